@@ -1,0 +1,22 @@
+#pragma once
+
+#include "renderer/image/decode.h"
+
+// The per-format halves of decode.h. A decoder fills an image of the size that its header reader gave, and returns
+// whether it could.
+namespace farframe::codecs {
+
+std::optional<ImageHeader> read_png_header(std::string_view file);
+bool decode_png(std::string_view file, Image& image);
+
+std::optional<ImageHeader> read_jpeg_header(std::string_view file);
+bool decode_jpeg(std::string_view file, Image& image);
+
+std::optional<ImageHeader> read_webp_header(std::string_view file);
+bool decode_webp(std::string_view file, Image& image);
+
+inline const unsigned char* unsigned_data(std::string_view file) {
+  return reinterpret_cast<const unsigned char*>(file.data());
+}
+
+}  // namespace farframe::codecs

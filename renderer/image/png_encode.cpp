@@ -1,0 +1,104 @@
+// General PNG libraries take longer to write a picture than we take to draw it. This writer uses one filter and
+// ISA-L's deflate, on strips that are compressed side by side and joined into one stream.
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <zlib.h>
+
+#include "renderer/image/encode.h"
+#include "renderer/scene/parallel.h"
+
+namespace farframe {
+namespace {
+
+constexpr size_t strip_bytes = 128 << 10;
+
+std::string big_endian(uint32_t value) {
+  value = __builtin_bswap32(value);
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string chunk(std::string_view type, std::string_view data) {
+  std::string bytes = big_endian(static_cast<uint32_t>(data.size())).append(type).append(data);
+  return bytes.append(big_endian(crc32_gzip_refl(0, reinterpret_cast<uint8_t*>(&bytes[4]), bytes.size() - 4)));
+}
+
+// Stores each byte as its difference from the one above.
+Buffer<uint8_t> filter_rows(const Image& image, int first, int last) {
+  constexpr uint8_t no_filter = 0, up_filter = 2;
+  using Block = uint8_t __attribute__((vector_size(16)));
+  const size_t stride = image.width * sizeof(Pixel);
+  Buffer<uint8_t> filtered((stride + 1) * (last - first));
+  uint8_t* out = filtered.data();
+  for (int y = first; y < last; ++y, out += stride) {
+    const uint8_t* row = image.bytes() + y * stride;
+    *out++ = y == 0 ? no_filter : up_filter;
+    if (y == 0) {
+      std::memcpy(out, row, stride);
+      continue;
+    }
+    const uint8_t* above = row - stride;
+    size_t i = 0;
+    for (; i + sizeof(Block) <= stride; i += sizeof(Block)) {
+      const Block difference = load<Block>(row + i) - load<Block>(above + i);
+      std::memcpy(out + i, &difference, sizeof difference);
+    }
+    for (; i < stride; ++i) out[i] = row[i] - above[i];
+  }
+  return filtered;
+}
+
+struct Strip {
+  std::string chunk;
+  uint32_t checksum;
+  size_t filtered_size;
+};
+
+Strip compress_rows(const Image& image, int first, int last) {
+  Buffer<uint8_t> filtered = filter_rows(image, first, last);
+  Buffer<uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT), compressed(filtered.size() + filtered.size() / 64 + 1024);
+  const auto stream = std::make_unique<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->level = 1;
+  stream->level_buf = scratch.data();
+  stream->level_buf_size = static_cast<uint32_t>(scratch.size());
+  stream->end_of_stream = last == image.height;
+  stream->flush = last == image.height ? NO_FLUSH : FULL_FLUSH;
+  stream->next_in = filtered.data();
+  stream->avail_in = static_cast<uint32_t>(filtered.size());
+  stream->next_out = compressed.data();
+  stream->avail_out = static_cast<uint32_t>(compressed.size());
+  if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::runtime_error("PNG compression failed");
+  return {chunk("IDAT", {reinterpret_cast<const char*>(compressed.data()), stream->total_out}),
+          isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
+}
+
+}  // namespace
+
+std::string encode_png(const Image& image) {
+  using namespace std::string_view_literals;
+  const size_t rows = std::max<size_t>(1, strip_bytes / (image.width * sizeof(Pixel)));
+  std::vector<Strip> strips(divide_up(image.height, rows));
+  parallel_runs(image.height, rows, [&](size_t first, size_t last) {
+    strips[first / rows] = compress_rows(image, static_cast<int>(first), static_cast<int>(last));
+  });
+
+  constexpr auto rgba8_not_interlaced = "\x08\x06\0\0\0"sv, perceptual_intent = "\0"sv, zlib_header = "\x78\x01"sv;
+  std::string file = "\x89PNG\r\n\x1a\n";
+  file += chunk("IHDR", (big_endian(image.width) + big_endian(image.height)).append(rgba8_not_interlaced));
+  file += chunk("sRGB", perceptual_intent);
+  file += chunk("IDAT", zlib_header);
+  uLong checksum = 1;
+  for (const Strip& strip : strips) {
+    file += strip.chunk;
+    checksum = adler32_combine(checksum, strip.checksum, static_cast<z_off_t>(strip.filtered_size));
+  }
+  file += chunk("IDAT", big_endian(static_cast<uint32_t>(checksum)));
+  file += chunk("IEND", "");
+  return file;
+}
+
+}  // namespace farframe

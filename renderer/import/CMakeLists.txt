@@ -1,0 +1,1 @@
+farframe_component(. USES scene image)

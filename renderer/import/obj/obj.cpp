@@ -1,0 +1,104 @@
+#include "renderer/import/obj/obj.h"
+
+#include <algorithm>
+#include <map>
+
+#include "renderer/import/obj/parse.h"
+#include "renderer/import/text_scanner.h"
+#include "renderer/scene/parallel.h"
+#include "renderer/scene/text.h"
+
+namespace farframe {
+namespace {
+
+// The faces of one object that share a material and a primitive, wherever in the file they stand.
+struct Batch {
+  std::string_view object, material;
+  std::vector<FaceList*> lists;
+};
+
+std::vector<Batch> sort_into_batches(std::vector<obj::Run>& runs) {
+  const bool has_objects = std::ranges::any_of(runs, [](const obj::Run& run) { return run.object.has_value(); });
+  std::vector<Batch> batches;
+  std::map<std::tuple<std::string_view, std::string_view, Primitive>, size_t> places;
+  std::string_view object, material;
+  for (obj::Run& run : runs) {
+    object = (has_objects ? run.object : run.group).value_or(object);
+    material = run.material.value_or(material);
+    if (run.faces.corners.empty()) continue;
+    const auto [place, is_new] = places.try_emplace({object, material, run.faces.primitive}, batches.size());
+    if (is_new) batches.push_back({object, material});
+    batches[place->second].lists.push_back(&run.faces);
+  }
+  return batches;
+}
+
+FaceList join(const std::vector<FaceList*>& lists) {
+  FaceList joined{lists[0]->primitive};
+  size_t corners = 0;
+  for (const FaceList* list : lists) corners += list->corners.size();
+  joined.corners.reserve(corners);
+  for (FaceList* list : lists) {
+    joined.corners.insert(joined.corners.end(), list->corners.begin(), list->corners.end());
+    joined.sizes.insert(joined.sizes.end(), list->sizes.begin(), list->sizes.end());
+    *list = {};
+  }
+  return joined;
+}
+
+// A file with vertices alone is a point cloud.
+MeshPtr as_points(Mesh pool, Warnings& warnings) {
+  pool.primitive = Primitive::points;
+  pool.uvs = {};
+  if (pool.normals.size() != pool.positions.size()) pool.normals.clear();
+  return finish_mesh(std::move(pool), warnings);
+}
+
+}  // namespace
+
+bool is_obj(std::string_view text) {
+  // Comments, names and statements that we don't know may come before the first vertex, but not without end.
+  constexpr int most_other_lines = 200;
+  TextScanner scanner(text);
+  scanner.skip_empty_lines();
+  for (int others = 0; others < most_other_lines && !scanner.at_end(); scanner.next_line()) {
+    if (scanner.at_line_end()) continue;
+    const std::string keyword = lower_case(scanner.word().substr(0, 8));
+    if (!is_plain_text(keyword) || !is_plain_text(scanner.remaining().substr(0, 64))) return false;
+    if (keyword == "v" || keyword == "vn" || keyword == "vt") {
+      if (scanner.word().find_first_of("0123456789") != std::string_view::npos) return true;
+    }
+    if (keyword == "mtllib") return true;
+    ++others;
+  }
+  return false;
+}
+
+Model read_obj(const ModelFile& file) {
+  obj::Contents contents = obj::parse(file.bytes.view());
+  Model model{.warnings = contents.warnings};
+  const std::vector<Batch> batches = sort_into_batches(contents.runs);
+  if (batches.empty()) {
+    model.root = share({.parts = {{as_points(std::move(contents.pool), model.warnings)}}});
+    return model;
+  }
+
+  std::vector<MeshPtr> meshes(batches.size());
+  std::vector<Warnings> warnings(batches.size());
+  parallel_for(batches.size(), [&](size_t i) {
+    meshes[i] = finish_mesh(build_mesh(contents.pool, join(batches[i].lists)), warnings[i]);
+  });
+
+  Node root;
+  std::map<std::string_view, std::shared_ptr<Node>> objects;
+  for (size_t i = 0; i < batches.size(); ++i) {
+    std::shared_ptr<Node>& object = objects[batches[i].object];
+    if (!object) root.children.push_back(object = std::make_shared<Node>(Node{std::string(batches[i].object)}));
+    object->parts.push_back({meshes[i]});
+    model.warnings.add(warnings[i]);
+  }
+  model.root = share(std::move(root));
+  return model;
+}
+
+}  // namespace farframe

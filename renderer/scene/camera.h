@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "renderer/scene/vectors.h"
+
+namespace farframe {
+
+enum class Projection { perspective, orthographic };
+
+// A camera as it was asked for. Whatever is unset is fitted to the scene.
+struct Camera {
+  Projection projection = Projection::perspective;
+  double fov = 30;               // Vertical, in degrees.
+  std::optional<double> extent;  // Orthographic: world units across the picture's shorter side.
+  std::optional<double> near;
+  std::optional<double> far;
+  double zoom = 1;  // Magnifies the picture about its centre.
+
+  // Camera to world: a rotation and a translation. The camera looks down its own -Z.
+  std::optional<glm::dmat4> pose;
+
+  // Without a pose, the camera looks at `target` from this direction and distance.
+  double azimuth = 30;
+  double elevation = 20;
+  std::optional<glm::dvec3> target;
+  std::optional<double> distance;
+};
+
+// The pose at `position` that looks along `forward`, with `up` as nearly up as it can be. They must not be parallel.
+inline glm::dmat4 look_along(const glm::dvec3& position, const glm::dvec3& forward, const glm::dvec3& up) {
+  const glm::dvec3 back = -normalize(forward), right = normalize(cross(up, back));
+  return {{right, 0}, {cross(back, right), 0}, {back, 0}, {position, 1}};
+}
+
+}  // namespace farframe

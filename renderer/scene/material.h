@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "renderer/scene/bytes.h"
+#include "renderer/scene/color.h"
+
+namespace farframe {
+
+// A picture file. It is decoded when something first draws it.
+struct EncodedImage {
+  Bytes bytes;
+  // For messages: its name within a model, or its JSON Pointer in a scene.
+  std::string name;
+  // If it can't be decoded, a scene's own image is an error; a model's is left out with a warning.
+  bool in_scene = false;
+};
+
+enum class Filter { linear, nearest };
+enum class Wrap { repeat, clamp, mirror };
+
+struct Texture {
+  std::shared_ptr<const EncodedImage> image;  // Null where the material has no such texture.
+  Filter filter = Filter::linear;
+  Wrap wrap_u = Wrap::repeat;
+  Wrap wrap_v = Wrap::repeat;
+  int uv_set = 0;
+  glm::mat3 uv_transform{1};  // Applied to (u, v, 1), with (0, 0) at the bottom left before and after.
+};
+
+enum class TextureSlot {
+  color,               // sRGB, with alpha.
+  light,               // sRGB, multiplies the colour.
+  emissive,            // sRGB, multiplies `emissive`.
+  normal,              // Tangent space, with green toward the top of the image.
+  bump,                // Height in red.
+  metallic_roughness,  // Green multiplies `roughness` and blue `metallic`.
+  occlusion,           // Red dims light from the surroundings.
+  opacity,             // Multiplies alpha: by its own alpha if it has any below 1, else by its red.
+};
+constexpr size_t texture_slot_count = 8;
+
+enum class Shading { pbr, phong, unlit };
+
+enum class AlphaMode {
+  automatic,  // Blends if the opacity, a colour or a texture has alpha below 1.
+  opaque,
+  mask,  // Whole where alpha reaches `alpha_cutoff`, else absent.
+};
+
+struct Material {
+  Shading shading = Shading::pbr;
+  // Unset means white under a texture or vertex colours, and otherwise the `color` option.
+  std::optional<Color> color;
+  float opacity = 1;
+  AlphaMode alpha_mode = AlphaMode::automatic;
+  float alpha_cutoff = 0.5f;
+
+  float metallic = 0;
+  float roughness = 0.5f;
+  glm::vec3 emissive{0};
+  glm::vec3 specular{0.04f};  // Phong only, like `shininess`.
+  float shininess = 30;
+
+  std::array<Texture, texture_slot_count> textures;
+  float normal_scale = 1;
+  float bump_scale = 1;  // At 1, black to white is a hundredth as high as the texture is wide.
+  float occlusion_strength = 1;
+
+  bool double_sided = true;
+  bool depth_test = true;
+  bool flat_shading = false;
+  bool wireframe = false;
+  float line_width = 1;  // Pixels.
+  // Pixels. Unset picks a size from how densely the points cover the picture.
+  std::optional<float> point_size;
+
+  Texture& texture(TextureSlot slot) { return textures[static_cast<size_t>(slot)]; }
+  const Texture& texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+};
+
+using MaterialPtr = std::shared_ptr<const Material>;
+
+}  // namespace farframe

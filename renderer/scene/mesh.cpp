@@ -1,0 +1,149 @@
+#include "renderer/scene/mesh.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "renderer/scene/limits.h"
+#include "renderer/scene/parallel.h"
+
+namespace farframe {
+namespace {
+
+void check_ranges(const Mesh& mesh) {
+  const size_t vertices = mesh.positions.size();
+  for (const size_t size : {mesh.normals.size(), mesh.uvs[0].size(), mesh.uvs[1].size(), mesh.colors.size()}) {
+    if (size != 0 && size != vertices) {
+      throw Error(ErrorCode::invalid_model, "a mesh has {} vertices but an attribute with {} values", vertices, size);
+    }
+  }
+  if (mesh.primitive_count() > limits::primitives) {
+    throw Error(ErrorCode::limit_exceeded, "a mesh has {} triangles, lines or points; the limit is {}",
+                mesh.primitive_count(), limits::primitives);
+  }
+  parallel_runs(mesh.indices.size(), 1 << 17, [&](size_t begin, size_t end) {
+    uint32_t highest = 0;
+    for (size_t i = begin; i < end; ++i) highest = std::max(highest, mesh.indices[i]);
+    if (highest >= vertices) {
+      throw Error(ErrorCode::invalid_model, "index {} is past the end of a mesh with {} vertices", highest, vertices);
+    }
+  });
+}
+
+// Returns whether every vertex in use is finite.
+bool measure(Mesh& mesh) {
+  const size_t corners = mesh.corner_count();
+  mesh.clusters.resize(divide_up(corners, Mesh::cluster_corners));
+  std::atomic<bool> finite = true;
+  parallel_runs(mesh.clusters.size(), 64, [&](size_t begin, size_t end) {
+    // Four lanes at once, on any processor. The fourth repeats the third.
+    using Lanes = float __attribute__((vector_size(16)));
+    for (size_t cluster = begin; cluster < end; ++cluster) {
+      const size_t last = std::min(corners, (cluster + 1) * Mesh::cluster_corners);
+      Lanes low = Lanes{} + std::numeric_limits<float>::infinity(), high = -low, nan_if_bad{};
+      for (size_t corner = cluster * Mesh::cluster_corners; corner < last; ++corner) {
+        const glm::vec3& position = mesh.position_at(corner);
+        const Lanes point{position.x, position.y, position.z, position.z};
+        low = low < point ? low : point;
+        high = high > point ? high : point;
+        nan_if_bad += point * 0;
+      }
+      mesh.clusters[cluster] = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+      if (nan_if_bad[0] + nan_if_bad[1] + nan_if_bad[2] != 0) finite = false;
+    }
+  });
+  mesh.bounds = {};
+  for (const Box<float>& box : mesh.clusters) mesh.bounds.add(box);
+  return finite;
+}
+
+void drop_non_finite_primitives(Mesh& mesh) {
+  const auto corners = static_cast<size_t>(mesh.primitive);
+  Buffer<uint32_t> kept;
+  kept.reserve(mesh.corner_count());
+  for (size_t first = 0; first < mesh.corner_count(); first += corners) {
+    bool finite = true;
+    for (size_t i = 0; i < corners; ++i) finite = finite && is_finite(mesh.position_at(first + i));
+    for (size_t i = 0; finite && i < corners; ++i) kept.push_back(mesh.vertex_at(first + i));
+  }
+  mesh.indices = std::move(kept);
+  if (mesh.indices.empty()) mesh = {.primitive = mesh.primitive};
+}
+
+void drop_unfinished_primitive(Mesh& mesh) {
+  const size_t whole = mesh.primitive_count() * static_cast<size_t>(mesh.primitive);
+  if (whole == 0) mesh = {.primitive = mesh.primitive};
+  if (whole == mesh.corner_count()) return;
+  Buffer<uint32_t> kept(whole);
+  for (size_t corner = 0; corner < whole; ++corner) kept[corner] = mesh.vertex_at(corner);
+  mesh.indices = std::move(kept);
+}
+
+template <class T>
+size_t bytes_in(const T& list) {
+  return list.capacity() * sizeof(list[0]);
+}
+
+}  // namespace
+
+size_t Mesh::memory_size() const {
+  return sizeof(Mesh) + bytes_in(positions) + bytes_in(normals) + bytes_in(uvs[0]) + bytes_in(uvs[1]) +
+         bytes_in(colors) + bytes_in(indices) + bytes_in(clusters);
+}
+
+MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
+  check_ranges(mesh);
+  drop_unfinished_primitive(mesh);
+  if (!measure(mesh)) {
+    const size_t before = mesh.primitive_count();
+    drop_non_finite_primitives(mesh);
+    measure(mesh);
+    warnings.add("invalid_vertices", "left out {} of {} triangles, lines or points with a NaN or infinite coordinate",
+                 before - mesh.primitive_count(), before);
+  }
+  mesh.has_translucent_colors = std::ranges::any_of(mesh.colors, [](const Color& color) { return color.a < 1; });
+  return std::make_shared<const Mesh>(std::move(mesh));
+}
+
+void set_positions(Mesh& mesh, std::span<const glm::dvec3> positions) {
+  // The median of a sample is near the bulk of the mesh, whatever stray vertices it has.
+  std::vector<glm::dvec3> sample;
+  for (size_t i = 0; i < positions.size(); i += positions.size() / 64 + 1) {
+    if (is_finite(positions[i])) sample.push_back(positions[i]);
+  }
+  mesh.origin = glm::dvec3(0);
+  for (int axis = 0; axis < 3 && !sample.empty(); ++axis) {
+    std::ranges::sort(sample, {}, [axis](const glm::dvec3& point) { return point[axis]; });
+    const double median = sample[sample.size() / 2][axis];
+    const double spread = sample[sample.size() * 3 / 4][axis] - sample[sample.size() / 4][axis];
+    if (std::abs(median) > 100 * spread) mesh.origin[axis] = median;
+  }
+  mesh.positions.resize(positions.size());
+  parallel_runs(positions.size(), 1 << 16, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) mesh.positions[i] = positions[i] - mesh.origin;
+  });
+}
+
+glm::vec3 farthest_vertex(const Mesh& mesh, const glm::vec3& direction) {
+  glm::vec3 farthest = mesh.position_at(0);
+  float record = dot(farthest, direction);
+  const auto search = [&](size_t cluster) {
+    const size_t last = std::min(mesh.corner_count(), (cluster + 1) * Mesh::cluster_corners);
+    for (size_t corner = cluster * Mesh::cluster_corners; corner < last; ++corner) {
+      const glm::vec3& position = mesh.position_at(corner);
+      if (const float reach = dot(position, direction); reach > record) {
+        record = reach;
+        farthest = position;
+      }
+    }
+  };
+  // Starting from the most promising cluster lets most of the others be passed over.
+  const auto reach = [&](const Box<float>& box) { return box.reach(direction); };
+  const size_t best = std::ranges::max_element(mesh.clusters, {}, reach) - mesh.clusters.begin();
+  search(best);
+  for (size_t cluster = 0; cluster < mesh.clusters.size(); ++cluster) {
+    if (cluster != best && reach(mesh.clusters[cluster]) > record) search(cluster);
+  }
+  return farthest;
+}
+
+}  // namespace farframe

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "renderer/scene/material.h"
+#include "renderer/scene/mesh.h"
+
+namespace farframe {
+
+struct Part {
+  MeshPtr mesh;
+  MaterialPtr material;  // Null for the default material.
+};
+
+struct Node;
+using NodePtr = std::shared_ptr<const Node>;
+
+// One node may be the child of many, which is how a subtree is instanced.
+struct Node {
+  std::string name;
+  std::optional<uint32_t> id;
+  bool visible = true;
+  glm::dmat4 transform{1};
+  std::vector<Part> parts;
+  std::vector<NodePtr> children;
+};
+
+inline NodePtr share(Node node) {
+  return std::make_shared<const Node>(std::move(node));
+}
+
+// A part at its place in the world. The pointers last as long as the tree does.
+struct Instance {
+  const Part* part;
+  glm::dmat4 transform;  // From the mesh's `positions` to the world, so it includes the mesh's origin.
+};
+
+// The visible parts that hold anything, depth first. Refuses a tree that is too deep, or too large once instanced.
+std::vector<Instance> flatten(const Node& root);
+
+// The vertex that lies farthest along `direction`, in world space. There must be an instance.
+glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction);
+
+// The tight box around the vertices, in world space.
+Box<double> bounds_of(std::span<const Instance> instances);
+
+}  // namespace farframe

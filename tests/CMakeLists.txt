@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# Tests are compiled without optimisation, which halves their build time. The code under test keeps it.
+add_compile_options(-O0)
+
+# farframe_test(NAME FOLDER COMPONENTS...) makes the program test_NAME from the sources under FOLDER.
+function(farframe_test name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${name} ${sources})
+  list(TRANSFORM ARGN PREPEND farframe_)
+  target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+endfunction()
+
+farframe_test(import renderer/import import)

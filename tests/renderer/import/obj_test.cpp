@@ -1,0 +1,93 @@
+#include <random>
+
+#include "tests/support/models.h"
+
+namespace farframe::test {
+namespace {
+
+using ::testing::HasSubstr;
+using Corners = std::vector<glm::dvec3>;
+
+const std::string triangle = "v 0 0 0\nv 1.5 0 0\nv 0 2 0\n";
+const Corners triangle_corners = {{0, 0, 0}, {1.5, 0, 0}, {0, 2, 0}};
+
+const Mesh& first_mesh(const Model& model) {
+  return *flatten(*model.root).at(0).part->mesh;
+}
+
+TEST(Obj, ReadsTheSameHoweverItWasSaved) {
+  for (const std::string& file : {
+           triangle + "f 1 2 3",
+           triangle + "f -3 -2 -1 # a comment\n",
+           "f 1 2 3\n" + triangle,
+           triangle + "f 1 \\\n 2\\\r\n 3\n",
+           triangle + "vt 0 0\nvn 0 0 1\nf 1/1/1 2//1 3/1\n",
+           triangle + "f 1// 2// 3//\n",
+           "# saved in C:\\models\\\n" + triangle + "f 1 2 3",
+           std::string("\xEF\xBB\xBFV 0 0 0\rV\t1,5 0 0 1\r  V 0 2e0 0\rF 1 2 3\r"),
+           std::string("v 0.0, 0.0, 0.0\r\nv 1.5, 0.0, 0.0\r\nv 0.0, 2.0, 0.0\r\nf 1 2 3\r\n"),
+       }) {
+    const Model model = import(file);
+    EXPECT_EQ(corners_of(model), triangle_corners) << file;
+    EXPECT_EQ(warnings_of(model), "") << file;
+  }
+}
+
+TEST(Obj, ALargeFileWithRelativeIndicesReadsBack) {
+  std::mt19937 random(2);
+  Corners corners(60000);
+  std::string file;
+  for (size_t i = 0; i < corners.size(); ++i) {
+    corners[i] = glm::dvec3(random() % 999, random() % 999, random() % 999) / 8.0;
+    file += fmt::format("v {} \\\n{} {}\n", corners[i].x, corners[i].y, corners[i].z);
+    if (i % 3 == 2) file += random() % 2 ? "f -3 -2 -1\n" : fmt::format("f {} {} {}\n", i - 1, i, i + 1);
+  }
+  EXPECT_EQ(corners_of(import(file)), corners);
+}
+
+TEST(Obj, AConcaveFaceKeepsItsArea) {
+  EXPECT_EQ(area_of(import("v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nf 1 2 3 4 5 6")), 3);
+  EXPECT_EQ(area_of(import("v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\nf 1 2 3 4")), 4);
+}
+
+TEST(Obj, MapCoordinatesKeepTheirDetail) {
+  const Model model = import("v 350000.001 5000000 0\nv 350000.011 5000000 0\nv 350000.001 5000000.02 0\nf 1 2 3");
+  EXPECT_NEAR(area_of(model), 0.01 * 0.02 / 2, 1e-9);
+}
+
+TEST(Obj, CornersTakeTheirOwnUvsAndNormals) {
+  const Model model = import(triangle + "vt 0.25 0.5\nvt 1 1\nvn 0 0 1\nvn 0 1 0\nf 1/2/1 2/1/2 3/1/1");
+  const Mesh& mesh = first_mesh(model);
+  EXPECT_EQ(mesh.uvs[0][mesh.vertex_at(1)], glm::vec2(0.25, 0.5));
+  EXPECT_EQ(mesh.normals[mesh.vertex_at(1)], glm::vec3(0, 1, 0));
+}
+
+TEST(Obj, VertexColoursAreSrgbOnEitherScale) {
+  for (const std::string color : {" 1 0.2 0\n", " 255 51 0\n"}) {
+    const Model model = import("v 0 0 0" + color + "v 1 0 0" + color + "v 0 1 0" + color + "f 1 2 3");
+    EXPECT_NEAR(first_mesh(model).colors[0].g, 0.0331, 1e-4);
+  }
+}
+
+TEST(Obj, LinesPointsAndBareVerticesAreKept) {
+  EXPECT_EQ(corners_of(import(triangle + "l 1 2 3")), (Corners{{0, 0, 0}, {1.5, 0, 0}, {1.5, 0, 0}, {0, 2, 0}}));
+  EXPECT_EQ(corners_of(import(triangle + "p 3")), (Corners{{0, 2, 0}}));
+  EXPECT_EQ(first_mesh(import(triangle)).primitive, Primitive::points);
+}
+
+TEST(Obj, MissingNormalsAreAWarning) {
+  EXPECT_THAT(warnings_of(import(triangle + "f 1//1 2//2 3//3")), HasSubstr("normals"));
+}
+
+TEST(Obj, ErrorsNameTheLineAndTheValue) {
+  EXPECT_THAT([] { import(triangle + "f 1 2 99"); }, refused(ErrorCode::invalid_model, "line 4: \"99\""));
+  EXPECT_THAT([] { import(triangle + "f 0 1 2"); }, refused(ErrorCode::invalid_model, "numbered from 1"));
+  EXPECT_THAT([] { import("v 0 0 0\r\nv 1 x 0\r\n"); }, refused(ErrorCode::invalid_model, "line 2"));
+}
+
+TEST(Obj, EveryTruncationIsHandled) {
+  expect_every_truncation_is_handled(triangle + "vt 0 0\nvn 0 0 1\no a\nusemtl b\nf 1/1/1 2/1/1 \\\n3/1/1\nl 1 2\n");
+}
+
+}  // namespace
+}  // namespace farframe::test

@@ -1,0 +1,109 @@
+#include <random>
+
+#include "tests/support/models.h"
+
+namespace farframe::test {
+namespace {
+
+using ::testing::HasSubstr;
+using Corners = std::vector<glm::dvec3>;
+
+const Corners square = {{0, 0, 0}, {2.5, 0, 0}, {2.5, 1, 0}, {0, 0, 0}, {2.5, 1, 0}, {0, 1, 0}};
+
+std::string binary_stl(const Corners& corners, std::string header = "", std::optional<uint32_t> count = {}) {
+  header.resize(80);
+  const uint32_t declared = count.value_or(corners.size() / 3);
+  std::string file = header.append(reinterpret_cast<const char*>(&declared), 4);
+  for (size_t i = 0; i < corners.size(); i += 3) {
+    const glm::vec3 facet[] = {{0, 0, 1}, corners[i], corners[i + 1], corners[i + 2]};
+    file.append(reinterpret_cast<const char*>(facet), sizeof facet).append(2, '\0');
+  }
+  return file;
+}
+
+std::string text_stl(const Corners& corners) {
+  std::string file = "solid a vertex of facets\n";
+  for (size_t i = 0; i < corners.size(); ++i) {
+    if (i % 3 == 0) file += "facet normal 0 0 1\n outer loop\n";
+    file += fmt::format("  vertex {} {} {}\n", corners[i].x, corners[i].y, corners[i].z);
+    if (i % 3 == 2) file += " endloop\nendfacet\n";
+  }
+  return file + "endsolid a vertex of facets\n";
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+TEST(Stl, RandomMeshesReadBackFromBothForms) {
+  std::mt19937 random(1);
+  for (const size_t triangles : {1, 7, 20000}) {
+    Corners corners(triangles * 3);
+    for (glm::dvec3& corner : corners)
+      corner = glm::dvec3(random() % 4096, random() % 4096, random() % 4096) / 16.0 - 128.0;
+    EXPECT_EQ(corners_of(import(binary_stl(corners))), corners);
+    EXPECT_EQ(corners_of(import(text_stl(corners))), corners);
+  }
+}
+
+TEST(Stl, TextReadsTheSameHoweverItWasSaved) {
+  const std::string clean = text_stl(square);
+  std::string upper = clean, utf16 = "\xFF\xFE";
+  for (char& c : upper) c = static_cast<char>(std::toupper(c));
+  for (const char c : clean) utf16 += {c, '\0'};
+  for (const std::string& file :
+       {upper, utf16, "\xEF\xBB\xBF" + clean, "\n\n" + clean, clean + std::string(9, '\0'),
+        replaced(clean, "\n", "\r\n"), replaced(clean, "\n", "\r"), replaced(clean, "\n", " "),
+        replaced(clean, ".", ","), replaced(clean, " ", "\t"), replaced(clean, "end", "end "),
+        replaced(clean, "2.5", "+0.25E+001"), replaced(clean, "0 0 1\n", "-1.#IND nan x\n")}) {
+    const Model model = import(file);
+    EXPECT_EQ(corners_of(model), square) << file;
+    EXPECT_EQ(warnings_of(model), "") << file;
+  }
+}
+
+TEST(Stl, ABinaryHeaderMayStartWithSolid) {
+  EXPECT_EQ(corners_of(import(binary_stl(square, "solid part" + std::string(70, ' ')))), square);
+}
+
+TEST(Stl, AWrongCountIsAWarning) {
+  for (const uint32_t count : {0u, 1u, 3u, 0xFFFFFFFFu}) {
+    const Model model = import(binary_stl(square, "", count));
+    EXPECT_EQ(corners_of(model), square);
+    EXPECT_THAT(warnings_of(model), HasSubstr("holds 2"));
+  }
+}
+
+TEST(Stl, AFacetWithFourCornersIsFilled) {
+  EXPECT_EQ(area_of(import("solid\nfacet normal 0 0 1 outer loop vertex 0 0 0 vertex 2 0 0 vertex 2 3 0 vertex 0 3 0 "
+                           "endloop endfacet\nendsolid")),
+            6);
+}
+
+TEST(Stl, ATriangleWithNanIsLeftOutWithAWarning) {
+  Corners corners = square;
+  corners[4].y = NAN;
+  const Model model = import(binary_stl(corners));
+  EXPECT_EQ(corners_of(model), Corners(square.begin(), square.begin() + 3));
+  EXPECT_THAT(warnings_of(model), HasSubstr("1 of 2"));
+}
+
+TEST(Stl, WhatCannotBeDrawnIsRefusedWithItsCause) {
+  EXPECT_THAT([] { import(binary_stl(square).substr(0, 170)); }, refused(ErrorCode::invalid_model, "byte 170"));
+  EXPECT_THAT([] { import(replaced(text_stl(square), "2.5 1", "2.5 one")); },
+              refused(ErrorCode::invalid_model, "line 6"));
+  EXPECT_THAT([] { import(binary_stl({})); }, refused(ErrorCode::empty_model));
+  EXPECT_THAT([] { import("solid x\nendsolid x\n"); }, refused(ErrorCode::empty_model));
+  EXPECT_THAT([] { import("<!DOCTYPE html>" + std::string(200, ' ') + "<p>", "a.stl"); },
+              refused(ErrorCode::unknown_format));
+}
+
+TEST(Stl, EveryTruncationIsHandled) {
+  expect_every_truncation_is_handled(binary_stl(square), "a.stl");
+  expect_every_truncation_is_handled(text_stl(square));
+}
+
+}  // namespace
+}  // namespace farframe::test
