@@ -29,6 +29,8 @@ struct Texture {
   Wrap wrap_v = Wrap::repeat;
   int uv_set = 0;
   glm::mat3 uv_transform{1};  // Applied to (u, v, 1), with (0, 0) at the bottom left before and after.
+
+  bool operator==(const Texture&) const = default;
 };
 
 enum class TextureSlot {
@@ -67,7 +69,7 @@ struct Material {
 
   std::array<Texture, texture_slot_count> textures;
   float normal_scale = 1;
-  float bump_scale = 1;  // At 1, black to white is a hundredth as high as the texture is wide.
+  float bump_scale = 1;  // At 1, black to white is a fiftieth as high as the texture is wide.
   float occlusion_strength = 1;
 
   bool double_sided = true;
@@ -77,6 +79,8 @@ struct Material {
   float line_width = 1;  // Pixels.
   // Pixels. Unset picks a size from how densely the points cover the picture.
   std::optional<float> point_size;
+
+  bool operator==(const Material&) const = default;
 
   Texture& texture(TextureSlot slot) { return textures[static_cast<size_t>(slot)]; }
   const Texture& texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }

@@ -1,0 +1,159 @@
+#include "renderer/draw/frame.h"
+
+#include "renderer/draw/looks.h"
+#include "renderer/scene/limits.h"
+#include "renderer/visibility/strokes.h"
+
+namespace farframe {
+namespace {
+
+const Material& material_of(const Instance& instance) {
+  static const Material plain;
+  return instance.part->material ? *instance.part->material : plain;
+}
+
+struct Item {
+  Drawable drawable;
+  Surface surface;
+  float stroke_width = 0;
+  bool is_see_through = false;
+  bool tests_depth = true;
+};
+
+Drawable place_in_view(const Instance& instance, const View& view) {
+  const Box<float>& bounds = instance.part->mesh->bounds;
+  const bool is_far_off = length(glm::dvec3(bounds.center())) > 8.0 * bounds.longest_side();
+  const glm::vec3 pivot = is_far_off ? bounds.center() : glm::vec3(0);
+  const glm::dmat4 to_view = view.from_world * instance.transform;
+  return {instance.part->mesh, glm::dmat3(to_view), pivot, transform_point(to_view, pivot)};
+}
+
+Item make_item(const Instance& instance, const View& view, const LookTable::Choice& choice) {
+  const Material& material = material_of(instance);
+  const Mesh& mesh = *instance.part->mesh;
+  Item item{place_in_view(instance, view), {choice.look, choice.color}, 0, choice.is_see_through, material.depth_test};
+  if (is_drawn_as_strokes(material, mesh)) {
+    const bool is_points = mesh.primitive == Primitive::points;
+    item.stroke_width = !is_points            ? material.line_width
+                        : material.point_size ? *material.point_size
+                                              : fitting_point_size(item.drawable, view);
+    item.drawable = {
+        is_points ? stroke_points(item.drawable, view, item.stroke_width, !item.is_see_through && item.tests_depth)
+                  : stroke_lines(item.drawable, view, item.stroke_width)};
+    item.surface.normals = mesh.normals.empty() ? Surface::Normals::flat : Surface::Normals::given;
+    return item;
+  }
+  const glm::dmat3 linear(view.from_world * instance.transform);
+  if (!material.double_sided) item.drawable.cull = determinant(linear) < 0 ? Cull::counter_clockwise : Cull::clockwise;
+  item.surface.normal_matrix = normal_matrix(linear);
+  if (material.flat_shading || material.shading == Shading::unlit) return item;
+  if (!mesh.normals.empty()) {
+    item.surface.normals = Surface::Normals::given;
+  } else if (mesh.smooth_by_angle) {
+    item.surface.normals = Surface::Normals::creased;
+  }
+  return item;
+}
+
+// Puts items in the order that they are drawn, as steps.
+class StepPlanner {
+ public:
+  explicit StepPlanner(Frame& frame) : frame_(frame) {}
+
+  void plan(std::span<Item> items) {
+    for (const Item& item : items) slack_ = std::max(slack_, item.stroke_width > 0 ? item.stroke_width / 2 + 0.5f : 0);
+
+    std::vector<Item*> solids, strokes, layers, top_layers;
+    const auto flush = [&] {
+      add(Step::Kind::nearest, std::exchange(solids, {}));
+      if (!strokes.empty()) make_room_for_strokes();
+      add(Step::Kind::nearest, std::exchange(strokes, {}));
+    };
+    for (Item& item : items) {
+      if (item.tests_depth) {
+        (item.is_see_through ? layers : item.stroke_width > 0 ? strokes : solids).push_back(&item);
+      } else if (item.is_see_through || !layers.empty() || !top_layers.empty()) {
+        item.surface.is_on_top = true;
+        top_layers.push_back(&item);
+      } else {
+        flush();
+        add(Step::Kind::cover, {&item});
+      }
+    }
+    flush();
+    if (std::ranges::any_of(layers, [](const Item* item) { return item->stroke_width > 0; })) make_room_for_strokes();
+    add(Step::Kind::layers, layers);
+    add(Step::Kind::cover_layers, top_layers);
+  }
+
+ private:
+  // A wide stroke sinks into a sloping surface that it lies on. So once the surfaces have been sorted out exactly,
+  // their depth is pushed back by what a stroke's half width spans.
+  void make_room_for_strokes() {
+    std::vector<Step>& steps = frame_.list.steps;
+    if (std::exchange(has_room_, true)) return;
+    const std::vector<Step> drawn = steps;
+    bool is_first = true;
+    for (const Step& step : drawn) {
+      if (step.kind != Step::Kind::nearest) continue;
+      steps.push_back({Step::Kind::depth, step.begin, step.end, slack_, std::exchange(is_first, false)});
+    }
+  }
+
+  void add(Step::Kind kind, const std::vector<Item*>& items) {
+    DrawList& list = frame_.list;
+    const size_t begin = list.drawables.size();
+    for (Item* item : items) {
+      const size_t triangles = item->drawable.mesh->primitive_count();
+      if (triangles == 0) continue;
+      item->drawable.first_id = static_cast<uint32_t>(next_id_);
+      next_id_ += triangles;
+      list.drawables.push_back(std::move(item->drawable));
+      frame_.surfaces.push_back(item->surface);
+    }
+    if (begin == list.drawables.size()) return;
+    const bool is_solid = kind == Step::Kind::nearest && items[0]->stroke_width == 0;
+    const float slack = is_solid && has_room_ ? slack_ : 0;
+    if (!list.steps.empty() && list.steps.back().kind == kind && kind == Step::Kind::cover) {
+      list.steps.back().end = list.drawables.size();
+    } else {
+      list.steps.push_back({kind, begin, list.drawables.size(), slack});
+    }
+  }
+
+  Frame& frame_;
+  float slack_ = 0;
+  bool has_room_ = false;
+  size_t next_id_ = 1;
+};
+
+}  // namespace
+
+Frame plan_frame(std::span<const Instance> instances, const View& view, const Settings& settings,
+                 TextureCache& textures, Warnings& warnings) {
+  std::vector<const Material*> materials;
+  for (const Instance& instance : instances) materials.push_back(&material_of(instance));
+  textures.prepare(materials, warnings);
+
+  LookTable looks(textures, settings.color);
+  std::vector<Item> items;
+  items.reserve(instances.size());
+  size_t triangles = 0;
+  for (const Instance& instance : instances) {
+    items.push_back(make_item(instance, view, looks.choose(material_of(instance), *instance.part->mesh, warnings)));
+    triangles += items.back().drawable.mesh->primitive_count();
+    if (triangles > limits::primitives) {
+      throw Error(ErrorCode::limit_exceeded, "with its lines and points, the scene takes more than {} triangles",
+                  limits::primitives);
+    }
+  }
+
+  Frame frame{.list = {view, settings.output.antialias ? 4 : 1}, .looks = looks.take()};
+  StepPlanner(frame).plan(items);
+  for (Look& look : frame.looks) {
+    if (look.has_point_colors) look.material.color = Color(1);
+  }
+  return frame;
+}
+
+}  // namespace farframe

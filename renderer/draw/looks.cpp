@@ -1,0 +1,74 @@
+#include "renderer/draw/looks.h"
+
+namespace farframe {
+namespace {
+
+size_t hash_of(const Material& material) {
+  size_t hash = 0;
+  for (const float value : {material.roughness, material.metallic, material.shininess, material.emissive.r,
+                            material.emissive.g, material.emissive.b, material.specular.r}) {
+    hash = hash * 31 + std::hash<float>()(value);
+  }
+  for (const Texture& texture : material.textures) hash = hash * 31 + std::hash<const void*>()(texture.image.get());
+  return hash;
+}
+
+}  // namespace
+
+bool is_drawn_as_strokes(const Material& material, const Mesh& mesh) {
+  return material.wireframe || mesh.primitive != Primitive::triangles;
+}
+
+LookTable::Choice LookTable::choose(const Material& material, const Mesh& mesh, Warnings& warnings) {
+  const std::pair key(&material, &mesh);
+  if (const auto known = chosen_.find(key); known != chosen_.end()) return known->second;
+  return chosen_[key] = choose_anew(material, mesh, warnings);
+}
+
+LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& mesh, Warnings& warnings) {
+  Look look{.material = material, .has_point_colors = !mesh.colors.empty()};
+  if (is_drawn_as_strokes(material, mesh) && mesh.normals.empty()) look.material.shading = Shading::unlit;
+  for (size_t slot = 0; slot < texture_slot_count; ++slot) {
+    const int set = material.textures[slot].uv_set;
+    look.textures[slot] = textures_.find(material, static_cast<TextureSlot>(slot));
+    if (look.textures[slot] && mesh.uvs[set].empty()) {
+      warnings.add("missing_uvs", "left out the textures of a mesh that has no texture coordinates");
+      look.textures[slot] = nullptr;
+    }
+    if (look.textures[slot]) {
+      look.uses_uvs[set] = true;
+    } else {
+      look.material.textures[slot] = {};
+    }
+  }
+  for (const TextureSlot slot : {TextureSlot::bump, TextureSlot::normal}) {
+    if (look.texture(slot)) look.tangent_uv_set = material.texture(slot).uv_set;
+  }
+
+  const ReadyTexture* painted = look.texture(TextureSlot::color);
+  const bool has_own_color = painted || look.texture(TextureSlot::light) || look.has_point_colors;
+  Color color = material.color.value_or(has_own_color ? Color(1) : default_color_);
+  color.a *= material.opacity;
+  const bool has_alpha = color.a < 1 || mesh.has_translucent_colors || (painted && painted->has_alpha) ||
+                         look.texture(TextureSlot::opacity);
+  const bool is_see_through = has_alpha && material.alpha_mode != AlphaMode::opaque;
+  if (!is_see_through) look.material.alpha_mode = AlphaMode::opaque;
+  return {add(std::move(look), color), color, is_see_through};
+}
+
+uint32_t LookTable::add(Look look, const Color& color) {
+  look.material.opacity = 1;
+  const size_t hash = hash_of(look.material);
+  for (auto [entry, end] = looks_by_hash_.equal_range(hash); entry != end; ++entry) {
+    Look& other = looks_[entry->second];
+    look.material.color = other.material.color;
+    if (look.material != other.material) continue;
+    other.has_point_colors |= look.has_point_colors || other.material.color != color;
+    return entry->second;
+  }
+  look.material.color = color;
+  looks_.push_back(std::move(look));
+  return looks_by_hash_.emplace(hash, static_cast<uint32_t>(looks_.size() - 1))->second;
+}
+
+}  // namespace farframe

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "renderer/draw/frame.h"
+
+namespace farframe {
+
+// What the shader is told about a point on a surface, in view space. Each is one vec4.
+enum Attribute : size_t {
+  position_attribute,
+  normal_attribute,  // Of any length, on the side that is seen.
+  color_attribute,
+  uv0_attribute,  // u and v, then how much of each a pixel spans.
+  uv1_attribute,
+  tangent_attribute,  // The way u rises. In w, the sign that makes cross(normal, tangent) the way v rises.
+  attribute_count,
+};
+
+using Point = std::array<glm::vec4, attribute_count>;
+
+// Points that share a look, as one array for each attribute that the look uses.
+struct PointList {
+  uint32_t look = 0;
+  size_t size = 0;
+  std::array<Buffer<glm::vec4>, attribute_count> attributes;
+  const glm::vec4* shaded = nullptr;  // Set by the shader: a premultiplied, linear colour for each point.
+};
+
+inline bool uses_attribute(const Look& look, size_t attribute) {
+  switch (attribute) {
+    case color_attribute:
+      return look.has_point_colors;
+    case uv0_attribute:
+    case uv1_attribute:
+      return look.uses_uvs[attribute - uv0_attribute];
+    case tangent_attribute:
+      return look.tangent_uv_set.has_value();
+    default:
+      return true;
+  }
+}
+
+// Sorts points into lists by their look.
+class PointLists {
+ public:
+  struct Place {
+    uint32_t list, index;
+  };
+
+  // `expected` is a guess at how many points will come.
+  PointLists(const Frame& frame, size_t expected) : frame_(&frame), expected_(expected) {}
+
+  Place add(uint32_t look, const Point& point) {
+    if (look != latest_look_) select(look);
+    PointList& list = lists_[latest_list_];
+    if (list.size == list.attributes[position_attribute].size()) grow(list);
+    list.attributes[position_attribute][list.size] = point[position_attribute];
+    list.attributes[normal_attribute][list.size] = point[normal_attribute];
+    for (size_t i = color_attribute; has_more_attributes_ && i < attribute_count; ++i) {
+      if (!list.attributes[i].empty()) list.attributes[i][list.size] = point[i];
+    }
+    return {latest_list_, static_cast<uint32_t>(list.size++)};
+  }
+
+  std::vector<PointList>& lists() { return lists_; }
+  const glm::vec4& shaded(Place place) const { return lists_[place.list].shaded[place.index]; }
+
+ private:
+  void select(uint32_t look);
+  void grow(PointList& list) const;
+
+  const Frame* frame_;
+  size_t expected_;
+  std::vector<PointList> lists_;
+  std::vector<uint32_t> list_of_look_;
+  uint32_t latest_look_ = UINT32_MAX, latest_list_ = 0;
+  bool has_more_attributes_ = false;
+};
+
+}  // namespace farframe

@@ -1,0 +1,123 @@
+#include "renderer/draw/textures.h"
+
+#include <algorithm>
+
+#include "renderer/image/decode.h"
+#include "renderer/image/mipmap.h"
+#include "renderer/scene/limits.h"
+#include "renderer/scene/parallel.h"
+#include "renderer/scene/text.h"
+
+namespace farframe {
+namespace {
+
+bool is_srgb(TextureSlot slot) {
+  return slot == TextureSlot::color || slot == TextureSlot::light || slot == TextureSlot::emissive;
+}
+
+size_t pixel_count(const EncodedImage& image) {
+  const auto header = read_image_header(image.bytes.view());
+  if (!header || std::max(header->width, header->height) > limits::texture_side) return 0;
+  return static_cast<size_t>(header->width) * header->height;
+}
+
+std::vector<Image> decode_levels(const EncodedImage& image, bool srgb, ReadyTexture& ready) {
+  std::vector<Image> levels;
+  try {
+    levels.push_back(decode_image(image.bytes.view()));
+  } catch (const Error& error) {
+    ready.failure = error;
+    return levels;
+  }
+  ready.has_alpha = std::ranges::any_of(levels[0].pixels, [](Pixel pixel) { return pixel.a < 255; });
+  while (levels.back().pixels.size() > 1) levels.push_back(halve(levels.back(), srgb));
+  return levels;
+}
+
+void upload(const std::vector<Image>& levels, bool srgb, ReadyTexture& ready) {
+  const int count = static_cast<int>(levels.size());
+  ready.size = {levels[0].width, levels[0].height};
+  ready.texture = gl::make_texture(srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, levels[0].width, levels[0].height, count);
+  for (int level = 0; level < count; ++level) {
+    gl::glTextureSubImage2D(ready.texture, level, 0, 0, levels[level].width, levels[level].height, GL_RGBA,
+                            GL_UNSIGNED_BYTE, levels[level].bytes());
+  }
+}
+
+void report(const EncodedImage& image, const Error& failure, Warnings& warnings) {
+  if (!image.in_scene) {
+    return warnings.add("invalid_texture", "left out the texture {}: {}", quote(image.name), failure.what());
+  }
+  const ErrorCode code = failure.code() == ErrorCode::limit_exceeded ? failure.code() : ErrorCode::invalid_scene;
+  throw Error(code, "the texture can't be used: {}", failure.what()).at(image.name);
+}
+
+}  // namespace
+
+void TextureCache::prepare(std::span<const Material* const> materials, Warnings& warnings) {
+  drop_unused();
+  std::map<Key, std::shared_ptr<const EncodedImage>> images;
+  std::vector<Key> used;
+  for (const Material* material : materials) {
+    for (size_t slot = 0; slot < texture_slot_count; ++slot) {
+      const auto& image = material->textures[slot].image;
+      const Key key(image.get(), is_srgb(static_cast<TextureSlot>(slot)));
+      if (image && images.emplace(key, image).second) used.push_back(key);
+    }
+  }
+  size_t pixels = 0;
+  for (const Key& key : used) pixels += pixel_count(*key.first);
+  if (pixels > limits::texture_pixels) {
+    throw Error(ErrorCode::limit_exceeded, "the textures have {} pixels in all; the limit is {}", pixels,
+                limits::texture_pixels);
+  }
+
+  std::vector<Key> fresh;
+  std::ranges::copy_if(used, std::back_inserter(fresh), [&](const Key& key) { return !entries_.contains(key); });
+  // The largest start first, so that no core is left with one at the end.
+  std::ranges::stable_sort(fresh, std::greater(), [](const Key& key) { return key.first->bytes.size(); });
+  for (const Key& key : fresh) entries_[key];
+  decode(fresh);
+  // Only now do the entries count as whole. After an exception they are dropped.
+  for (const Key& key : fresh) entries_[key].owner = images[key];
+
+  for (const Key& key : used) {
+    if (const auto& failure = entries_[key].ready.failure) report(*key.first, *failure, warnings);
+  }
+}
+
+void TextureCache::decode(std::span<const Key> keys) {
+  // A few at a time, so that the decoded copies never rival the textures themselves.
+  const size_t group = 4 * static_cast<size_t>(core_count());
+  for (size_t first = 0; first < keys.size(); first += group) {
+    const auto some = keys.subspan(first, std::min(group, keys.size() - first));
+    std::vector<std::vector<Image>> levels(some.size());
+    parallel_for(some.size(), [&](size_t i) {
+      levels[i] = decode_levels(*some[i].first, some[i].second, entries_.at(some[i]).ready);
+    });
+    for (size_t i = 0; i < some.size(); ++i) {
+      if (!levels[i].empty()) upload(std::exchange(levels[i], {}), some[i].second, entries_.at(some[i]).ready);
+    }
+  }
+  gl::check_errors();
+}
+
+const ReadyTexture* TextureCache::find(const Material& material, TextureSlot slot) const {
+  const EncodedImage* image = material.texture(slot).image.get();
+  if (!image) return nullptr;
+  const ReadyTexture& ready = entries_.at({image, is_srgb(slot)}).ready;
+  return ready.failure ? nullptr : &ready;
+}
+
+void TextureCache::drop_unused() {
+  std::erase_if(entries_, [](const auto& entry) { return entry.second.owner.expired(); });
+}
+
+size_t TextureCache::memory_size() const {
+  double bytes = 0;
+  for (const auto& [key, entry] : entries_)
+    bytes += double{entry.ready.size.x} * entry.ready.size.y * sizeof(Pixel) * 4 / 3;
+  return static_cast<size_t>(bytes);
+}
+
+}  // namespace farframe

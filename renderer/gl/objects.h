@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "renderer/gl/functions.h"
+
+namespace farframe::gl {
+
+// The one owner of a GL object. It must not outlive the context.
+template <auto& destroy>
+class Object {
+ public:
+  Object() = default;
+  explicit Object(GLuint name) : name_(name) {}
+  Object(Object&& other) noexcept : name_(std::exchange(other.name_, 0)) {}
+  Object& operator=(Object&& other) noexcept {
+    std::swap(name_, other.name_);
+    return *this;
+  }
+  ~Object() {
+    if (name_ != 0) destroy(1, &name_);
+  }
+
+  operator GLuint() const { return name_; }
+
+ private:
+  GLuint name_ = 0;
+};
+
+inline void delete_program(GLsizei /*count*/, const GLuint* name) {
+  glDeleteProgram(*name);
+}
+
+using Buffer = Object<glDeleteBuffers>;
+using Framebuffer = Object<glDeleteFramebuffers>;
+using Program = Object<delete_program>;
+using Sampler = Object<glDeleteSamplers>;
+using Texture = Object<glDeleteTextures>;
+using VertexArray = Object<glDeleteVertexArrays>;
+
+// `data` may be null.
+Buffer make_buffer(size_t size, const void* data, GLenum usage);
+Texture make_texture(GLenum format, int width, int height, int levels = 1);
+Texture make_buffer_texture(GLenum format, const Buffer& buffer);
+Sampler make_sampler(GLenum minify, GLenum magnify, GLenum wrap_u, GLenum wrap_v);
+VertexArray make_vertex_array();
+// `depth` may be 0.
+Framebuffer make_framebuffer(GLuint color, GLuint depth);
+// The sources have no #version line.
+Program make_program(const std::string& vertex_source, const std::string& fragment_source);
+
+}  // namespace farframe::gl

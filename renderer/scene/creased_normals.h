@@ -1,0 +1,36 @@
+#pragma once
+
+#include <bit>
+
+#include "renderer/scene/mesh.h"
+
+namespace farframe {
+
+// Corner normals that are smooth where faces meet at a shallow angle and crisp elsewhere. Faces meet wherever their
+// corners coincide, however they are indexed or wound. Only the triangles asked for get any, since a picture of a
+// large mesh shows few that are big enough to need them.
+class CreasedNormals {
+ public:
+  explicit CreasedNormals(const Mesh& mesh);
+
+  void want(uint32_t triangle) { wanted_[triangle / 64] |= uint64_t{1} << triangle % 64; }
+  void want_all();
+  void compute();
+
+  // Three unit normals, or null for a triangle that was not wanted.
+  const glm::vec3* find(uint32_t triangle) const {
+    return (wanted_[triangle / 64] >> triangle % 64 & 1) != 0 ? &normals_[3 * rank(triangle)] : nullptr;
+  }
+
+ private:
+  size_t rank(uint32_t triangle) const {
+    return wanted_before_[triangle / 64] + std::popcount(wanted_[triangle / 64] & ~(~uint64_t{0} << triangle % 64));
+  }
+
+  const Mesh* mesh_;
+  std::vector<uint64_t> wanted_;
+  Buffer<uint32_t> wanted_before_;  // Each word of `wanted_`.
+  Buffer<glm::vec3> normals_;
+};
+
+}  // namespace farframe

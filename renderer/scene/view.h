@@ -1,0 +1,36 @@
+#pragma once
+
+#include "renderer/scene/camera.h"
+#include "renderer/scene/node.h"
+
+namespace farframe {
+
+// A camera with every choice made. View space looks down -Z with +Y up, and is scaled so that the scene's
+// coordinates are near 1, where floats hold them best. Picture coordinates are in pixels from the top left corner.
+struct View {
+  glm::dmat4 from_world{1};
+  double unit = 1;  // World units in one unit of view space.
+  bool perspective = true;
+  int width = 0;
+  int height = 0;
+  glm::vec2 focal{1, -1};  // Pixels per unit, at a depth of 1 if in perspective. Y is negative, as rows run down.
+  glm::vec2 center{0};
+  float near = 0;
+  float far = 1;
+
+  // What x and y are divided by at this point.
+  float divisor(const glm::vec3& point) const { return perspective ? -point.z : 1; }
+  glm::vec2 project(const glm::vec3& point) const { return center + focal * glm::vec2(point) / divisor(point); }
+  glm::vec3 unproject(const glm::vec2& pixel, float depth) const {
+    return {(pixel - center) / focal * (perspective ? depth : 1), -depth};
+  }
+  float pixel_size_at(const glm::vec3& point) const { return divisor(point) / focal.x; }
+};
+
+// Sets what the camera leaves open, except `near` and `far`, so that it frames the instances and then stays put.
+Camera fit_camera(Camera camera, std::span<const Instance> instances, int width, int height);
+
+// `camera` has been through fit_camera.
+View make_view(const Camera& camera, std::span<const Instance> instances, int width, int height);
+
+}  // namespace farframe

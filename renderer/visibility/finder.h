@@ -1,0 +1,107 @@
+#pragma once
+
+#include <algorithm>
+
+#include "renderer/scene/view.h"
+
+namespace farframe {
+
+// Which side of a triangle is passed over, by how its corners run in the picture.
+enum class Cull { none, clockwise, counter_clockwise };
+
+// A triangle mesh placed in view space.
+struct Drawable {
+  MeshPtr mesh;
+  // A position goes to linear * (position - pivot) + offset. The pivot keeps a far-off mesh precise.
+  glm::mat3 linear{1};
+  glm::vec3 pivot{0};
+  glm::vec3 offset{0};
+  Cull cull = Cull::none;
+  uint32_t first_id = 0;  // Its triangles are numbered from here. No triangle has the id 0.
+
+  glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
+};
+
+// A run of drawables and what is done with the samples that they cover.
+struct Step {
+  enum class Kind {
+    nearest,       // The nearest triangle takes the sample. Of equals, the later does.
+    depth,         // Only depth is drawn.
+    cover,         // Every triangle takes the sample, and depth is left alone.
+    layers,        // Each triangle that is not behind the depth so far becomes a Layer.
+    cover_layers,  // Every triangle becomes a Layer.
+  };
+
+  Kind kind;
+  size_t begin, end;
+  float slack = 0;  // Depth is pushed back by this many pixels of each triangle's slope.
+  bool clears_depth = false;
+};
+
+struct DrawList {
+  View view;
+  int samples = 4;                  // In a pixel: 1 or 4.
+  std::vector<Drawable> drawables;  // In order of id.
+  std::vector<Step> steps;
+
+  size_t drawable_of(uint32_t id) const {
+    return std::ranges::upper_bound(drawables, id, {}, &Drawable::first_id) - drawables.begin() - 1;
+  }
+};
+
+// Where a sample lies within its pixel: the centre, or a rotated grid. It is nudged so that an edge through round
+// coordinates has it on one side.
+inline glm::vec2 sample_position(int sample, int samples) {
+  constexpr float grid[4][2] = {{0.375f, 0.125f}, {0.875f, 0.375f}, {0.125f, 0.625f}, {0.625f, 0.875f}};
+  const glm::vec2 nudge(1 / 1024.f, 1 / 3072.f);
+  return (samples == 1 ? glm::vec2(0.5f) : glm::vec2(grid[sample][0], grid[sample][1])) + nudge;
+}
+
+// A see-through triangle's share of one pixel.
+struct Layer {
+  uint32_t pixel : 28;  // Within its band, row by row.
+  uint32_t mask : 4;    // A bit for each sample.
+  uint32_t id;
+};
+
+// What some rows of the picture show.
+struct Band {
+  static constexpr int most_rows = 16;
+
+  int top = 0;
+  int rows = 0;
+  // No triangle was found outside these columns.
+  int left = 0;
+  int right = 0;
+  size_t stride = 0;
+  Buffer<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
+  Buffer<Layer> layers;  // In any order. One triangle may have several in a pixel, for different samples.
+};
+
+struct Rows {
+  int top;
+  int count;
+};
+
+// The bands that cover `rows`, with nothing found yet.
+inline std::vector<Band> make_bands(Rows rows) {
+  std::vector<Band> bands;
+  for (int done = 0; done < rows.count; done += Band::most_rows) {
+    bands.push_back({rows.top + done, std::min(Band::most_rows, rows.count - done)});
+  }
+  return bands;
+}
+
+// The first stage of drawing: which triangle each sample shows.
+class Finder {
+ public:
+  static constexpr size_t most_layers = size_t{4} << 20;
+
+  virtual ~Finder() = default;
+  // Gives up if the rows hold more than `most_layers` layers.
+  virtual std::optional<std::vector<Band>> find(const DrawList& list, Rows rows) = 0;
+  // Frees whatever was kept for meshes that no longer exist.
+  virtual void drop_unused() {}
+};
+
+}  // namespace farframe
