@@ -20,6 +20,8 @@ find_package(PkgConfig REQUIRED)
 include(cmake/components.cmake)
 
 add_subdirectory(renderer)
+add_subdirectory(protocol)
+add_subdirectory(server)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -10,15 +10,17 @@ namespace {
 const char* const vertex_source =
 #include "embedded/fill.vert.glsl.inc"
     ;
+// clang-format off
 const char* const fragment_source =
-#include "embedded/lights.glsl.inc"
-#include "embedded/material.glsl.inc"
 #include "embedded/point.glsl.inc"
+#include "embedded/material.glsl.inc"
 #include "embedded/reflection.glsl.inc"
-#include "embedded/shade.frag.glsl.inc"
+#include "embedded/lights.glsl.inc"
 #include "embedded/studio.glsl.inc"
 #include "embedded/tone_mapping.glsl.inc"
+#include "embedded/shade.frag.glsl.inc"
     ;
+// clang-format on
 
 constexpr std::string_view slot_names[texture_slot_count] = {
     "COLOR", "LIGHT", "EMISSIVE", "NORMAL", "BUMP", "METALLIC_ROUGHNESS", "OCCLUSION", "OPACITY"};

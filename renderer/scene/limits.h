@@ -12,6 +12,7 @@ constexpr size_t primitives = 100'000'000;          // Triangles, lines and poin
 constexpr size_t nodes = 2'000'000;                 // Counting each instance.
 constexpr int node_depth = 256;
 constexpr int json_depth = 600;  // A node takes two levels: its object and its list of children.
+constexpr size_t json_bytes = size_t{512} << 20;
 constexpr size_t lights = 128;
 constexpr size_t unpacked_bytes = size_t{8} << 30;
 

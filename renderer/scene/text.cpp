@@ -77,12 +77,16 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string quote(std::string_view text) {
-  constexpr size_t longest = 120;
-  std::string shown(text.substr(0, longest));
+std::string printable(std::string_view text) {
+  std::string shown(text);
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+  return shown;
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t longest = 120;
+  return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
 std::string list_choices(std::span<const std::string_view> choices) {

@@ -25,6 +25,9 @@ std::string percent_decode(std::string_view text);
 // The finite number that all of `text` spells, if it does.
 std::optional<double> parse_number(std::string_view text);
 
+// With "?" for each control character, so that it can't break a line or steer a terminal.
+std::string printable(std::string_view text);
+
 // Users' text for a message: in quotes, on one line, and cut short if long.
 std::string quote(std::string_view text);
 

@@ -1,0 +1,160 @@
+#include "protocol/options.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "renderer/scene/limits.h"
+#include "renderer/scene/text.h"
+
+namespace farframe {
+namespace {
+
+using Text = std::string_view;
+
+[[noreturn]] void expected(Text what, Text found) {
+  throw Error(ErrorCode::invalid_option, "expected {}, but found {}", what, quote(found));
+}
+
+double number(Text text, double least, double most) {
+  const auto value = parse_number(trim(text));
+  if (!value && text.find(',') != Text::npos) expected("a number with a decimal point, not a comma", text);
+  if (!value || *value < least || *value > most) expected(fmt::format("a number from {} to {}", least, most), text);
+  return *value;
+}
+
+int whole_number(Text text, int least, int most) {
+  const auto value = parse_number(trim(text));
+  if (!value || *value < least || *value > most || *value != std::floor(*value)) {
+    expected(fmt::format("a whole number from {} to {}", least, most), text);
+  }
+  return static_cast<int>(*value);
+}
+
+int picture_side(Text text) {
+  if (parse_number(trim(text)).value_or(0) > limits::picture_side) {
+    throw Error(ErrorCode::limit_exceeded, "a picture may be up to {} pixels on each side, not {}",
+                limits::picture_side, quote(text));
+  }
+  return whole_number(text, 1, limits::picture_side);
+}
+
+// The names are in the order of the enumeration.
+template <class Enum>
+Enum choice(Text text, std::initializer_list<Text> names) {
+  const auto found = std::ranges::find(names, lower_case(trim(text)));
+  if (found == names.end()) expected(list_choices(names), text);
+  return static_cast<Enum>(found - names.begin());
+}
+
+// A name with no value, as in "?shadows", turns it on.
+bool on_or_off(Text text) {
+  const std::string word = lower_case(trim(text));
+  if (word.empty() || word == "true" || word == "1") return true;
+  if (word != "false" && word != "0") expected("true or false", text);
+  return false;
+}
+
+Color color(Text text) {
+  const auto parsed = parse_color(text);
+  if (!parsed) {
+    expected(text.empty() ? "a colour; in a URL, leave out the # or write it as %23"
+                          : "a colour: #rrggbb, a CSS name, or 3 or 4 numbers from 0 to 1",
+             text);
+  }
+  return *parsed;
+}
+
+ImageFormat image_format(Text text) {
+  return choice<ImageFormat>(equal_ignoring_case(text, "jpg") ? "jpeg" : text, {"png", "jpeg", "webp"});
+}
+
+// Turning the camera takes it off a fixed pose.
+Camera& orbiting(Settings& settings) {
+  settings.camera.pose.reset();
+  return settings.camera;
+}
+
+// They are applied in this order.
+constexpr Option options[] = {
+    {"size", "512", "Width and height, in pixels",
+     [](Settings& s, Text v) { s.output.width = s.output.height = picture_side(v); }},
+    {"width", "512", "Width, in pixels", [](Settings& s, Text v) { s.output.width = picture_side(v); }},
+    {"height", "512", "Height, in pixels", [](Settings& s, Text v) { s.output.height = picture_side(v); }},
+    {"format", "png", "png, jpeg or webp", [](Settings& s, Text v) { s.output.format = image_format(v); }},
+    {"quality", "90", "For JPEG and WebP, from 1 to 100",
+     [](Settings& s, Text v) { s.output.quality = whole_number(v, 1, 100); }},
+    {"antialias", "true", "Take four samples in each pixel",
+     [](Settings& s, Text v) { s.output.antialias = on_or_off(v); }},
+    {"background", "transparent", "A colour. A JPEG is white where it is transparent",
+     [](Settings& s, Text v) { s.background = color(v); }},
+    {"azimuth", "30", "Degrees round the model, from +Z toward +X",
+     [](Settings& s, Text v) { orbiting(s).azimuth = number(v, -1e6, 1e6); }},
+    {"elevation", "20", "Degrees above the horizon",
+     [](Settings& s, Text v) { orbiting(s).elevation = number(v, -360, 360); }},
+    {"zoom", "1", "2 doubles the model's size in the picture",
+     [](Settings& s, Text v) { s.camera.zoom = number(v, 0.001, 10000); }},
+    {"projection", "perspective", "perspective or orthographic",
+     [](Settings& s, Text v) {
+       s.camera.projection = choice<Projection>(v, {"perspective", "orthographic"});
+     }},
+    {"fov", "30", "The vertical field of view, in degrees",
+     [](Settings& s, Text v) { s.camera.fov = number(v, 0.1, 179); }},
+    {"up", "auto", "A model's up axis: auto, x, y, z, -x, -y or -z", [](Settings& s, Text v) { s.up = parse_up(v); }},
+    {"color", "#7f9cc0", "The colour of surfaces that have none", [](Settings& s, Text v) { s.color = color(v); }},
+    {"tone_mapping", "neutral", "neutral, aces or none",
+     [](Settings& s, Text v) {
+       s.tone_mapping = choice<ToneMapping>(v, {"neutral", "aces", "none"});
+     }},
+    {"exposure", "1", "Multiplies all light", [](Settings& s, Text v) { s.exposure = number(v, 0, 1e6); }},
+    {"environment", "studio", "studio or none. A scene with lights has none unless it says so",
+     [](Settings& s, Text v) {
+       s.environment = choice<Environment>(v, {"studio", "none"});
+     }},
+    {"name", "", "The upload's file name, which decides the format only where the content can't",
+     [](Settings& s, Text v) { s.name = v; }},
+};
+
+}  // namespace
+
+std::span<const Option> all_options() {
+  return options;
+}
+
+const Option& find_option(std::string_view name) {
+  const auto* found = std::ranges::find(options, name, &Option::name);
+  if (found != std::end(options)) return *found;
+  std::vector<std::string_view> names;
+  for (const Option& option : options) names.push_back(option.name);
+  throw Error(ErrorCode::invalid_option, "unknown option {}; {}", quote(name), suggest(name, names));
+}
+
+Settings with_options(Settings settings, const OptionValues& values) {
+  for (const auto& [name, value] : values) find_option(name);
+  for (const Option& option : options) {
+    const auto given = values.find(std::string(option.name));
+    try {
+      if (given != values.end()) option.set(settings, given->second);
+    } catch (const Error& error) {
+      throw Error(error.code(), "{}: {}", option.name, error.what());
+    }
+  }
+  return settings;
+}
+
+std::optional<Axis> parse_up(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const int place = choice<int>(text, {"auto", "x", "y", "z", "-x", "-y", "-z"});
+  return place == 0 ? std::nullopt : std::optional(static_cast<Axis>(place - 1));
+}
+
+std::string_view media_type(ImageFormat format) {
+  constexpr std::string_view types[] = {"image/png", "image/jpeg", "image/webp"};
+  return types[static_cast<size_t>(format)];
+}
+
+std::string_view file_ending(ImageFormat format) {
+  constexpr std::string_view endings[] = {"png", "jpg", "webp"};
+  return endings[static_cast<size_t>(format)];
+}
+
+}  // namespace farframe

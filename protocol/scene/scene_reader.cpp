@@ -1,0 +1,170 @@
+#include "protocol/scene/scene_reader.h"
+
+#include "protocol/scene/material.h"
+#include "protocol/scene/placement.h"
+#include "protocol/scene/settings.h"
+#include "renderer/scene/limits.h"
+#include "renderer/scene/text.h"
+
+namespace farframe {
+namespace {
+
+NodePtr upright(const Model& model, std::optional<Axis> up) {
+  return share({.transform = stand_upright(up.value_or(model.up)), .children = {model.root}});
+}
+
+NodePtr repainted(const NodePtr& node, const MaterialPtr& material, std::map<const Node*, NodePtr>& copies) {
+  NodePtr& copy = copies[node.get()];
+  if (copy) return copy;
+  Node painted = *node;
+  for (Part& part : painted.parts) part.material = material;
+  for (NodePtr& child : painted.children) child = repainted(child, material, copies);
+  return copy = share(std::move(painted));
+}
+
+// One of the scene's maps of things that nodes share.
+class Definitions {
+ public:
+  Definitions(const Field& scene, std::string_view key) : key_(key), map_(scene.find(key)) {
+    if (!map_) return;
+    for (const auto& [name, field] : map_->members()) {
+      if (!fields_.emplace(name, field).second) field.fail("the name {} is given twice", quote(name));
+    }
+  }
+
+  // What a name stands for. Anything else stands for itself.
+  const Field& resolve(const Field& field) const {
+    if (!field.json().string()) return field;
+    if (const auto found = fields_.find(field.string()); found != fields_.end()) return found->second;
+    std::vector<std::string_view> names;
+    for (const auto& [name, definition] : fields_) names.push_back(name);
+    field.fail("\"{}\" has nothing named {}; {}", key_, quote(field.string()),
+               names.empty() ? "define it there, or give an object here" : suggest(field.string(), names));
+  }
+
+  const std::map<std::string_view, Field>& all() const { return fields_; }
+
+ private:
+  std::string_view key_;
+  std::optional<Field> map_;
+  std::map<std::string_view, Field> fields_;
+};
+
+}  // namespace
+
+class SceneReader::Reading {
+ public:
+  Reading(SceneReader& reader, const Field& scene, const Settings& settings, Warnings& warnings)
+      : reader_(reader),
+        settings_(settings),
+        warnings_(warnings),
+        meshes_(scene, "meshes"),
+        materials_(scene, "materials") {
+    // A mistake in one that is not used yet is still a mistake.
+    for (const auto& [name, field] : meshes_.all()) mesh(field);
+    for (const auto& [name, field] : materials_.all()) material(field);
+  }
+
+  std::vector<NodePtr> nodes(const Field& list, const MaterialPtr& inherited, int depth) {
+    if (depth > limits::node_depth && list.size() > 0) {
+      throw Error(ErrorCode::limit_exceeded, "nodes are nested more than {} deep", limits::node_depth)
+          .at(list.pointer());
+    }
+    std::vector<NodePtr> read;
+    for (size_t i = 0; i < list.size(); ++i) read.push_back(node(list[i], inherited, depth));
+    return read;
+  }
+
+ private:
+  NodePtr node(const Field& field, const MaterialPtr& inherited, int depth) {
+    field.allow_keys({"name", "id", "visible", "children", "mesh", "material", "model", "up", "scale", "rotation",
+                      "translation", "transform", "matrix"});
+    Node read{.id = ++node_count_, .transform = read_placement(field)};
+    if (const auto name = field.find("name")) read.name = name->string();
+    if (const auto id = field.find("id")) read.id = id->whole_number();
+    field.read("visible", read.visible);
+    const auto own_material = field.find("material");
+    const MaterialPtr paint = own_material ? material(materials_.resolve(*own_material)) : inherited;
+    if (const auto given = field.find("mesh")) {
+      field.forbid_beside("mesh", {"model", "up"});
+      read.parts = parts(meshes_.resolve(*given), paint);
+    }
+    if (const auto children = field.find("children")) read.children = nodes(*children, paint, depth + 1);
+    if (const auto source = field.find("model")) {
+      read.children.insert(read.children.begin(), model(*source, field.find("up"), paint));
+    } else if (const auto up = field.find("up")) {
+      up->fail("\"up\" only applies to a node with a \"model\"");
+    }
+    return share(std::move(read));
+  }
+
+  const MeshPieces& mesh(const Field& field) {
+    if (!field.json().object()) field.expected("a mesh");
+    const MeshPieces& read =
+        reader_.meshes_.get(field.json(), [&] { return field.blame([&] { return read_mesh(field); }); });
+    warnings_.add(read.warnings);
+    return read;
+  }
+
+  std::vector<Part> parts(const Field& field, const MaterialPtr& paint) {
+    std::vector<Part> read;
+    for (const auto& [piece, face] : mesh(field).pieces) {
+      read.push_back(
+          {piece, face ? material(materials_.resolve(field.require("faces")[*face].require("material"))) : paint});
+    }
+    return read;
+  }
+
+  MaterialPtr material(const Field& field) {
+    if (!field.json().object()) field.expected("a material");
+    MaterialPtr& read = read_materials_[field.json().identity()];
+    const auto read_image = [&](const Field& source) {
+      return source.blame([&] { return reader_.sources_.image(source.string(), source.pointer()); });
+    };
+    return read ? read : read = std::make_shared<const Material>(read_material(field, read_image));
+  }
+
+  NodePtr model(const Field& source, const std::optional<Field>& up, const MaterialPtr& paint) {
+    const auto loaded = source.blame([&] { return reader_.sources_.model(source.string(), settings_.model); });
+    warnings_.add(loaded->warnings);
+    std::optional<Axis> axis = up ? up->blame([&] { return parse_up(up->string()); }) : Axis::y;
+    const NodePtr placed = upright(*loaded, axis ? axis : settings_.up);
+    if (!paint) return placed;
+    Node painted = *placed;
+    painted.children[0] = repainted(loaded->root, paint, repainted_[paint.get()]);
+    return share(std::move(painted));
+  }
+
+  SceneReader& reader_;
+  const Settings& settings_;
+  Warnings& warnings_;
+  Definitions meshes_, materials_;
+  std::unordered_map<const void*, MaterialPtr> read_materials_;
+  std::map<const Material*, std::map<const Node*, NodePtr>> repainted_;
+  uint32_t node_count_ = 0;
+};
+
+bool looks_like_json(std::string_view text) {
+  // A binary STL's header can start with anything, but has a zero byte soon after.
+  const std::string_view start = trim(text.substr(0, 4096));
+  return (start.starts_with('{') || start.starts_with('[')) && start.find('\0') == std::string_view::npos;
+}
+
+Scene bare_scene(const Model& model, Settings settings) {
+  Scene scene{std::move(settings)};
+  scene.root.children = {share({.id = 1, .children = {upright(model, scene.settings.up)}})};
+  return scene;
+}
+
+Scene SceneReader::read(const Json& document, const OptionValues& options, Warnings& warnings) {
+  const Field field(document);
+  field.allow_keys({"output", "background", "tone_mapping", "exposure", "environment", "lights", "meshes", "materials",
+                    "nodes", "camera"});
+  Scene scene{with_options(read_settings(field), options)};
+  if (const auto lights = field.find("lights")) scene.lights = read_lights(*lights);
+  scene.root.children = Reading(*this, field, scene.settings, warnings).nodes(field.require("nodes"), nullptr, 1);
+  meshes_.end_round();
+  return scene;
+}
+
+}  // namespace farframe

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "protocol/options.h"
+#include "protocol/scene/memo.h"
+#include "protocol/scene/mesh.h"
+#include "protocol/scene/sources.h"
+
+namespace farframe {
+
+// Whether a file's text is JSON rather than a model.
+bool looks_like_json(std::string_view text);
+
+// The scene that shows a model by itself.
+Scene bare_scene(const Model& model, Settings settings);
+
+// Turns scene JSON into a Scene. Reading a patched copy of a document reuses the meshes, models and images that the
+// patch did not touch.
+class SceneReader {
+ public:
+  explicit SceneReader(Sources& sources) : sources_(sources) {}
+
+  // The options override the document. Throws an Error with a pointer.
+  Scene read(const Json& document, const OptionValues& options, Warnings& warnings);
+
+ private:
+  class Reading;
+
+  Sources& sources_;
+  Memo<MeshPieces> meshes_;
+};
+
+}  // namespace farframe

@@ -1,0 +1,14 @@
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
+add_compile_definitions(FARFRAME_VERSION="${PROJECT_VERSION}")
+
+farframe_component(worker USES protocol import draw)
+farframe_component(pool USES protocol LIBRARIES Boost::headers spdlog::spdlog)
+farframe_component(net LIBRARIES Boost::url)
+farframe_component(api USES protocol net pool)
+farframe_component(cli USES api worker LIBRARIES CLI11::CLI11)
+
+add_executable(farframe main.cpp)
+target_link_libraries(farframe PRIVATE farframe_cli)

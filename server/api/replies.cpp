@@ -1,0 +1,69 @@
+#include "server/api/replies.h"
+
+#include "protocol/problem.h"
+#include "renderer/scene/text.h"
+
+namespace farframe {
+namespace {
+
+class ReadyExchange : public net::Exchange {
+ public:
+  explicit ReadyExchange(net::Response response) : response_(std::move(response)) {}
+  void respond(Reply reply) override { reply(std::move(response_)); }
+
+ private:
+  net::Response response_;
+};
+
+}  // namespace
+
+net::Chunk to_chunk(Bytes bytes) {
+  return {bytes.view(), std::make_shared<const Bytes>(bytes)};
+}
+
+net::Response content_reply(std::string media_type, Bytes content, int status) {
+  return {status, {{"Content-Type", std::move(media_type)}}, to_chunk(std::move(content))};
+}
+
+net::Response json_reply(const Json& json, int status) {
+  return content_reply("application/json", Bytes(json.dump(2) + "\n"), status);
+}
+
+net::Response error_reply(const Error& error) {
+  net::Response response =
+      content_reply("application/problem+json", Bytes(to_json(error).dump() + "\n"), http_status(error.code()));
+  if (error.code() == ErrorCode::busy || error.code() == ErrorCode::unavailable)
+    response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
+net::Response outcome_reply(const Outcome& outcome) {
+  constexpr size_t longest_warnings = 2000;
+  if (const Error* error = std::get_if<Error>(&outcome)) return error_reply(*error);
+  const auto& [content, about] = std::get<Result>(outcome);
+  net::Response response = content_reply(about.media_type, content);
+  std::string timings;
+  for (const auto& [stage, milliseconds] : about.timings) {
+    timings += fmt::format("{}{};dur={:.2f}", timings.empty() ? "" : ", ", stage, milliseconds);
+  }
+  response.headers.emplace_back("Server-Timing", timings);
+  if (!about.warnings.list().empty()) {
+    response.headers.emplace_back("Farframe-Warnings", to_json(about.warnings, longest_warnings).dump());
+  }
+  return response;
+}
+
+std::unique_ptr<net::Exchange> answer_now(net::Response response) {
+  return std::make_unique<ReadyExchange>(std::move(response));
+}
+
+OptionValues query_options(const net::Request& request) {
+  OptionValues options;
+  for (const auto& [name, value] : request.query) {
+    if (!options.emplace(name, value).second)
+      throw Error(ErrorCode::invalid_option, "the option {} is given twice", quote(name));
+  }
+  return options;
+}
+
+}  // namespace farframe

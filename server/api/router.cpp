@@ -1,0 +1,81 @@
+#include "server/api/router.h"
+
+#include <spdlog/spdlog.h>
+
+#include "protocol/problem.h"
+#include "renderer/scene/text.h"
+#include "server/api/access.h"
+#include "server/api/replies.h"
+#include "server/api/routes.h"
+
+namespace farframe {
+namespace {
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  // A "*" stands for one part.
+  routes::Exchange (*begin)(const Call&);
+};
+
+constexpr Route route_table[] = {
+    {"POST", "/v1/render", routes::render},
+    {"GET", "/v1/info", routes::info},
+    {"GET", "/healthz", routes::health},
+    {"GET", "/readyz", routes::readiness},
+};
+
+// What stands for the pattern's "*", if the path fits it.
+std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
+  const size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == path ? std::optional("") : std::nullopt;
+  if (path.size() < pattern.size() || !path.starts_with(pattern.substr(0, star)) ||
+      !path.ends_with(pattern.substr(star + 1))) {
+    return std::nullopt;
+  }
+  const std::string_view part = path.substr(star, path.size() - pattern.size() + 1);
+  return part.find('/') == std::string_view::npos ? std::optional(part) : std::nullopt;
+}
+
+}  // namespace
+
+std::unique_ptr<net::Exchange> Router::begin(const net::Request& request) {
+  check_access(request);
+  const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
+  std::string allowed;
+  std::vector<std::string_view> paths;
+  for (const Route& route : route_table) {
+    if (paths.empty() || paths.back() != route.path) paths.push_back(route.path);
+    const auto id = match(route.path, request.path);
+    if (!id) continue;
+    if (route.method == method) return route.begin({service_, request, std::string(*id)});
+    allowed.append(allowed.empty() ? "" : ", ").append(route.method);
+  }
+  if (allowed.empty())
+    throw Error(ErrorCode::not_found, "there is nothing at {}; {}", quote(request.path), suggest(request.path, paths));
+  net::Response response = error_reply(
+      Error(ErrorCode::method_not_allowed, "{} takes {}, not {}", quote(request.path), allowed, quote(request.method)));
+  response.headers.emplace_back("Allow", allowed);
+  return answer_now(std::move(response));
+}
+
+net::Response Router::explain_exception() {
+  try {
+    throw;
+  } catch (const net::BadRequest& error) {
+    return error_reply(Error(ErrorCode::bad_request, "{}", error.what()));
+  } catch (const std::exception&) {
+    return error_reply(current_error());
+  }
+}
+
+void Router::finish(const net::Request& request, net::Response& response, double milliseconds) {
+  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  const bool is_probe = request.path == "/healthz" || request.path == "/readyz";
+  spdlog::log(response.status >= 500 ? spdlog::level::err
+              : is_probe             ? spdlog::level::debug
+                                     : spdlog::level::info,
+              "method={} path={} status={} ms={:.1f}", quote(request.method), quote(request.path), response.status,
+              milliseconds);
+}
+
+}  // namespace farframe

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "server/api/service.h"
+
+namespace farframe {
+
+// Checks each request, hands it to its route, and logs its reply.
+class Router : public net::Handler {
+ public:
+  explicit Router(Service& service) : service_(service) {}
+
+  std::unique_ptr<net::Exchange> begin(const net::Request& request) override;
+  net::Response explain_exception() override;
+  void finish(const net::Request& request, net::Response& response, double milliseconds) override;
+
+ private:
+  Service& service_;
+};
+
+}  // namespace farframe

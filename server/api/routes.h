@@ -1,0 +1,15 @@
+#pragma once
+
+#include "server/api/service.h"
+
+namespace farframe::routes {
+
+using Exchange = std::unique_ptr<net::Exchange>;
+
+Exchange render(const Call& call);
+
+Exchange health(const Call& call);
+Exchange readiness(const Call& call);
+Exchange info(const Call& call);
+
+}  // namespace farframe::routes

@@ -1,0 +1,112 @@
+#include "server/api/uploads.h"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "renderer/scene/error.h"
+
+namespace farframe {
+namespace {
+
+constexpr size_t first_size = 256 << 10, largest_step = 16 << 20, most_spares = 8;
+
+Error too_large(size_t limit) {
+  return {ErrorCode::too_large, "the body is larger than the limit of {} bytes; the server's --max-body sets it",
+          limit};
+}
+
+}  // namespace
+
+struct Uploads::Buffer {
+  explicit Buffer(std::shared_ptr<size_t> all_buffers) : total(std::move(all_buffers)) {
+    check_call(fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK), "seal");
+  }
+  ~Buffer() {
+    if (data) munmap(data, capacity);
+    *total -= capacity;
+  }
+
+  void grow(size_t size) {
+    check_call(ftruncate(file.get(), static_cast<off_t>(size)), "ftruncate");
+    void* moved = data ? mremap(data, capacity, size, MREMAP_MAYMOVE)
+                       : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    check_call(moved == MAP_FAILED ? -1 : 0, "mmap");
+    data = static_cast<char*>(moved);
+    // One call for all the pages is quicker than a fault for each.
+    madvise(data + capacity, size - capacity, MADV_POPULATE_WRITE);
+    *total += size - std::exchange(capacity, size);
+  }
+
+  std::shared_ptr<size_t> total;
+  Descriptor file{
+      static_cast<int>(check_call(memfd_create("upload", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create"))};
+  Descriptor read_only{static_cast<int>(
+      check_call(open(fmt::format("/proc/self/fd/{}", file.get()).c_str(), O_RDONLY | O_CLOEXEC), "open"))};
+  char* data = nullptr;
+  size_t capacity = 0;
+};
+
+struct Uploads::State {
+  State(EventLoop& loop, size_t largest, size_t bytes) : largest_body(largest), budget(bytes), idle_timer(loop) {}
+
+  void take_back(std::unique_ptr<Buffer> buffer) {
+    if (spares.size() < most_spares) spares.push_back(std::move(buffer));
+    idle_timer.after(std::chrono::seconds(3), [this] { spares.clear(); });
+  }
+
+  size_t largest_body, budget;
+  std::shared_ptr<size_t> total = std::make_shared<size_t>(0);
+  std::vector<std::unique_ptr<Buffer>> spares;
+  Timer idle_timer;
+};
+
+Uploads::Uploads(EventLoop& loop, size_t largest_body, size_t budget)
+    : state_(std::make_shared<State>(loop, largest_body, std::max(budget, largest_body + largest_step))) {}
+
+Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
+  if (length.value_or(0) > state_->largest_body) throw too_large(state_->largest_body);
+  auto& spares = state_->spares;
+  const auto misfit = [&](const auto& spare) {
+    return std::abs(static_cast<int64_t>(spare->capacity) - static_cast<int64_t>(length.value_or(0)));
+  };
+  if (spares.empty()) spares.push_back(std::make_unique<Buffer>(state_->total));
+  const auto best = std::ranges::min_element(spares, {}, misfit);
+  Body body;
+  body.state_ = state_;
+  body.buffer_ = {best->release(), [weak = std::weak_ptr(state_)](Buffer* used) {
+                    std::unique_ptr<Buffer> owned(used);
+                    if (const auto state = weak.lock()) state->take_back(std::move(owned));
+                  }};
+  spares.erase(best);
+  return body;
+}
+
+std::span<char> Uploads::Body::space() {
+  if (size_ == buffer_->capacity) {
+    const size_t step = std::clamp(size_, first_size, largest_step);
+    if (*state_->total + step > state_->budget) state_->spares.clear();
+    if (*state_->total + step > state_->budget) {
+      throw Error(ErrorCode::busy, "other uploads have filled the server's memory for them; try again in a moment");
+    }
+    buffer_->grow(size_ + step);
+  }
+  return {buffer_->data + size_, buffer_->capacity - size_};
+}
+
+void Uploads::Body::arrived(size_t count) {
+  size_ += count;
+  if (size_ > state_->largest_body) throw too_large(state_->largest_body);
+}
+
+std::string_view Uploads::Body::view() const {
+  return {buffer_->data, size_};
+}
+
+std::shared_ptr<const Descriptor> Uploads::Body::file() const {
+  return {buffer_, &buffer_->read_only};
+}
+
+}  // namespace farframe

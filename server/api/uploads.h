@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "protocol/worker/descriptor.h"
+#include "server/pool/event_loop.h"
+
+namespace farframe {
+
+// Request bodies in shared memory, against one budget. Buffers are used again, because the kernel takes longer to
+// supply fresh pages than the network takes to fill them; those left over are freed after an idle moment.
+class Uploads {
+  struct Buffer;
+  struct State;
+
+ public:
+  class Body {
+   public:
+    // Throws `too_large` or `busy`.
+    std::span<char> space();
+    void arrived(size_t count);
+
+    size_t size() const { return size_; }
+    std::string_view view() const;
+    // Read-only. The buffer is not used again while this is held.
+    std::shared_ptr<const Descriptor> file() const;
+
+   private:
+    friend Uploads;
+    std::shared_ptr<State> state_;
+    std::shared_ptr<Buffer> buffer_;
+    size_t size_ = 0;
+  };
+
+  Uploads(EventLoop& loop, size_t largest_body, size_t budget);
+
+  // Throws `too_large` if the announced length is.
+  Body begin(std::optional<uint64_t> length);
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace farframe

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <csignal>
+
+#include <CLI/CLI.hpp>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "protocol/problem.h"
+#include "renderer/scene/text.h"
+#include "server/cli/commands.h"
+#include "server/pool/machine.h"
+#include "server/worker/worker.h"
+
+namespace farframe {
+namespace {
+
+std::string flag_for(std::string_view option_name) {
+  std::string flag = "--" + std::string(option_name);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+void add_picture_options(CLI::App& command, OptionValues& values) {
+  for (const Option& option : all_options()) {
+    if (option.name == "name") continue;
+    const auto keep = [&values, &option](const std::string& value) { values[std::string(option.name)] = value; };
+    CLI::Option* flag = command.add_option_function<std::string>(flag_for(option.name), keep, std::string(option.help));
+    flag->group("Picture options")
+        ->type_name("")
+        ->option_text(option.default_value.empty() ? "VALUE" : fmt::format("[{}]", option.default_value));
+    // A switch takes its value after "=", so that it never swallows the input's name.
+    if (option.is_switch()) flag->expected(0)->default_str("true");
+  }
+}
+
+CLI::Option* add_size(CLI::App& command, const std::string& flag, size_t& bytes, const std::string& help) {
+  return command.add_option(flag, bytes, help)
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE")
+      ->default_str(fmt::format("{}MB", bytes >> 20));
+}
+
+void add_worker_flags(CLI::App& command, PoolConfig& pool) {
+  pool.memory_limit = usable_memory() / 4 * 3;
+  command.add_option("--backend", pool.flags.backend, "What draws. auto takes the first of the others that works")
+      ->check(CLI::IsMember({"auto", "gpu", "egl", "osmesa"}));
+  command
+      .add_option("--visibility", pool.flags.visibility, "What finds visible triangles. auto is gl on a GPU, else cpu")
+      ->check(CLI::IsMember({"auto", "cpu", "gl"}));
+  command.add_option("--timeout", pool.timeout, "Seconds that one picture may take")
+      ->check(CLI::Range(0.001, 1e6).description(""));
+  add_size(command, "--max-memory", pool.memory_limit, "Memory for all workers together");
+}
+
+std::string default_data_dir() {
+  const char *data_home = std::getenv("XDG_DATA_HOME"), *home = std::getenv("HOME");
+  if (data_home && *data_home) return fmt::format("{}/farframe", data_home);
+  return home && *home ? fmt::format("{}/.local/share/farframe", home) : "farframe-data";
+}
+
+CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
+  CLI::App& command = *app.add_subcommand("serve", "Run the service");
+  serve.data_dir = default_data_dir();
+  serve.pool.workers = usable_cores();
+  serve.service.upload_budget = usable_memory() / 4;
+  serve.service.largest_body = std::min(serve.service.largest_body, serve.service.upload_budget);
+  command.add_option("--host", serve.listener.host, "The loopback address to listen on");
+  command.add_option("--port", serve.listener.port, "0 picks a free port")->check(CLI::Range(0, 65535).description(""));
+  command.add_option("--data-dir", serve.data_dir, "Where stored data lives");
+  command.add_option("--workers", serve.pool.workers, "Worker processes")->check(CLI::Range(1, 1024).description(""));
+  command.add_option("--max-waiting", serve.pool.most_waiting, "Requests that may wait for a worker")
+      ->check(CLI::Range(1, 1000000).description(""));
+  command.add_option("--idle-timeout", serve.listener.idle_timeout, "Seconds to wait for a silent client")
+      ->check(CLI::Range(0.01, 1e6).description(""));
+  add_size(command, "--max-body", serve.service.largest_body, "The largest request body");
+  add_worker_flags(command, serve.pool);
+  for (CLI::Option* flag : command.get_options()) {
+    std::string variable = "FARFRAME_" + flag->get_single_name();
+    for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+    if (flag != command.get_help_ptr()) flag->envname(variable);
+  }
+  return &command;
+}
+
+CLI::App* add_render(CLI::App& app, RenderCommand& render) {
+  CLI::App& command = *app.add_subcommand("render", "Make one picture from a scene or a model, with no server");
+  command.add_option("INPUT", render.input, "A scene or a model. - reads standard input")->required();
+  command
+      .add_option("-o,--output", render.output,
+                  "The picture, in the format that its ending names. - is standard output")
+      ->required();
+  add_worker_flags(command, render.pool);
+  add_picture_options(command, render.options);
+  return &command;
+}
+
+// CLI11 lists what it did not expect. A near miss deserves the right spelling.
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+  const std::vector<std::string> extras = app.remaining(true);
+  std::vector<std::string> names;
+  if (&command == &app) {
+    for (const CLI::App* known : app.get_subcommands(nullptr)) names.push_back(known->get_name());
+  } else {
+    for (const CLI::Option* known : command.get_options()) {
+      for (const std::string& name : known->get_lnames()) names.push_back("--" + name);
+    }
+  }
+  if (extras.empty() || (&command != &app && !extras[0].starts_with('-'))) return error.what();
+  const std::string word = extras[0].substr(0, extras[0].find('='));
+  return fmt::format("{} is unknown; {}", quote(word),
+                     suggest(word, std::vector<std::string_view>(names.begin(), names.end())));
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  if (argc == 4 && std::string_view(argv[1]) == "worker") return run_worker(argv[2], argv[3]);
+  std::signal(SIGPIPE, SIG_IGN);
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("farframe"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+
+  CLI::App app("Farframe turns 3D scenes and models into pictures.", "farframe");
+  app.set_version_flag("--version", "farframe " FARFRAME_VERSION);
+  app.option_defaults()->always_capture_default();
+  app.get_formatter()->column_width(36);
+  app.require_subcommand(1);
+  ServeCommand serve;
+  RenderCommand render;
+  const CLI::App* serving = add_serve(app, serve);
+  const CLI::App* rendering = add_render(app, render);
+  app.add_subcommand("doctor", "Say which back ends work here, and how to mend the others");
+  try {
+    app.parse(argc, argv);
+    if (*serving) return serve.run();
+    spdlog::set_level(spdlog::level::off);
+    return *rendering ? render.run() : run_doctor();
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "{}", argc == 1 ? app.help() : fmt::format("farframe: {} (see --help)\n", explain(app, error)));
+    return exit_usage;
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    fmt::print(stderr, "farframe: {}\n", printable(to_line(error)));
+    return error.code() == ErrorCode::invalid_option ? exit_usage : exit_failed;
+  }
+}
+
+}  // namespace farframe

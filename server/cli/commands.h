@@ -1,0 +1,32 @@
+#pragma once
+
+#include "server/api/service.h"
+#include "server/net/listener.h"
+
+// Each command returns the exit status, or throws an Error that is printed as one line.
+namespace farframe {
+
+constexpr int exit_done = 0, exit_failed = 1, exit_usage = 2;
+
+struct ServeCommand {
+  net::ListenerConfig listener;
+  PoolConfig pool;
+  ServiceConfig service;
+  std::string data_dir;
+
+  int run() const;
+};
+
+struct RenderCommand {
+  std::string input, output;
+  OptionValues options;
+  PoolConfig pool;
+
+  int run() const;
+};
+
+int run_doctor();
+
+int run_command_line(int argc, char** argv);
+
+}  // namespace farframe

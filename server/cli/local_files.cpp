@@ -1,0 +1,103 @@
+#include "server/cli/local_files.h"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "renderer/scene/text.h"
+
+namespace farframe {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error file_error(std::string_view verb, const fs::path& path, std::string_view cause) {
+  return {ErrorCode::not_found, "can't {} \"{}\": {}", verb, path.string(), cause};
+}
+
+Descriptor open_regular_file(const fs::path& path) {
+  // Opening a named pipe would otherwise wait for a writer.
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file) throw file_error("read", path, std::strerror(errno));
+  if (!fs::is_regular_file(path)) throw file_error("read", path, "it is not a file");
+  return file;
+}
+
+Descriptor open_input(const fs::path& path) {
+  std::error_code ignored;
+  if (path != "-" && !fs::is_fifo(path, ignored)) return open_regular_file(path);
+  const Descriptor pipe(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes;
+  char block[1 << 16];
+  while (const long count = check_call(TEMP_FAILURE_RETRY(read(pipe.get(), block, sizeof block)), "read"))
+    bytes.append(block, count);
+  return seal_bytes(bytes);
+}
+
+Descriptor open_companion(const fs::path& folder, const fs::path& name) {
+  // Links are followed first, so that none leads out of the folder.
+  std::error_code error;
+  const fs::path root = fs::canonical(folder, error), path = fs::canonical(folder / name, error);
+  if (error || std::ranges::mismatch(root, path).in1 != root.end())
+    throw file_error("read", name, "it is not in the model's folder");
+  return open_regular_file(path);
+}
+
+// Nearer files come first, and a folder such as a whole home is not walked to its end.
+Descriptor list_folder(const fs::path& folder) {
+  constexpr size_t most_entries = 50000;
+  std::string listing;
+  std::vector<fs::path> folders{""};
+  size_t entries = 0;
+  std::error_code error;
+  for (size_t i = 0; i < folders.size(); ++i) {
+    for (fs::directory_iterator entry(folder / folders[i], error), end; entry != end && entries++ < most_entries;
+         entry.increment(error)) {
+      const fs::path name = folders[i] / entry->path().filename();
+      if (!entry->is_directory(error)) {
+        listing.append(name.string()).push_back('\0');
+      } else if (!entry->is_symlink(error)) {
+        folders.push_back(name);
+      }
+    }
+  }
+  return seal_bytes(listing);
+}
+
+}  // namespace
+
+Task local_task(const fs::path& input, OptionValues options) {
+  auto file = std::make_shared<const Descriptor>(open_input(input));
+  const auto open_file = [folder = fs::absolute(input).parent_path()](const message::FileRequest& request) {
+    using enum message::FileRequest::Kind;
+    std::string named = request.source;
+    std::error_code ignored;
+    if (!fs::exists(folder / named, ignored)) std::ranges::replace(named, '\\', '/');
+    if (request.kind == source) return open_regular_file(folder / named);
+    const fs::path beside = named.empty() ? folder : (folder / named).parent_path();
+    return request.kind == listing ? list_folder(beside) : open_companion(beside, request.path);
+  };
+  return {{std::move(options), file_size(file->get()), input.filename()}, file, open_file};
+}
+
+void write_output(const fs::path& path, std::string_view bytes) {
+  if (path == "-") return write_all(STDOUT_FILENO, bytes);
+  std::error_code ignored;
+  // Renaming onto a device or a link would replace it.
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  const bool is_in_place = fs::exists(status) && !fs::is_regular_file(status);
+  const fs::path written = is_in_place ? path : path.parent_path() / fmt::format(".farframe-{}.tmp", getpid());
+  try {
+    if (path.has_parent_path()) fs::create_directories(path.parent_path());
+    const Descriptor file(
+        static_cast<int>(check_call(open(written.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "open")));
+    write_all(file.get(), bytes);
+    if (!is_in_place) fs::rename(written, path);
+  } catch (const std::system_error& failure) {
+    if (!is_in_place) fs::remove(written, ignored);
+    throw file_error("write", path, failure.code().message());
+  }
+}
+
+}  // namespace farframe

@@ -1,0 +1,57 @@
+#include <filesystem>
+
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include "renderer/scene/text.h"
+#include "server/api/router.h"
+#include "server/cli/commands.h"
+
+namespace farframe {
+namespace {
+
+// Each connection and each upload holds descriptors, and the usual soft limit is only 1024.
+void allow_many_descriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+int ServeCommand::run() const {
+  if (!net::is_loopback(listener.host)) {
+    throw Error(ErrorCode::invalid_option,
+                "--host must be a loopback address such as 127.0.0.1, not {}: the server has no access control",
+                quote(listener.host));
+  }
+  allow_many_descriptors();
+  std::filesystem::create_directories(data_dir);
+
+  EventLoop loop;
+  std::optional<Error> failure;
+  Pool workers(loop, pool, [&](std::optional<Error> error) {
+    failure = std::move(error);
+    loop.stop();
+  });
+  Service shared{service, loop, workers};
+  Router router(shared);
+  net::Listener server(loop.context(), listener, router);
+  loop.run();
+  if (failure) throw Error(*failure);
+
+  spdlog::info("{} workers draw with {} on {}", pool.workers, workers.device().backend, workers.device().device);
+  bool is_stopping = false;
+  loop.on_stop_signal([&] {
+    if (std::exchange(is_stopping, true)) return loop.stop();
+    spdlog::info("finishing the requests under way");
+    server.drain([&] { loop.stop(); });
+  });
+  fmt::print("listening on {}\n", server.url());
+  std::fflush(stdout);
+  loop.run();
+  return exit_done;
+}
+
+}  // namespace farframe

@@ -1,0 +1,280 @@
+#include "server/net/connection.h"
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/buffer_body.hpp>
+#include <boost/beast/http/error.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/status.hpp>
+
+#include "server/net/target.h"
+
+namespace farframe::net {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::awaitable;
+using asio::use_awaitable;
+using asio::ip::tcp;
+using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+using Parser = http::request_parser<http::buffer_body>;
+
+constexpr size_t header_limit = 32 << 10, buffer_limit = 128 << 10;
+// A body must keep up this many bytes a second on average, or a trickle could hold a connection for ever.
+constexpr double slowest_rate = 4096;
+
+Request describe(const Parser& parser) {
+  const auto& header = parser.get();
+  Request request{header.method_string()};
+  for (const auto& field : header) {
+    std::string name = field.name_string();
+    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    request.headers.emplace_back(std::move(name), field.value());
+  }
+  if (parser.content_length()) request.content_length = *parser.content_length();
+  return request;
+}
+
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(tcp::socket socket, std::shared_ptr<Listener::State> listener)
+      : socket_(std::move(socket)), listener_(std::move(listener)) {
+    ++listener_->connections;
+  }
+  ~Connection() { --listener_->connections; }
+
+  static awaitable<void> run(std::shared_ptr<Connection> self) {
+    self->socket_.set_option(tcp::no_delay(true));
+    self->socket_.non_blocking(true);
+    self->watch_deadline();
+    while (true) {
+      const bool stays_open = co_await self->serve_request();
+      if (!stays_open) break;
+    }
+    co_await self->linger();
+  }
+
+ private:
+  struct CountedRequest {
+    explicit CountedRequest(Listener::State& state) : listener(state) { ++listener.requests; }
+    ~CountedRequest() {
+      --listener.requests;
+      listener.check_drained();
+    }
+    Listener::State& listener;
+  };
+
+  static Clock::duration seconds(double count) {
+    return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(count));
+  }
+  void allow(double count) { deadline_ = Clock::now() + seconds(count); }
+  void note_progress(size_t bytes) {
+    deadline_ = std::min(deadline_ + seconds(static_cast<double>(bytes) / slowest_rate),
+                         Clock::now() + seconds(listener_->config.idle_timeout));
+  }
+
+  // One lazy timer serves every read and write, which only move the deadline.
+  void watch_deadline() {
+    watchdog_.expires_at(std::min(deadline_, Clock::now() + seconds(listener_->config.idle_timeout / 4)));
+    watchdog_.async_wait([weak = weak_from_this()](error_code /*error*/) {
+      const auto self = weak.lock();
+      if (!self) return;
+      if (Clock::now() < self->deadline_) return self->watch_deadline();
+      error_code ignored;
+      self->socket_.close(ignored);
+    });
+  }
+
+  awaitable<size_t> receive(asio::mutable_buffer space) {
+    const size_t count = co_await socket_.async_read_some(space, use_awaitable);
+    co_return count;
+  }
+
+  // Feeds the parser until it takes something, reading more if it needs to. Returns the bytes that it took.
+  awaitable<size_t> parse_some(Parser& parser) {
+    while (true) {
+      error_code error = http::error::need_more;
+      const size_t used = buffer_.size() > 0 ? parser.put(buffer_.data(), error) : 0;
+      buffer_.consume(used);
+      if (!error || error == http::error::need_buffer || (error == http::error::need_more && used > 0)) co_return used;
+      if (error != http::error::need_more) throw BadRequest("this is not valid HTTP: " + error.message());
+      if (buffer_.size() == buffer_limit) throw BadRequest("a chunk's header is too long");
+      const size_t room = std::min(parser.is_header_done() ? buffer_limit : 4096, buffer_limit - buffer_.size());
+      const size_t count = co_await receive(buffer_.prepare(room));
+      buffer_.commit(count);
+    }
+  }
+
+  awaitable<void> read_body(Parser& parser, Exchange& exchange) {
+    allow(listener_->config.idle_timeout);
+    if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue"))
+      co_await send("HTTP/1.1 100 Continue\r\n\r\n");
+    while (parser.chunked() && !parser.is_done()) {
+      const std::span<char> space = exchange.body_space();
+      parser.get().body().data = space.data();
+      parser.get().body().size = space.size();
+      co_await parse_some(parser);
+      const size_t count = space.size() - parser.get().body().size;
+      exchange.body_arrived(count);
+      note_progress(count);
+    }
+    // A body of known length goes from the socket straight to where it is wanted.
+    for (uint64_t left = parser.content_length().value_or(0); left > 0;) {
+      const std::span<char> space = exchange.body_space();
+      const auto target = asio::buffer(space.data(), std::min<uint64_t>(space.size(), left));
+      size_t count = asio::buffer_copy(target, buffer_.data());
+      buffer_.consume(count);
+      if (count == 0) count = co_await receive(target);
+      exchange.body_arrived(count);
+      note_progress(count);
+      left -= count;
+    }
+  }
+
+  // Calls `start` with a callback, and waits for its value. Throws if the client hangs up meanwhile.
+  template <class Value, class Start>
+  awaitable<Value> wait_for(Start start) {
+    const auto slot = std::make_shared<std::optional<Value>>();
+    start([slot, weak = weak_from_this()](Value value) {
+      *slot = std::move(value);
+      if (const auto self = weak.lock()) self->wake_.cancel();
+    });
+    if (!*slot) {
+      deadline_ = Clock::time_point::max();
+      watch_for_hang_up();
+    }
+    while (!*slot) {
+      if (has_hung_up_) throw boost::system::system_error(asio::error::eof);
+      error_code woken;
+      wake_.expires_at(Clock::time_point::max());
+      co_await wake_.async_wait(asio::redirect_error(use_awaitable, woken));
+    }
+    error_code ignored;
+    socket_.cancel(ignored);
+    co_return std::move(**slot);
+  }
+
+  void watch_for_hang_up() {
+    socket_.async_wait(tcp::socket::wait_read, [weak = weak_from_this()](error_code error) {
+      const auto self = weak.lock();
+      if (!self || error == asio::error::operation_aborted) return;
+      char next = 0;
+      self->socket_.receive(asio::buffer(&next, 1), tcp::socket::message_peek, error);
+      self->has_hung_up_ = error && error != asio::error::would_block;
+      self->wake_.cancel();
+    });
+  }
+
+  awaitable<void> send(std::string_view head, std::string_view body = {}, std::string_view tail = {}) {
+    std::array<asio::const_buffer, 3> parts{asio::buffer(head), asio::buffer(body), asio::buffer(tail)};
+    allow(listener_->config.idle_timeout);
+    while (asio::buffer_size(parts) > 0) {
+      size_t count = co_await socket_.async_write_some(parts, use_awaitable);
+      note_progress(count);
+      for (asio::const_buffer& part : parts) {
+        const size_t taken = std::min(count, part.size());
+        part += taken;
+        count -= taken;
+      }
+    }
+  }
+
+  awaitable<void> send_response(const Response& response, bool has_body, bool is_chunked, bool stays_open) {
+    std::string head = "HTTP/1.1 " + std::to_string(response.status) + " ";
+    head.append(http::obsolete_reason(http::int_to_status(response.status))).append("\r\n");
+    for (const auto& [name, value] : response.headers) {
+      if (value.find_first_of("\r\n") == std::string::npos) head.append(name).append(": ").append(value).append("\r\n");
+    }
+    head += stays_open ? "Connection: keep-alive\r\n" : "Connection: close\r\n";
+    if (is_chunked) head += "Transfer-Encoding: chunked\r\n";
+    if (!response.stream && response.status != 204 && response.status != 304) {
+      head += "Content-Length: " + std::to_string(response.body.bytes.size()) + "\r\n";
+    }
+    head += "\r\n";
+    co_await send(head, has_body ? response.body.bytes : "");
+
+    const auto next = [&](BodyStream::Deliver deliver) { response.stream->next(std::move(deliver)); };
+    for (bool has_more = has_body && response.stream; has_more;) {
+      const std::optional<Chunk> chunk = co_await wait_for<std::optional<Chunk>>(next);
+      if (!chunk) throw boost::system::system_error(asio::error::connection_aborted);
+      char size[24];
+      std::snprintf(size, sizeof size, "%zx\r\n", chunk->bytes.size());
+      co_await send(is_chunked ? size : "", chunk->bytes, is_chunked ? "\r\n" : "");
+      has_more = !chunk->bytes.empty();
+    }
+  }
+
+  // Returns whether the connection can take another request.
+  awaitable<bool> serve_request() {
+    Parser parser;
+    parser.header_limit(header_limit);
+    parser.body_limit(UINT64_MAX);
+    Request request;
+    Response response;
+    std::unique_ptr<Exchange> exchange;
+    std::optional<CountedRequest> counted;
+    bool is_read = false;
+    auto started = Clock::now();
+    allow(listener_->config.idle_timeout);
+    try {
+      while (!parser.is_header_done()) co_await parse_some(parser);
+      started = Clock::now();
+      counted.emplace(*listener_);
+      request = describe(parser);
+      if (request.header("transfer-encoding") && !parser.chunked())
+        throw BadRequest("the only transfer encoding that is taken is chunked");
+      is_read = parser.is_done();
+      parse_target(parser.get().target(), request);
+      exchange = listener_->handler.begin(request);
+      if (exchange->wants_body()) {
+        co_await read_body(parser, *exchange);
+        is_read = true;
+      }
+      const auto respond = [&](Exchange::Reply reply) { exchange->respond(std::move(reply)); };
+      response = co_await wait_for<Response>(respond);
+    } catch (const boost::system::system_error&) {
+      throw;
+    } catch (const std::exception&) {
+      response = listener_->handler.explain_exception();
+    }
+    listener_->handler.finish(request, response,
+                              std::chrono::duration<double, std::milli>(Clock::now() - started).count());
+    const bool is_chunked = response.stream && parser.get().version() >= 11;
+    const bool stays_open =
+        is_read && parser.keep_alive() && !listener_->is_draining && (is_chunked || !response.stream);
+    co_await send_response(response, request.method != "HEAD", is_chunked, stays_open);
+    co_return stays_open;
+  }
+
+  // Closing with bytes unread would reset the connection, and a client that is still sending would lose our reply.
+  awaitable<void> linger() {
+    socket_.shutdown(tcp::socket::shutdown_send);
+    allow(std::min(10.0, listener_->config.idle_timeout));
+    buffer_.clear();
+    while (true) co_await receive(buffer_.prepare(buffer_limit));
+  }
+
+  tcp::socket socket_;
+  std::shared_ptr<Listener::State> listener_;
+  boost::beast::flat_buffer buffer_{buffer_limit};
+  asio::steady_timer watchdog_{socket_.get_executor()}, wake_{socket_.get_executor()};
+  Clock::time_point deadline_ = Clock::time_point::max();
+  bool has_hung_up_ = false;
+};
+
+}  // namespace
+
+void start_connection(tcp::socket socket, std::shared_ptr<Listener::State> listener) {
+  const auto executor = socket.get_executor();
+  asio::co_spawn(executor, Connection::run(std::make_shared<Connection>(std::move(socket), std::move(listener))),
+                 asio::detached);
+}
+
+}  // namespace farframe::net

@@ -1,0 +1,30 @@
+#pragma once
+
+// Boost 1.81's awaitable.hpp uses std::exchange without this.
+#include <utility>
+
+#include <boost/asio/ip/tcp.hpp>
+
+#include "server/net/listener.h"
+
+namespace farframe::net {
+
+// What a listener shares with its connections.
+struct Listener::State {
+  ListenerConfig config;
+  Handler& handler;
+  boost::asio::ip::tcp::acceptor acceptor;
+  size_t connections = 0;
+  size_t requests = 0;  // Under way.
+  std::function<void()> on_drained;
+  bool is_draining = false;
+
+  void check_drained() {
+    if (on_drained && requests == 0) std::exchange(on_drained, nullptr)();
+  }
+};
+
+// Serves requests on the socket until either side closes it.
+void start_connection(boost::asio::ip::tcp::socket socket, std::shared_ptr<Listener::State> listener);
+
+}  // namespace farframe::net

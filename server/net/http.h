@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// HTTP as plain values, so that routes need none of Beast's headers. Everything here runs on the network thread.
+namespace farframe::net {
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+struct Request {
+  std::string method;
+  std::string path;  // Decoded, like the query.
+  Pairs query;
+  Pairs headers;  // Names are in lower case.
+  std::optional<uint64_t> content_length;
+
+  const std::string* header(std::string_view name) const {
+    for (const auto& [key, value] : headers) {
+      if (key == name) return &value;
+    }
+    return nullptr;
+  }
+};
+
+// Bytes that stay valid while `owner` is held.
+struct Chunk {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+};
+
+// A body that is sent as it is made.
+class BodyStream {
+ public:
+  // No bytes end the body. No chunk at all breaks the connection, so the client knows that the body is not whole.
+  using Deliver = std::function<void(std::optional<Chunk>)>;
+
+  virtual ~BodyStream() = default;
+  virtual void next(Deliver deliver) = 0;
+};
+
+struct Response {
+  int status = 200;
+  Pairs headers;
+  Chunk body;
+  std::shared_ptr<BodyStream> stream;  // Instead of `body`.
+};
+
+// One request, from its header to its answer. It is destroyed early if the client goes. Any function may throw, and
+// the Handler then words the reply.
+class Exchange {
+ public:
+  using Reply = std::function<void(Response)>;
+
+  virtual ~Exchange() = default;
+  // If false, the reply is sent without reading any body.
+  virtual bool wants_body() const { return false; }
+  // Where the body's next bytes go. Not empty.
+  virtual std::span<char> body_space() { return {}; }
+  virtual void body_arrived(size_t /*count*/) {}
+  // Calls `reply` once, now or later.
+  virtual void respond(Reply reply) = 0;
+};
+
+// A request that breaks HTTP's own rules.
+struct BadRequest : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Handler {
+ public:
+  virtual ~Handler() = default;
+  virtual std::unique_ptr<Exchange> begin(const Request& request) = 0;
+  // The reply to the exception being handled.
+  virtual Response explain_exception() = 0;
+  // Sees every reply just before it is sent.
+  virtual void finish(const Request& request, Response& response, double milliseconds) = 0;
+};
+
+}  // namespace farframe::net

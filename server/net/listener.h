@@ -1,0 +1,38 @@
+#pragma once
+
+#include "server/net/http.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace farframe::net {
+
+struct ListenerConfig {
+  std::string host = "127.0.0.1";
+  int port = 8080;
+  size_t most_connections = 4096;
+  double idle_timeout = 60;  // Seconds to wait for a request, or for a stalled body to move.
+};
+
+// Whether a host name or address, as in a URL or not, can only be this machine.
+bool is_loopback(std::string_view host);
+
+// Accepts connections and serves HTTP/1.1 on them.
+class Listener {
+ public:
+  // Throws if the address can't be listened on.
+  Listener(boost::asio::io_context& context, const ListenerConfig& config, Handler& handler);
+  ~Listener();
+
+  std::string url() const;
+  // Stops accepting, and calls back when the requests under way have been answered.
+  void drain(std::function<void()> done);
+
+  struct State;
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace farframe::net

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <list>
+
+#include "server/pool/task.h"
+#include "server/pool/worker_process.h"
+
+namespace farframe {
+
+struct PoolConfig {
+  WorkerFlags flags;
+  size_t workers = 1;
+  size_t most_waiting = 256;
+  double timeout = 120;            // Seconds that a job may run.
+  size_t memory_limit = SIZE_MAX;  // Bytes, for all workers together.
+};
+
+// Starts, feeds, watches and replaces workers. All costly work passes through here.
+class Pool {
+ public:
+  // Holds a task's place. Letting go of it drops the task.
+  using Ticket = std::shared_ptr<void>;
+  // Called once: when every worker is ready, or with the reason that one could not start.
+  using OnStart = std::function<void(std::optional<Error>)>;
+
+  Pool(EventLoop& loop, PoolConfig config, OnStart on_start);
+  ~Pool();
+
+  // Throws `busy` if too many tasks are waiting.
+  void check_room() const;
+  [[nodiscard]] Ticket submit(Task task);
+
+  size_t ready_workers() const;
+  const PoolConfig& config() const { return config_; }
+  const message::Ready& device() const { return device_; }
+
+ private:
+  struct Entry;
+  struct Slot;
+
+  void start(Slot& slot);
+  void on_message(Slot& slot, Channel::Received received);
+  void on_exit(Slot& slot, const WorkerProcess::Exit& exit);
+  void dispatch();
+  void run(Slot& slot, std::shared_ptr<Entry> entry);
+  void finish(Slot& slot, Outcome outcome);
+  void abort(Slot& slot, Error reason);
+  void drop(const std::shared_ptr<Entry>& entry);
+  void watch_memory();
+
+  EventLoop& loop_;
+  PoolConfig config_;
+  OnStart on_start_;
+  message::Ready device_;
+  std::list<Slot> slots_;  // The one used last comes first, since its memory and caches are warm.
+  std::deque<std::shared_ptr<Entry>> waiting_;
+  Timer memory_timer_;
+  bool is_watching_memory_ = false;
+  std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);  // Tickets may outlive the pool.
+};
+
+}  // namespace farframe

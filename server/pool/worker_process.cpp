@@ -1,0 +1,121 @@
+#include "server/pool/worker_process.h"
+
+#include <csignal>
+#include <fstream>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace farframe {
+namespace {
+
+// A worker reads strangers' files, so it gets what drivers and tools need and none of the server's secrets.
+std::vector<char*> worker_environment() {
+  constexpr std::string_view kept[] = {"HOME=", "PATH=",   "XDG_CACHE_HOME=", "LD_",    "EGL_",     "__EGL_",
+                                       "__GL",  "__NV",    "LIBGL_",          "MESA_",  "GALLIUM_", "LP_",
+                                       "DRI_",  "NVIDIA_", "ASAN_",           "UBSAN_", "LSAN_"};
+  static char huge_pages[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
+  std::vector<char*> variables{huge_pages};
+  for (char** variable = environ; *variable; ++variable) {
+    for (const std::string_view prefix : kept) {
+      if (std::string_view(*variable).starts_with(prefix)) variables.push_back(*variable);
+    }
+  }
+  variables.push_back(nullptr);
+  return variables;
+}
+
+pid_t spawn_worker(const WorkerFlags& flags, int socket) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, socket, Channel::worker_descriptor);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  // Asio's sockets would stay open across exec.
+  posix_spawn_file_actions_addclosefrom_np(&actions, Channel::worker_descriptor + 1);
+  // In a process group of its own, Ctrl-C reaches only the parent, which winds down in order.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  const char* arguments[] = {"farframe", "worker", flags.backend.c_str(), flags.visibility.c_str(), nullptr};
+  pid_t pid = 0;
+  const int failure = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, const_cast<char**>(arguments),
+                                  worker_environment().data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw Error(ErrorCode::unavailable, "can't start a worker: {}", std::strerror(failure));
+  return pid;
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit)
+    : WorkerProcess(loop, flags, Channel::make_pair()) {
+  on_message_ = std::move(on_message);
+  on_exit_ = std::move(on_exit);
+}
+
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends)
+    : pid_(spawn_worker(flags, ends.second.get())),
+      channel_(std::move(ends.first)),
+      watcher_(loop, channel_.descriptor(), [this] { read(); }) {
+  fcntl(channel_.descriptor(), F_SETFL, O_NONBLOCK);
+}
+
+WorkerProcess::~WorkerProcess() {
+  reap();
+}
+
+void WorkerProcess::send(message::Any message, int file) {
+  if (!channel_.send(std::move(message), file)) kill();
+}
+
+void WorkerProcess::answer(const message::FileRequest& request, const FileOpener& open_file) {
+  try {
+    const Descriptor file = open_file(request);
+    send(message::FileReply{}, file.get());
+  } catch (const Error& refusal) {
+    send(message::FileReply{refusal.what()});
+  }
+}
+
+void WorkerProcess::kill() {
+  if (pid_ != 0) ::kill(pid_, SIGKILL);
+}
+
+size_t WorkerProcess::memory_in_use() const {
+  size_t mapped = 0, resident = 0, shared = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", pid_)) >> mapped >> resident >> shared;
+  return (resident - shared) * sysconf(_SC_PAGESIZE);
+}
+
+void WorkerProcess::read() {
+  std::optional<Channel::Received> received;
+  try {
+    received = channel_.receive();
+  } catch (const std::exception&) {
+    return kill();
+  }
+  // Each callback is called through a copy, since it may destroy this object.
+  if (received) return OnMessage(on_message_)(std::move(*received));
+  if (!channel_.has_ended()) return;
+  const int status = reap();
+  const Exit exit{WIFSIGNALED(status)
+                      ? fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
+                      : fmt::format("exited with status {}", WEXITSTATUS(status)),
+                  channel_.lost_a_message()};
+  const OnExit on_exit = on_exit_;
+  on_exit(exit);
+}
+
+int WorkerProcess::reap() {
+  int status = 0;
+  kill();
+  if (const pid_t pid = std::exchange(pid_, 0)) TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+  return status;
+}
+
+}  // namespace farframe

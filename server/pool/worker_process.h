@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "server/pool/event_loop.h"
+#include "server/pool/task.h"
+
+namespace farframe {
+
+struct WorkerFlags {
+  std::string backend = "auto";
+  std::string visibility = "auto";
+};
+
+// A running worker. Destroying it kills the process. The callbacks may destroy it.
+class WorkerProcess {
+ public:
+  struct Exit {
+    std::string cause;  // As in "the worker ...".
+    bool lost_a_message;
+  };
+  using OnMessage = std::function<void(Channel::Received)>;
+  using OnExit = std::function<void(const Exit&)>;
+
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit);
+  ~WorkerProcess();
+
+  // A worker that can't be reached is killed, so the exit callback is the one place that handles failure.
+  void send(message::Any message, int file = -1);
+  void answer(const message::FileRequest& request, const FileOpener& open_file);
+  void kill();
+  // Bytes of its own, leaving out shared libraries and mapped input.
+  size_t memory_in_use() const;
+
+ private:
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends);
+  void read();
+  int reap();
+
+  pid_t pid_;
+  Channel channel_;
+  ReadWatcher watcher_;
+  OnMessage on_message_;
+  OnExit on_exit_;
+};
+
+}  // namespace farframe

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "protocol/worker/channel.h"
+#include "renderer/import/folder.h"
+
+// A worker opens no user's path. It asks its parent, which decides what it may see.
+namespace farframe {
+
+// Throws the parent's refusal as an Error.
+Bytes request_source(Channel& parent, std::string_view source);
+
+// The folder that a model lies in.
+class ParentFolder : public Folder {
+ public:
+  // An empty `source` is the job's input.
+  ParentFolder(Channel& parent, std::string source) : parent_(parent), source_(std::move(source)) {}
+
+  std::optional<Bytes> open(const std::string& path) override;
+  std::vector<std::string> list() override;
+
+ private:
+  Channel& parent_;
+  std::string source_;
+};
+
+}  // namespace farframe

@@ -1,0 +1,93 @@
+#include "server/worker/worker.h"
+
+#include <csignal>
+
+#include <malloc.h>
+#include <poll.h>
+#include <sys/prctl.h>
+
+#include "protocol/problem.h"
+#include "protocol/scene/scene_reader.h"
+#include "renderer/gl/context.h"
+#include "renderer/scene/shapes.h"
+#include "server/worker/render_job.h"
+
+namespace farframe {
+namespace {
+
+std::unique_ptr<gl::Context> open_backend(std::string_view wanted) {
+  std::string causes;
+  for (size_t i = 0; i < std::size(gl::backend_names); ++i) {
+    if (wanted != "auto" && wanted != gl::backend_names[i]) continue;
+    try {
+      return gl::open_context(static_cast<gl::Backend>(i));
+    } catch (const gl::Unavailable& failure) {
+      if (wanted != "auto") throw Error(ErrorCode::unavailable, "{}. To mend it: {}", failure.what(), failure.remedy());
+      causes += fmt::format("{}: {}; ", gl::backend_names[i], failure.what());
+    }
+  }
+  throw Error(ErrorCode::unavailable, "no back end works ({}see `farframe doctor`)", causes);
+}
+
+// Draws a box. That compiles the commonest shader before any request needs it, and proves that the device draws.
+void warm_up(Renderer& renderer) {
+  constexpr int size = 32;
+  Warnings warnings;
+  Scene scene;
+  scene.settings.output = {size, size};
+  scene.root.parts = {{finish_mesh(make_shape(Shape::box), warnings)}};
+  const Image image = renderer.render(scene, warnings);
+  if (image.row(size / 2)[size / 2].a != 255 || image.row(0)[0].a != 0) {
+    throw Error(ErrorCode::unavailable, "the device opens, but its test picture is wrong");
+  }
+}
+
+// Fresh memory costs a page fault for every 4 KB, which would take longer than most jobs. So freed memory is kept,
+// until the worker has been idle for a moment.
+void keep_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_TOP_PAD, 4 << 20);
+}
+
+std::optional<Channel::Received> wait_for_work(Channel& parent) {
+  constexpr int idle_milliseconds = 3000;
+  pollfd readable{parent.descriptor(), POLLIN};
+  if (poll(&readable, 1, idle_milliseconds) == 0) malloc_trim(0);
+  return parent.receive();
+}
+
+void serve(Channel& parent, Renderer& renderer) {
+  while (const auto received = wait_for_work(parent)) {
+    try {
+      run_render_job(std::get<message::Job>(received->message), received->file, parent, renderer);
+    } catch (const std::exception&) {
+      parent.send(message::Failed{current_error()});
+    }
+    renderer.drop_unused();
+  }
+}
+
+}  // namespace
+
+int run_worker(const std::string& backend, const std::string& visibility) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "farframe-worker");
+  keep_freed_memory();
+  Channel parent{Descriptor(Channel::worker_descriptor)};
+  try {
+    const auto context = open_backend(backend);
+    const bool finds_with_gl = visibility == "auto" ? context->backend == gl::Backend::gpu : visibility == "gl";
+    Renderer renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
+    warm_up(renderer);
+    parent.send(message::Ready{std::string(gl::backend_names[static_cast<size_t>(context->backend)]), context->device,
+                               context->version});
+    serve(parent, renderer);
+    return 0;
+  } catch (const std::exception&) {
+    parent.send(message::Failed{current_error()});
+    return 1;
+  }
+}
+
+}  // namespace farframe
