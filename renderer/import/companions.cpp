@@ -3,13 +3,39 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <boost/locale/utf.hpp>
+
+#include "renderer/import/paths.h"
 #include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
 
-std::string name_key(std::string_view path) {
-  return lower_case(path.substr(path.rfind('/') + 1));
+// A file's name in lower case, with one "*" for each run of letters that systems encode differently.
+struct NameKey {
+  std::string text;
+  bool is_portable = true;  // It is UTF-8, without the separate accents that macOS writes.
+};
+
+NameKey name_key(std::string_view path) {
+  namespace utf = boost::locale::utf;
+  const std::string_view name = name_of(path);
+  NameKey key;
+  for (auto at = name.begin(); at != name.end();) {
+    const auto start = at;
+    const utf::code_point letter = utf::utf_traits<char>::decode(at, name.end());
+    const bool is_invalid = letter == utf::illegal || letter == utf::incomplete;
+    const bool is_accent = (letter >= 0x300 && letter < 0x370) || letter == 0x3099 || letter == 0x309A;
+    if (is_invalid) at = start + 1;
+    if (is_accent && !key.text.empty()) key.text.pop_back();
+    if (is_invalid || is_accent) key.is_portable = false;
+    if (letter < 0x80) {
+      key.text += lower_case(*start);
+    } else if (!key.text.ends_with('*')) {
+      key.text += '*';
+    }
+  }
+  return key;
 }
 
 std::string join(std::string_view referrer, std::string reference) {
@@ -18,7 +44,8 @@ std::string join(std::string_view referrer, std::string reference) {
 }
 
 bool stays_inside(std::string_view path) {
-  return !path.empty() && !path.starts_with('/') && !path.starts_with("../") && path != "..";
+  return !path.empty() && !path.starts_with('/') && !path.starts_with("../") && path != ".." &&
+         path.find('\0') == std::string_view::npos;
 }
 
 // Greater for a path that ends more like `wanted`, then for one that starts more like it, then for a shorter one.
@@ -71,11 +98,20 @@ std::optional<Companions::File> Companions::open_nearest(const std::string& want
     paths_by_name_.emplace();
     std::vector<std::string> paths = folder_.list();
     std::ranges::sort(paths);
-    for (const std::string& path : paths) (*paths_by_name_)[name_key(path)].push_back(path);
+    for (const std::string& path : paths) (*paths_by_name_)[name_key(path).text].push_back(path);
   }
-  const auto namesakes = paths_by_name_->find(name_key(wanted));
-  if (namesakes == paths_by_name_->end()) return std::nullopt;
-  return open(std::ranges::max(namesakes->second, {}, [&](const std::string& path) { return likeness(path, wanted); }));
+  const NameKey key = name_key(wanted);
+  const auto alike = paths_by_name_->find(key.text);
+  if (alike == paths_by_name_->end()) return std::nullopt;
+  const std::string* best = nullptr;
+  for (const std::string& path : alike->second) {
+    if (!equal_ignoring_case(name_of(path), name_of(wanted))) continue;
+    if (!best || likeness(path, wanted) > likeness(*best, wanted)) best = &path;
+  }
+  if (best) return open(*best);
+  // The name may be in another code page or Unicode form. That is only guessed when one file fits.
+  const std::string& only = alike->second[0];
+  return alike->second.size() == 1 && !(key.is_portable && name_key(only).is_portable) ? open(only) : std::nullopt;
 }
 
 }  // namespace farframe

@@ -10,7 +10,8 @@
 namespace farframe {
 
 // Finds the files that a model refers to, as its author meant them: through backslashes, drive letters, other letter
-// case, percent escapes and folders that have since moved. It sees only what is in the folder. Not thread safe.
+// case, percent escapes, code pages and folders that have since moved. It sees only what is in the folder. Not thread
+// safe.
 class Companions {
  public:
   struct File {
@@ -34,7 +35,7 @@ class Companions {
   Folder& folder_;
   std::map<std::string, std::optional<Bytes>> opened_;
   std::map<std::string, std::shared_ptr<const EncodedImage>> images_;
-  // The folder's paths by their last part, in lower case. Filled on the first miss.
+  // The folder's paths by a loose form of their last part. Filled on the first miss.
   std::optional<std::unordered_map<std::string, std::vector<std::string>>> paths_by_name_;
 };
 
