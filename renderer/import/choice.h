@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace farframe {
+
+// The index of the item that `wanted` picks: by its name, its number from 1, or its name in other letter case.
+// Throws `invalid_option` with the choices. `option` is the option's name, and there must be a choice.
+size_t choose_by_name_or_number(std::string_view option, std::string_view wanted, std::span<const std::string> names);
+
+}  // namespace farframe
