@@ -1,22 +1,31 @@
 #include "renderer/import/import.h"
 
+#include <algorithm>
+
+#include "renderer/import/bundle/bundle.h"
+#include "renderer/import/bundle/multipart.h"
+#include "renderer/import/bundle/zip_archive.h"
+#include "renderer/import/foreign_formats.h"
 #include "renderer/import/obj/obj.h"
+#include "renderer/import/paths.h"
 #include "renderer/import/stl/stl.h"
 #include "renderer/import/text_scanner.h"
+#include "renderer/import/threemf/threemf.h"
 #include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
 
 struct Format {
-  std::string_view ending;
-  bool is_text;
+  std::string_view endings;  // With spaces between. The first is Model::format, unless the reader sets that.
+  bool is_text;              // Its functions get the file as UTF-8.
   bool (*recognizes)(std::string_view bytes);
   Model (*read)(const ModelFile&);
 };
 
 // The surest signatures come first.
 constexpr Format formats[] = {
+    {"3mf", false, is_3mf, read_3mf},
     {"stl", true, is_text_stl, read_text_stl},
     {"obj", true, is_obj, read_obj},
     {"stl", false, is_binary_stl, read_binary_stl},
@@ -25,35 +34,92 @@ constexpr Format formats[] = {
 Model read_as(const Format& format, ModelFile file, const Bytes& text) {
   if (format.is_text) file.bytes = text;
   Model model = format.read(file);
-  model.format = format.ending;
+  if (model.format.empty()) model.format = format.endings.substr(0, format.endings.find(' '));
   return model;
 }
 
-Model read_any(const ModelFile& file) {
+bool is_empty(const Model& model) {
+  return flatten(*model.root).empty();
+}
+
+[[noreturn]] void refuse_unknown(std::string_view text) {
+  std::vector<std::string_view> endings;
+  for (const Format& format : formats) {
+    const std::string_view ending = format.endings.substr(0, format.endings.find(' '));
+    if (std::ranges::find(endings, ending) == endings.end()) endings.push_back(ending);
+  }
+  std::string start(text.substr(0, 24));
+  std::ranges::replace_if(
+      start, [](unsigned char c) { return c > '~'; }, '?');
+  throw Error(ErrorCode::unknown_format, "this is not a JSON scene, a zip or a model file ({}); it starts with {}",
+              list_choices(endings), quote(start));
+}
+
+// A damaged file gets a better message from the reader that its name points to.
+Model read_by_name(const ModelFile& file, const Bytes& text) {
+  for (const Format& format : formats) {
+    if (format.is_text != is_plain_text(text.view()) || !has_ending(file.path, format.endings)) continue;
+    if (Model model = read_as(format, file, text); !is_empty(model)) return model;
+  }
+  if (const ForeignFormat* foreign = has_model_ending(file.path) ? nullptr : foreign_format_named({&file.path, 1})) {
+    throw refusal_of(*foreign);
+  }
+  refuse_unknown(text.view());
+}
+
+Model read_by_content(const ModelFile& file) {
   const Bytes text = decode_text(file.bytes);
+  if (trim(text.view()).empty()) throw Error(ErrorCode::empty_model, "the file is empty");
+  // What we refuse goes first, because STL and OBJ have no signature and could claim it.
+  if (is_gzip(file.bytes.view())) throw nested_archive_error();
+  if (is_zip(file.bytes.view()) && !is_3mf(file.bytes.view())) {
+    ZipArchive(file.bytes, file.budget).list();  // A damaged one says so instead.
+    throw nested_archive_error();
+  }
+  if (const ForeignFormat* foreign = foreign_format_of(file.bytes.view(), text.view())) throw refusal_of(*foreign);
   for (const Format& format : formats) {
     if (format.recognizes((format.is_text ? text : file.bytes).view())) return read_as(format, file, text);
   }
-  if (trim(text.view()).empty()) throw Error(ErrorCode::empty_model, "the file is empty");
-  // A damaged file gets a better message from the reader that its name points to.
-  for (const Format& format : formats) {
-    if (!format.is_text && !is_plain_text(text.view()) &&
-        lower_case(file.path).ends_with(fmt::format(".{}", format.ending))) {
-      return read_as(format, file, text);
-    }
+  return read_by_name(file, text);
+}
+
+Model read_one_model(ModelFile file) {
+  if (is_gzip(file.bytes.view())) file.bytes = gunzip(file.bytes.view(), *file.budget);
+  Model model = read_by_content(file);
+  if (is_empty(model)) {
+    throw Error(ErrorCode::empty_model, "the {} file holds no triangles, lines or points to draw", model.format);
   }
-  throw Error(ErrorCode::unknown_format, "this is not a JSON scene, an STL file or an OBJ file; it starts with {}",
-              quote(text.view().substr(0, 24)));
+  return model;
+}
+
+std::unique_ptr<Folder> open_zip_bundle(const Bytes& file, const std::shared_ptr<UnpackBudget>& budget) {
+  if (!is_zip(file.view())) return nullptr;
+  auto zip = std::make_unique<ZipArchive>(file, budget);
+  return is_3mf_package(*zip) ? nullptr : std::move(zip);
+}
+
+std::unique_ptr<Folder> open_bundle(const Bytes& file, const std::shared_ptr<UnpackBudget>& budget) {
+  if (!is_multipart(file.view())) return open_zip_bundle(file, budget);
+  auto form = std::make_unique<MultipartForm>(file);
+  // A form is also how a browser sends one zip.
+  auto zip = open_zip_bundle(form->only_file().value_or(Bytes()), budget);
+  return zip ? std::move(zip) : std::move(form);
 }
 
 }  // namespace
 
 Model import_model(const Bytes& file, const std::string& path, const ModelOptions& options, Folder& folder) {
-  Model model = read_any({file, path, options, folder});
-  if (flatten(*model.root).empty()) {
-    throw Error(ErrorCode::empty_model, "the {} file holds no triangles, lines or points to draw", model.format);
-  }
-  return model;
+  const auto budget = std::make_shared<UnpackBudget>(file.size());
+  if (const auto bundle = open_bundle(file, budget)) return read_bundle(*bundle, options, budget, read_one_model);
+  return read_one_model({file, path, options, folder, budget});
+}
+
+std::unique_ptr<Folder> open_bundle(const Bytes& file) {
+  return open_bundle(file, std::make_shared<UnpackBudget>(file.size()));
+}
+
+bool has_model_ending(std::string_view path) {
+  return std::ranges::any_of(formats, [&](const Format& format) { return has_ending(path, format.endings); });
 }
 
 }  // namespace farframe
