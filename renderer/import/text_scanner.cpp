@@ -2,23 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+
+#include <fast_float/fast_float.h>
 
 #include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
 
-// The first CR or LF, or `end`. It looks through a short window at a time, so that either search stops early.
+// The first CR or LF, or `end`.
 const char* find_line_end(const char* at, const char* end) {
-  while (at != end) {
-    const size_t window = std::min<size_t>(end - at, 256);
-    const auto* feed = static_cast<const char*>(std::memchr(at, '\n', window));
-    const auto* carriage = static_cast<const char*>(std::memchr(at, '\r', feed ? feed - at : window));
-    if (carriage || feed) return carriage ? carriage : feed;
-    at += window;
+  constexpr uint64_t ones = 0x0101010101010101;
+  while (end - at >= 8) {
+    // The lowest bit that is set marks the first byte up to CR.
+    const auto bytes = load<uint64_t>(at);
+    const uint64_t controls = (bytes - ones * ('\r' + 1)) & ~bytes & (ones * 0x80);
+    if (controls == 0) {
+      at += 8;
+      continue;
+    }
+    at += std::countr_zero(controls) / 8;
+    if (TextScanner::is_line_end(*at)) return at;
+    ++at;
   }
-  return end;
+  return std::find_if(at, end, TextScanner::is_line_end);
 }
 
 }  // namespace
@@ -61,6 +68,16 @@ std::string_view TextScanner::rest_of_line() {
   return trim({start, at_});
 }
 
+void TextScanner::skip_line() {
+  const char *end = find_line_end(at_, end_), *last = end - 1;
+  while (last != at_ && is_space(*last)) --last;
+  if (*last == '\\') {
+    rest_of_line();
+  } else {
+    at_ = end;
+  }
+}
+
 bool TextScanner::skip_continuation() {
   const char* after = at_ + 1;
   while (after != end_ && (*after == ' ' || *after == '\t')) ++after;
@@ -69,7 +86,8 @@ bool TextScanner::skip_continuation() {
   return true;
 }
 
-double TextScanner::unusual_number() {
+std::optional<double> TextScanner::optional_number() {
+  const char* start = at_;
   const std::string_view written = word();
   // Old Microsoft runtimes print "1.#QNAN", "-1.#IND" and "1.#INF".
   if (written.find(".#") != std::string_view::npos || written.find(",#") != std::string_view::npos) return NAN;
@@ -82,6 +100,19 @@ double TextScanner::unusual_number() {
   double value = 0;
   const auto [after, error] = fast_float::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error != std::errc::invalid_argument && after == digits.data() + digits.size()) return value;
+  at_ = start;
+  return std::nullopt;
+}
+
+double TextScanner::any_number() {
+  double plain = 0;
+  const auto [after, error] = fast_float::from_chars(at_, end_, plain);
+  if (error == std::errc() && (after == end_ || is_space(*after))) {
+    at_ = after;
+    return plain;
+  }
+  if (const auto value = optional_number()) return *value;
+  const std::string_view written = word();
   if (written.empty()) fail("expected a number, but the {} ends", at_end() ? "file" : "line");
   fail("expected a number, but found {}", quote(written));
 }

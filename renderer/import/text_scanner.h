@@ -1,10 +1,11 @@
 #pragma once
 
+#include <bit>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include <fast_float/fast_float.h>
-
+#include "renderer/scene/bytes.h"
 #include "renderer/scene/error.h"
 
 namespace farframe {
@@ -15,6 +16,21 @@ bool is_plain_text(std::string_view bytes);
 // Cuts text into pieces of some hundred kilobytes that can be read side by side. Each piece after the first starts
 // at a line for which `may_start` holds, given the text from there on. A line continued by a backslash is not cut.
 std::vector<std::string_view> split_at_lines(std::string_view text, bool (*may_start)(std::string_view) = nullptr);
+
+// Moves past up to eight digits and returns their value, which is zero if there are none. Eight bytes must be readable.
+// Taking them all at once spares a branch on each, which is most of the time that a large text file takes.
+inline uint32_t take_digits(const char*& at) {
+  constexpr uint64_t ones = 0x0101010101010101;
+  uint64_t digits = load<uint64_t>(at) ^ (ones * '0');
+  const int count = std::countr_zero((digits | (digits + ones * 6)) & (ones * 0xF0)) / 8;
+  if (count == 0) return 0;
+  at += count;
+  digits <<= 64 - 8 * count;
+  // Neighbours merge into pairs, fours and then one number.
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>(digits * 10000 + (digits >> 32));
+}
 
 // Reads words and numbers from one piece of a text file. Lines may end in LF, CRLF or CR, and a backslash at the end
 // of a line continues it. Only next_line and skip_empty_lines move past a line's end.
@@ -41,7 +57,7 @@ class TextScanner {
 
   // Moves to the first word of the next line that has one.
   void next_line() {
-    if (at_ != end_ && !is_line_end(*at_)) rest_of_line();
+    if (at_ != end_ && !is_line_end(*at_)) skip_line();
     skip_empty_lines();
   }
 
@@ -59,12 +75,27 @@ class TextScanner {
   // Takes a decimal point or comma, and the spellings of NaN and infinity. Anything else is an error.
   double number() {
     skip_blanks();
-    double value = 0;
-    const auto [after, error] = fast_float::from_chars(at_, end_, value);
-    if (error != std::errc() || (after != end_ && !is_space(*after))) return unusual_number();
-    at_ = after;
-    return value;
+    constexpr ptrdiff_t longest_short_number = 20;
+    if (end_ - at_ < longest_short_number) return any_number();
+    // A short decimal is one exact whole number over another, so dividing them rounds it correctly.
+    const bool is_negative = *at_ == '-';
+    const char *start = at_ + is_negative, *at = start;
+    const int64_t whole = take_digits(at);
+    if (at == start || at - start == 8) return any_number();
+    auto value = static_cast<double>(whole);
+    if (*at == '.') {
+      static constexpr int64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+      start = ++at;
+      const int64_t fraction = take_digits(at), power = powers[at - start];
+      value = static_cast<double>(whole * power + fraction) / static_cast<double>(power);
+    }
+    if (!is_space(*at)) return any_number();
+    at_ = at;
+    return value * (1 - 2 * is_negative);
   }
+
+  // Reads a number as `number` does if one comes next, and otherwise stays put.
+  std::optional<double> optional_number();
 
   // Throws `invalid_model`, naming the current line.
   template <class... Arguments>
@@ -84,7 +115,8 @@ class TextScanner {
   }
   // At a backslash: if the line ends there, moves to the last character of the line end.
   bool skip_continuation();
-  double unusual_number();
+  void skip_line();
+  double any_number();
   size_t line_number() const;
 
   std::string_view file_;
