@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <atomic>
 
+#include "renderer/import/stl/colors.h"
 #include "renderer/import/stl/stl.h"
 #include "renderer/import/text_scanner.h"
 #include "renderer/scene/parallel.h"
@@ -9,7 +11,7 @@ namespace {
 
 constexpr size_t count_offset = 80, header_size = 84;
 // A facet is a normal, three corners and a two-byte attribute. Stored normals are too often wrong to use.
-constexpr size_t facet_size = 50, corners_offset = 12, corners_size = 36;
+constexpr size_t facet_size = 50, corners_offset = 12, corners_size = 36, attribute_offset = 48;
 
 size_t declared_count(std::string_view bytes) {
   return load<uint32_t>(&bytes[count_offset]);
@@ -59,13 +61,27 @@ Model read_binary_stl(const ModelFile& file) {
   const size_t count = facet_count(file.bytes.view(), model.warnings);
   Mesh mesh;
   mesh.positions.resize(count * 3);
+  const stl::Attributes attributes{file.bytes.slice(std::min(file.bytes.size(), header_size + attribute_offset)).data(),
+                                   facet_size, count};
+  std::atomic<bool> attributes_vary = false;
   parallel_runs(count, 1 << 13, [&](size_t begin, size_t end) {
+    const uint16_t first = attributes[0];
+    unsigned differences = 0;
     const unsigned char* facet = file.bytes.data() + header_size + begin * facet_size;
     for (size_t i = begin; i < end; ++i, facet += facet_size) {
       std::memcpy(&mesh.positions[i * 3], facet + corners_offset, corners_size);
+      differences |= load<uint16_t>(facet + attribute_offset) ^ first;
     }
+    if (differences != 0) attributes_vary = true;
   });
-  model.root = share({.parts = {{finish_mesh(std::move(mesh), model.warnings)}}});
+  const std::string_view header = file.bytes.view().substr(0, count_offset);
+  if (attributes_vary) mesh.colors = stl::corner_colors(header, attributes);
+  MaterialPtr material;
+  if (const auto color = stl::overall_color(header, count > 0 && !attributes_vary ? attributes[0] : 0);
+      color && mesh.colors.empty()) {
+    material = std::make_shared<const Material>(Material{.color = color});
+  }
+  model.root = share({.parts = {{finish_mesh(std::move(mesh), model.warnings), material}}});
   return model;
 }
 

@@ -1,12 +1,11 @@
 #include <random>
 
-#include "tests/support/models.h"
+#include "tests/renderer/import/parts.h"
 
 namespace farframe::test {
 namespace {
 
 using ::testing::HasSubstr;
-using Corners = std::vector<glm::dvec3>;
 
 const Corners square = {{0, 0, 0}, {2.5, 0, 0}, {2.5, 1, 0}, {0, 0, 0}, {2.5, 1, 0}, {0, 1, 0}};
 
@@ -31,11 +30,21 @@ std::string text_stl(const Corners& corners) {
   return file + "endsolid a vertex of facets\n";
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
+Model with_attributes(uint16_t first, uint16_t second, const std::string& header = "") {
+  std::string file = binary_stl(square, header);
+  std::memcpy(&file[132], &first, 2);
+  std::memcpy(&file[182], &second, 2);
+  return import(file);
 }
+
+// Unset where the facet takes the default colour.
+std::optional<Color> facet_color(const Model& model, size_t facet) {
+  const auto& [mesh, material] = part_at(model, 0);
+  return !mesh->colors.empty() ? mesh->colors[3 * facet + 2] : material ? material->color : std::nullopt;
+}
+
+const Color red(1, 0, 0, 1), green(0, 1, 0, 1), blue(0, 0, 1, 1);
+const std::string magics_green("by Magics COLOR=\0\xFF\0\xFF", 20);
 
 TEST(Stl, RandomMeshesReadBackFromBothForms) {
   std::mt19937 random(1);
@@ -88,6 +97,26 @@ TEST(Stl, ATriangleWithNanIsLeftOutWithAWarning) {
   const Model model = import(binary_stl(corners));
   EXPECT_EQ(corners_of(model), Corners(square.begin(), square.begin() + 3));
   EXPECT_THAT(warnings_of(model), HasSubstr("1 of 2"));
+}
+
+TEST(Stl, VisCamColoursHaveRedInTheHighBits) {
+  EXPECT_EQ(facet_color(with_attributes(0xFC00, 0x801F), 0), red);
+  EXPECT_EQ(facet_color(with_attributes(0, 0x801F), 1), blue);
+  EXPECT_EQ(facet_color(with_attributes(0xFC00, 0xFC00), 1), red);
+}
+
+TEST(Stl, MagicsColoursHaveRedInTheLowBitsAndFallBackOnTheHeader) {
+  EXPECT_EQ(facet_color(with_attributes(0x001F, 0x8000, magics_green), 0), red);
+  EXPECT_EQ(facet_color(with_attributes(0x001F, 0x8000, magics_green), 1), green);
+  EXPECT_EQ(facet_color(with_attributes(0, 0, magics_green), 0), green);
+  EXPECT_EQ(facet_color(with_attributes(0x801F, 0xFC00, magics_green), 1), blue);
+}
+
+TEST(Stl, JunkInTheAttributesIsNoColour) {
+  for (const auto& [first, second] :
+       {std::pair{0, 0}, {0x2020, 0x2020}, {0xCCCC, 0xCCCC}, {0, 0xFFFF}, {1, 2}, {0x9A31, 0x17C2}}) {
+    EXPECT_FALSE(facet_color(with_attributes(first, second), 0)) << first;
+  }
 }
 
 TEST(Stl, WhatCannotBeDrawnIsRefusedWithItsCause) {
