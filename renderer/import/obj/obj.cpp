@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "renderer/import/obj/assemble.h"
+#include "renderer/import/obj/materials.h"
 #include "renderer/import/obj/parse.h"
 #include "renderer/import/text_scanner.h"
 #include "renderer/scene/parallel.h"
@@ -14,7 +16,7 @@ namespace {
 // The faces of one object that share a material and a primitive, wherever in the file they stand.
 struct Batch {
   std::string_view object, material;
-  std::vector<FaceList*> lists;
+  std::vector<obj::Faces*> lists;
 };
 
 std::vector<Batch> sort_into_batches(std::vector<obj::Run>& runs) {
@@ -25,25 +27,12 @@ std::vector<Batch> sort_into_batches(std::vector<obj::Run>& runs) {
   for (obj::Run& run : runs) {
     object = (has_objects ? run.object : run.group).value_or(object);
     material = run.material.value_or(material);
-    if (run.faces.corners.empty()) continue;
+    if (run.faces.positions.empty()) continue;
     const auto [place, is_new] = places.try_emplace({object, material, run.faces.primitive}, batches.size());
     if (is_new) batches.push_back({object, material});
     batches[place->second].lists.push_back(&run.faces);
   }
   return batches;
-}
-
-FaceList join(const std::vector<FaceList*>& lists) {
-  FaceList joined{lists[0]->primitive};
-  size_t corners = 0;
-  for (const FaceList* list : lists) corners += list->corners.size();
-  joined.corners.reserve(corners);
-  for (FaceList* list : lists) {
-    joined.corners.insert(joined.corners.end(), list->corners.begin(), list->corners.end());
-    joined.sizes.insert(joined.sizes.end(), list->sizes.begin(), list->sizes.end());
-    *list = {};
-  }
-  return joined;
 }
 
 // A file with vertices alone is a point cloud.
@@ -83,10 +72,19 @@ Model read_obj(const ModelFile& file) {
     return model;
   }
 
-  std::vector<MeshPtr> meshes(batches.size());
+  std::set<std::string_view> names;
+  for (const Batch& batch : batches) names.insert(batch.material);
+  const auto materials = obj::load_materials(file, contents.libraries, names, model.warnings);
+
+  std::vector<Part> parts(batches.size());
   std::vector<Warnings> warnings(batches.size());
   parallel_for(batches.size(), [&](size_t i) {
-    meshes[i] = finish_mesh(build_mesh(contents.pool, join(batches[i].lists)), warnings[i]);
+    const auto found = materials.find(batches[i].material);
+    const MaterialPtr material = found == materials.end() ? nullptr : found->second;
+    Mesh mesh = obj::assemble(contents.pool, batches.size() == 1, batches[i].lists);
+    // Scanners write colours beside a texture as a coarse copy of it.
+    if (material && material->texture(TextureSlot::color).image && !mesh.uvs[0].empty()) mesh.colors = Buffer<Color>();
+    parts[i] = {finish_mesh(std::move(mesh), warnings[i]), material};
   });
 
   Node root;
@@ -94,7 +92,7 @@ Model read_obj(const ModelFile& file) {
   for (size_t i = 0; i < batches.size(); ++i) {
     std::shared_ptr<Node>& object = objects[batches[i].object];
     if (!object) root.children.push_back(object = std::make_shared<Node>(Node{std::string(batches[i].object)}));
-    object->parts.push_back({meshes[i]});
+    object->parts.push_back(parts[i]);
     model.warnings.add(warnings[i]);
   }
   model.root = share(std::move(root));

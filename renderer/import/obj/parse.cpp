@@ -23,6 +23,8 @@ struct Counts {
 
 Counts count_vertices(TextScanner scanner) {
   Counts counts;
+  const std::string_view text = scanner.remaining();
+  if (text.find('v') == std::string_view::npos && text.find('V') == std::string_view::npos) return counts;
   for (scanner.skip_empty_lines(); !scanner.at_end(); scanner.next_line()) {
     if (lower_case(scanner.remaining()[0]) != 'v') continue;
     const uint64_t keyword = key(scanner.word());
@@ -73,7 +75,7 @@ class PieceParser {
       case key("l"):
         return read_line();
       case key("p"):
-        while (!scanner_.at_line_end()) faces_for(Primitive::points).corners.push_back(read_corner());
+        while (!scanner_.at_line_end()) add_corner(faces_for(Primitive::points), read_corner());
         return;
       case key("o"):
         empty_run().object = scanner_.rest_of_line();
@@ -107,29 +109,70 @@ class PieceParser {
   }
 
   Run& empty_run() {
-    if (runs.empty() || !runs.back().faces.corners.empty()) runs.emplace_back();
+    if (runs.empty() || !runs.back().faces.positions.empty()) runs.emplace_back();
     return runs.back();
   }
 
-  FaceList& faces_for(Primitive primitive) {
+  Faces& faces_for(Primitive primitive) {
     if (runs.empty() || runs.back().faces.primitive != primitive) empty_run().faces.primitive = primitive;
     return runs.back().faces;
   }
 
+  [[gnu::always_inline]] static void add_corner(Faces& faces, const Corner& corner) {
+    const Extras extras{corner.uv, corner.normal};
+    if (extras != Extras{} || !faces.extras.empty()) {
+      if (faces.extras.empty()) faces.extras.assign(faces.positions.size(), Extras{});
+      faces.extras.emplace_back() = extras;
+    }
+    faces.positions.push_back(corner.position);
+    faces.lowest = std::min(faces.lowest, corner.position);
+    faces.highest = std::max(faces.highest, corner.position);
+  }
+
+  // Takes the corners written in the usual way, and stops at one that read_corner must look into.
+  void read_plain_corners(Faces& faces) {
+    constexpr ptrdiff_t longest_corner = 32;
+    const std::string_view text = scanner_.remaining();
+    const size_t positions = vertices_->positions.size(), uvs = vertices_->uvs.size(),
+                 normals = vertices_->normals.size();
+    const char* done = text.data();
+    while (text.data() + text.size() - done >= longest_corner && *done == ' ') {
+      const char* at = done + 1;
+      const uint32_t position = take_digits(at);
+      const uint32_t uv = *at == '/' ? take_digits(++at) : 0;
+      const uint32_t normal = *at == '/' ? take_digits(++at) : 0;
+      if (position == 0 || position > positions || uv > uvs || normal > normals || !TextScanner::is_space(*at)) break;
+      // Zero wraps round to Corner::none.
+      add_corner(faces, {position - 1, uv - 1, normal - 1});
+      done = at;
+    }
+    scanner_.advance(done - text.data());
+  }
+
   void read_face() {
-    FaceList& faces = faces_for(Primitive::triangles);
-    const size_t first = faces.corners.size();
-    while (!scanner_.at_line_end()) faces.corners.push_back(read_corner());
-    if (faces.corners.size() >= first + 3) return faces.sizes.push_back(faces.corners.size() - first);
-    faces.corners.resize(first);
-    warnings.add("invalid_faces", "left out faces with under three corners");
+    Faces& faces = faces_for(Primitive::triangles);
+    const size_t first = faces.positions.size();
+    read_plain_corners(faces);
+    while (!scanner_.at_line_end()) add_corner(faces, read_corner());
+    const size_t size = faces.positions.size() - first;
+    if (size < 3) {
+      faces.positions.resize(first);
+      faces.extras.resize(std::min(first, faces.extras.size()));
+      warnings.add("invalid_faces", "left out faces with under three corners");
+    } else if (size > 3 || !faces.sizes.empty()) {
+      if (faces.sizes.empty()) faces.sizes.assign(first / 3, 3);
+      faces.sizes.push_back(size);
+    }
   }
 
   void read_line() {
-    FaceList& faces = faces_for(Primitive::lines);
+    Faces& faces = faces_for(Primitive::lines);
     for (std::optional<Corner> previous; !scanner_.at_line_end();) {
       const Corner corner = read_corner();
-      if (previous) faces.corners.insert(faces.corners.end(), {*previous, corner});
+      if (previous) {
+        add_corner(faces, *previous);
+        add_corner(faces, corner);
+      }
       previous = corner;
     }
   }

@@ -1,19 +1,14 @@
 #include <random>
 
-#include "tests/support/models.h"
+#include "tests/renderer/import/parts.h"
 
 namespace farframe::test {
 namespace {
 
 using ::testing::HasSubstr;
-using Corners = std::vector<glm::dvec3>;
 
 const std::string triangle = "v 0 0 0\nv 1.5 0 0\nv 0 2 0\n";
 const Corners triangle_corners = {{0, 0, 0}, {1.5, 0, 0}, {0, 2, 0}};
-
-const Mesh& first_mesh(const Model& model) {
-  return *flatten(*model.root).at(0).part->mesh;
-}
 
 TEST(Obj, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& file : {
@@ -60,6 +55,32 @@ TEST(Obj, CornersTakeTheirOwnUvsAndNormals) {
   const Mesh& mesh = first_mesh(model);
   EXPECT_EQ(mesh.uvs[0][mesh.vertex_at(1)], glm::vec2(0.25, 0.5));
   EXPECT_EQ(mesh.normals[mesh.vertex_at(1)], glm::vec3(0, 1, 0));
+}
+
+TEST(Obj, RandomCornersKeepTheirUvsAndNormalsInEveryObject) {
+  std::mt19937 random(4);
+  constexpr uint32_t pool = 3000;
+  std::string file;
+  for (uint32_t i = 1; i <= pool; ++i) file += fmt::format("v {0} 0 0\nvt {0} 0\nvn {0} 0 0\n", i);
+  std::vector<glm::vec3> expected, found;
+  // The first object covers the end of the pool densely, and the second all of it thinly.
+  for (const auto& [faces, first] : {std::pair{20000, 1000u}, {20, 1u}}) {
+    file += fmt::format("o {}\n", faces);
+    for (int i = 0; i < 3 * faces; ++i) {
+      const uint32_t position = first + random() % (pool - first);
+      const uint32_t uv = random() % 4 == 0 ? 1 + random() % pool : position, normal = i < 50 ? 0 : 1 + random() % 2;
+      file += fmt::format("{} {}/{}/{}{}", i % 3 == 0 ? "f" : "", position, uv, normal ? std::to_string(normal) : "",
+                          i % 3 == 2 ? "\n" : "");
+      expected.emplace_back(position, uv, normal);
+    }
+  }
+  const Model model = import(file);
+  for (const Instance& instance : flatten(*model.root)) {
+    const Mesh& mesh = *instance.part->mesh;
+    for (const uint32_t i : mesh.indices)
+      found.emplace_back(mesh.positions[i].x, mesh.uvs[0].at(i).x, mesh.normals.at(i).x);
+  }
+  EXPECT_TRUE(found == expected);
 }
 
 TEST(Obj, VertexColoursAreSrgbOnEitherScale) {
