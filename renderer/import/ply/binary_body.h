@@ -1,0 +1,11 @@
+#pragma once
+
+#include "renderer/import/ply/layout.h"
+#include "renderer/scene/error.h"
+
+namespace farframe::ply {
+
+// `file` and `layout` must outlast the result.
+std::unique_ptr<Body> open_binary_body(std::string_view file, const Layout& layout, Warnings& warnings);
+
+}  // namespace farframe::ply
