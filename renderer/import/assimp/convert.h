@@ -1,0 +1,14 @@
+#pragma once
+
+#include "renderer/import/assimp/load.h"
+#include "renderer/import/reader.h"
+
+namespace farframe::assimp {
+
+// Everything but the up axis and the unit, which each format states in its own way. The scene is untrusted.
+Model convert(const aiScene& scene, const Format& format, const ModelFile& file);
+
+// The name of the unit that is this many metres long. Empty if it has none.
+std::string unit_name(double meters);
+
+}  // namespace farframe::assimp

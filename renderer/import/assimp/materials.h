@@ -1,0 +1,12 @@
+#pragma once
+
+#include "renderer/import/assimp/load.h"
+#include "renderer/import/reader.h"
+
+namespace farframe::assimp {
+
+// One for each of the scene's materials. Null where no mesh uses it, or where assimp made it up.
+std::vector<MaterialPtr> convert_materials(const aiScene& scene, const Format& format, const ModelFile& file,
+                                           Warnings& warnings);
+
+}  // namespace farframe::assimp
