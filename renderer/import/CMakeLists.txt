@@ -1,1 +1,4 @@
-farframe_component(. USES scene image)
+find_package(meshoptimizer REQUIRED)
+
+farframe_component(. USES scene image PACKAGES assimp draco expat libisal libzip simdjson
+                   LIBRARIES meshoptimizer::meshoptimizer)

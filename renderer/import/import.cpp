@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "renderer/import/assimp/assimp.h"
 #include "renderer/import/bundle/bundle.h"
 #include "renderer/import/bundle/multipart.h"
 #include "renderer/import/bundle/zip_archive.h"
 #include "renderer/import/foreign_formats.h"
+#include "renderer/import/gltf/gltf.h"
 #include "renderer/import/obj/obj.h"
+#include "renderer/import/off/off.h"
 #include "renderer/import/paths.h"
+#include "renderer/import/ply/ply.h"
 #include "renderer/import/stl/stl.h"
 #include "renderer/import/text_scanner.h"
 #include "renderer/import/threemf/threemf.h"
@@ -25,7 +29,17 @@ struct Format {
 
 // The surest signatures come first.
 constexpr Format formats[] = {
+    {"glb", false, is_glb, read_gltf},
+    {"gltf", true, is_gltf, read_gltf},
     {"3mf", false, is_3mf, read_3mf},
+    {"ply", true, is_ply, read_ply},
+    {"fbx", true, is_fbx, read_fbx},
+    {"dae", true, is_collada, read_collada},
+    {"3ds", false, is_3ds, read_3ds},
+    {"lwo", false, is_lightwave, read_lightwave},
+    {"ms3d", false, is_milkshape, read_milkshape},
+    {"x", false, is_directx, read_directx},
+    {"off", true, is_off, read_off},
     {"stl", true, is_text_stl, read_text_stl},
     {"obj", true, is_obj, read_obj},
     {"stl", false, is_binary_stl, read_binary_stl},

@@ -4,6 +4,7 @@
 
 #include "protocol/scene/scene_reader.h"
 #include "renderer/image/encode.h"
+#include "renderer/import/gltf/gltf.h"
 #include "renderer/import/import.h"
 #include "renderer/scene/text.h"
 #include "server/worker/job_sources.h"
@@ -24,7 +25,7 @@ class Stopwatch {
 };
 
 Scene load_scene(const message::Job& job, const Bytes& input, Channel& parent, Warnings& warnings) {
-  if (const Bytes text = decode_text(input); looks_like_json(text.view())) {
+  if (const Bytes text = decode_text(input); looks_like_json(text.view()) && !is_gltf(text.view())) {
     JobSources sources(parent);
     return SceneReader(sources).read(Json::parse(text.view()), job.options, warnings);
   }
