@@ -65,12 +65,20 @@ Color color(Text text) {
 }
 
 ImageFormat image_format(Text text) {
-  return choice<ImageFormat>(equal_ignoring_case(text, "jpg") ? "jpeg" : text, {"png", "jpeg", "webp"});
+  return choice<ImageFormat>(equal_ignoring_case(text, "jpg") ? "jpeg" : text, {"png", "jpeg", "webp", "npy"});
+}
+
+void set_environment(Environment& environment, Text text) {
+  using enum Environment::Kind;
+  if (text.empty()) expected("studio, none or an HDR's source", text);
+  environment.kind = equal_ignoring_case(text, "studio") ? studio : equal_ignoring_case(text, "none") ? none : image;
+  environment.source = environment.kind == image ? text : "";
 }
 
 // Turning the camera takes it off a fixed pose.
 Camera& orbiting(Settings& settings) {
   settings.camera.pose.reset();
+  settings.camera.intrinsics.reset();
   return settings.camera;
 }
 
@@ -80,9 +88,16 @@ constexpr Option options[] = {
      [](Settings& s, Text v) { s.output.width = s.output.height = picture_side(v); }},
     {"width", "512", "Width, in pixels", [](Settings& s, Text v) { s.output.width = picture_side(v); }},
     {"height", "512", "Height, in pixels", [](Settings& s, Text v) { s.output.height = picture_side(v); }},
-    {"format", "png", "png, jpeg or webp", [](Settings& s, Text v) { s.output.format = image_format(v); }},
+    {"format", "png", "png, jpeg, webp or npy", [](Settings& s, Text v) { s.output.format = image_format(v); }},
     {"quality", "90", "For JPEG and WebP, from 1 to 100",
      [](Settings& s, Text v) { s.output.quality = whole_number(v, 1, 100); }},
+    {"pass", "color", "color, depth, normal or id", [](Settings& s, Text v) { s.output.pass = parse_pass(v); }},
+    {"ids", "nodes", "nodes, or parts to number the nodes inside a model too",
+     [](Settings& s, Text v) {
+       s.output.numbers_parts = choice<bool>(v, {"nodes", "parts"});
+     }},
+    {"depth_scale", "", "Makes a depth PNG 16-bit, with this many steps to a unit",
+     [](Settings& s, Text v) { s.output.depth_scale = number(v, 1e-9, 1e12); }},
     {"antialias", "true", "Take four samples in each pixel",
      [](Settings& s, Text v) { s.output.antialias = on_or_off(v); }},
     {"background", "transparent", "A colour. A JPEG is white where it is transparent",
@@ -106,10 +121,32 @@ constexpr Option options[] = {
        s.tone_mapping = choice<ToneMapping>(v, {"neutral", "aces", "none"});
      }},
     {"exposure", "1", "Multiplies all light", [](Settings& s, Text v) { s.exposure = number(v, 0, 1e6); }},
-    {"environment", "studio", "studio or none. A scene with lights has none unless it says so",
+    {"environment", "studio", "studio, none, or an HDR's source. A scene with lights has none unless it says so",
+     [](Settings& s, Text v) { set_environment(s.environment, v); }},
+    {"shadows", "false", "Cast shadows from lights and from the studio's key light",
+     [](Settings& s, Text v) { s.shadows = on_or_off(v); }},
+    {"ambient_occlusion", "false", "Darken corners and creases",
+     [](Settings& s, Text v) { s.ambient_occlusion = on_or_off(v); }},
+    {"ground", "false", "A soft shadow under the model, kept in alpha",
+     [](Settings& s, Text v) { s.ground = on_or_off(v); }},
+    {"fidelity", "fast", "fast, or high to trace shadows, reflections and bounced light",
      [](Settings& s, Text v) {
-       s.environment = choice<Environment>(v, {"studio", "none"});
+       s.high_fidelity = choice<bool>(v, {"fast", "high"});
      }},
+    {"time", "", "Pose a model at this second of its animation",
+     [](Settings& s, Text v) { s.model.time = number(v, -1e9, 1e9); }},
+    {"animation", "", "Which animation, by name or number from 0. The first by default",
+     [](Settings& s, Text v) { s.model.animation = v; }},
+    {"camera", "", "Look through one of the model's cameras, by name or number from 0",
+     [](Settings& s, Text v) { s.model_camera = v; }},
+    {"model_lights", "false", "Use the lights in the model's file",
+     [](Settings& s, Text v) { s.model_lights = on_or_off(v); }},
+    {"variant", "", "One of the model's material variants, by name or number from 0",
+     [](Settings& s, Text v) { s.model.variant = v; }},
+    {"plate", "", "One of a slicer project's plates, by name or number from 1",
+     [](Settings& s, Text v) { s.model.plate = v; }},
+    {"entry", "", "One of several models in a zip, by name or number from 1",
+     [](Settings& s, Text v) { s.model.entry = v; }},
     {"name", "", "The upload's file name, which decides the format only where the content can't",
      [](Settings& s, Text v) { s.name = v; }},
 };
@@ -147,13 +184,22 @@ std::optional<Axis> parse_up(std::string_view text) {
   return place == 0 ? std::nullopt : std::optional(static_cast<Axis>(place - 1));
 }
 
+Pass parse_pass(std::string_view text) {
+  return choice<Pass>(text, {"color", "depth", "normal", "id"});
+}
+
+std::string_view pass_name(Pass pass) {
+  constexpr std::string_view names[] = {"color", "depth", "normal", "id"};
+  return names[static_cast<size_t>(pass)];
+}
+
 std::string_view media_type(ImageFormat format) {
-  constexpr std::string_view types[] = {"image/png", "image/jpeg", "image/webp"};
+  constexpr std::string_view types[] = {"image/png", "image/jpeg", "image/webp", "application/x-npy"};
   return types[static_cast<size_t>(format)];
 }
 
 std::string_view file_ending(ImageFormat format) {
-  constexpr std::string_view endings[] = {"png", "jpg", "webp"};
+  constexpr std::string_view endings[] = {"png", "jpg", "webp", "npy"};
   return endings[static_cast<size_t>(format)];
 }
 

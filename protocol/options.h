@@ -32,6 +32,8 @@ Settings with_options(Settings settings, const OptionValues& values);
 // Reads "auto", which is unset, or an axis such as "-z".
 std::optional<Axis> parse_up(std::string_view text);
 
+Pass parse_pass(std::string_view text);
+std::string_view pass_name(Pass pass);
 std::string_view media_type(ImageFormat format);
 std::string_view file_ending(ImageFormat format);
 

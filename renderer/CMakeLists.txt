@@ -1,3 +1,4 @@
+find_package(embree REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
@@ -5,6 +6,6 @@ farframe_component(scene LIBRARIES fmt::fmt TBB::tbb)
 farframe_component(image USES scene PACKAGES libisal libturbojpeg libwebp spng stb zlib)
 add_subdirectory(import)
 farframe_component(gl LIBRARIES ${CMAKE_DL_LIBS})
-farframe_component(visibility USES scene PACKAGES libhwy)
+farframe_component(visibility USES scene PACKAGES libhwy LIBRARIES embree)
 farframe_component(draw USES scene image gl visibility)
 farframe_embed(farframe_draw shaders *.glsl)

@@ -29,11 +29,29 @@ void aim(const Field& field, const glm::dvec3& position, Camera& camera) {
   camera.elevation = glm::degrees(std::asin(back.y));
 }
 
+Intrinsics read_intrinsics(const Field& field) {
+  constexpr double most = 1e7;
+  field.allow_keys({"fx", "fy", "cx", "cy"});
+  return {field.require("fx").number(1e-3, most), field.require("fy").number(1e-3, most),
+          field.require("cx").number(-most, most), field.require("cy").number(-most, most)};
+}
+
+// From OpenCV's world to camera, with +Z forward and +Y down.
+glm::dmat4 read_extrinsics(const Field& field) {
+  const glm::dmat4 matrix = read_matrix(field);
+  const glm::dmat3 rotation(matrix), error = rotation * transpose(rotation) - glm::dmat3(1);
+  if (length(error[0]) + length(error[1]) + length(error[2]) > 0.02 || determinant(rotation) < 0) {
+    field.fail("the first three columns must be a rotation, with no scale or mirror");
+  }
+  const glm::dvec3 eye = inverse(rotation) * -glm::dvec3(matrix[3]);
+  return translation_matrix(eye) * glm::dmat4(transpose(rotation)) * scale_matrix({1, -1, -1});
+}
+
 }  // namespace
 
 Camera read_camera(const Field& field) {
   field.allow_keys({"projection", "fov", "near", "far", "extent", "azimuth", "elevation", "zoom", "target", "distance",
-                    "position", "up", "rotation"});
+                    "position", "up", "rotation", "intrinsics", "extrinsics"});
   Settings settings;
   read_as_options(field, {"projection", "fov", "azimuth", "elevation", "zoom"}, settings);
   Camera camera = settings.camera;
@@ -47,6 +65,17 @@ Camera read_camera(const Field& field) {
   field.read("distance", camera.distance, above_zero, Field::huge);
   if (const auto target = field.find("target")) camera.target = target->vector<3>();
 
+  if (const auto intrinsics = field.find("intrinsics")) {
+    field.forbid_beside("intrinsics", {"fov", "extent"});
+    if (camera.projection != Projection::perspective) intrinsics->fail("intrinsics describe a perspective camera");
+    camera.intrinsics = read_intrinsics(*intrinsics);
+    camera.pose = scale_matrix({1, -1, -1});
+    if (!field.find("position")) field.forbid_beside("intrinsics", {"azimuth", "elevation", "target", "distance"});
+  }
+  if (const auto extrinsics = field.find("extrinsics")) {
+    field.forbid_beside("extrinsics", {"position", "rotation", "target", "up", "azimuth", "elevation", "distance"});
+    camera.pose = read_extrinsics(*extrinsics);
+  }
   const auto position = field.find("position");
   if (!position) {
     if (field.find("rotation") || field.find("up"))

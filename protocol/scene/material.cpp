@@ -16,9 +16,20 @@ Texture read_texture(const Field& field, const ImageReader& read_image) {
 }  // namespace
 
 Material read_material(const Field& field, const ImageReader& read_image) {
-  field.allow_keys({"type", "color", "opacity", "metallic", "roughness", "emissive", "specular", "shininess",
-                    "double_sided", "depth_test", "flat_shading", "wireframe", "line_width", "point_size", "texture",
-                    "normal_map", "bump_map", "bump_scale", "light_map"});
+  field.allow_keys({"type",         "color",
+                    "opacity",      "metallic",
+                    "roughness",    "emissive",
+                    "specular",     "shininess",
+                    "double_sided", "depth_test",
+                    "flat_shading", "wireframe",
+                    "line_width",   "point_size",
+                    "texture",      "normal_map",
+                    "bump_map",     "bump_scale",
+                    "light_map",    "ior",
+                    "clearcoat",    "clearcoat_roughness",
+                    "sheen",        "sheen_roughness",
+                    "transmission", "volume",
+                    "iridescence",  "anisotropy"});
   constexpr double thinnest = 0.01, widest = 1024;
   Material material;
   if (const auto type = field.find("type")) material.shading = type->choice<Shading>({"pbr", "phong", "unlit"});
@@ -34,6 +45,15 @@ Material read_material(const Field& field, const ImageReader& read_image) {
   field.read("bump_scale", material.bump_scale, -1e6, 1e6);
   field.read("line_width", material.line_width, thinnest, widest);
   field.read("point_size", material.point_size, thinnest, widest);
+  field.read("ior", material.ior, 1, 10);
+  field.read("clearcoat", material.clearcoat, 0, 1);
+  field.read("clearcoat_roughness", material.clearcoat_roughness, 0, 1);
+  if (const auto sheen = field.find("sheen")) material.sheen = sheen->color();
+  field.read("sheen_roughness", material.sheen_roughness, 0, 1);
+  field.read("transmission", material.transmission, 0, 1);
+  field.read("volume", material.has_volume);
+  field.read("iridescence", material.iridescence, 0, 1);
+  field.read("anisotropy", material.anisotropy, 0, 1);
   field.read("double_sided", material.double_sided);
   field.read("depth_test", material.depth_test);
   field.read("flat_shading", material.flat_shading);

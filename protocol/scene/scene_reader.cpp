@@ -1,6 +1,7 @@
 #include "protocol/scene/scene_reader.h"
 
 #include "protocol/scene/material.h"
+#include "protocol/scene/model_extras.h"
 #include "protocol/scene/placement.h"
 #include "protocol/scene/settings.h"
 #include "renderer/scene/limits.h"
@@ -20,6 +21,16 @@ NodePtr repainted(const NodePtr& node, const MaterialPtr& material, std::map<con
   for (Part& part : painted.parts) part.material = material;
   for (NodePtr& child : painted.children) child = repainted(child, material, copies);
   return copy = share(std::move(painted));
+}
+
+// `name` is a JSON Pointer, or else the option's name.
+void load_environment(Sources& sources, const std::string& name, Environment& environment) {
+  if (environment.kind != Environment::Kind::image) return;
+  try {
+    environment.image = sources.image(environment.source, name);
+  } catch (const Error& error) {
+    throw Error(ErrorCode::invalid_option, "environment: expected studio, none or an HDR; {}", error.what());
+  }
 }
 
 // One of the scene's maps of things that nodes share.
@@ -75,6 +86,8 @@ class SceneReader::Reading {
     return read;
   }
 
+  ModelsByRoot models;
+
  private:
   NodePtr node(const Field& field, const MaterialPtr& inherited, int depth) {
     field.allow_keys({"name", "id", "visible", "children", "mesh", "material", "model", "up", "scale", "rotation",
@@ -119,7 +132,9 @@ class SceneReader::Reading {
     if (!field.json().object()) field.expected("a material");
     MaterialPtr& read = read_materials_[field.json().identity()];
     const auto read_image = [&](const Field& source) {
-      return source.blame([&] { return reader_.sources_.image(source.string(), source.pointer()); });
+      const std::string& text = source.string();
+      return reader_.images_.get(
+          source.json(), [&] { return source.blame([&] { return reader_.sources_.image(text, source.pointer()); }); });
     };
     return read ? read : read = std::make_shared<const Material>(read_material(field, read_image));
   }
@@ -127,11 +142,13 @@ class SceneReader::Reading {
   NodePtr model(const Field& source, const std::optional<Field>& up, const MaterialPtr& paint) {
     const auto loaded = source.blame([&] { return reader_.sources_.model(source.string(), settings_.model); });
     warnings_.add(loaded->warnings);
+    models[loaded->root.get()] = loaded.get();
     std::optional<Axis> axis = up ? up->blame([&] { return parse_up(up->string()); }) : Axis::y;
     const NodePtr placed = upright(*loaded, axis ? axis : settings_.up);
     if (!paint) return placed;
     Node painted = *placed;
     painted.children[0] = repainted(loaded->root, paint, repainted_[paint.get()]);
+    models[painted.children[0].get()] = loaded.get();
     return share(std::move(painted));
   }
 
@@ -150,20 +167,31 @@ bool looks_like_json(std::string_view text) {
   return (start.starts_with('{') || start.starts_with('[')) && start.find('\0') == std::string_view::npos;
 }
 
-Scene bare_scene(const Model& model, Settings settings) {
+Scene bare_scene(const Model& model, Settings settings, Sources& sources) {
   Scene scene{std::move(settings)};
   scene.root.children = {share({.id = 1, .children = {upright(model, scene.settings.up)}})};
+  use_model_extras({{model.root.get(), &model}}, scene);
+  load_environment(sources, "environment", scene.settings.environment);
   return scene;
 }
 
 Scene SceneReader::read(const Json& document, const OptionValues& options, Warnings& warnings) {
   const Field field(document);
-  field.allow_keys({"output", "background", "tone_mapping", "exposure", "environment", "lights", "meshes", "materials",
-                    "nodes", "camera"});
+  field.allow_keys({"output", "background", "tone_mapping", "exposure", "shadows", "ambient_occlusion", "ground",
+                    "fidelity", "time", "animation", "variant", "environment", "lights", "meshes", "materials", "nodes",
+                    "camera", "views"});
   Scene scene{with_options(read_settings(field), options)};
   if (const auto lights = field.find("lights")) scene.lights = read_lights(*lights);
-  scene.root.children = Reading(*this, field, scene.settings, warnings).nodes(field.require("nodes"), nullptr, 1);
+  Reading reading(*this, field, scene.settings, warnings);
+  scene.root.children = reading.nodes(field.require("nodes"), nullptr, 1);
+  use_model_extras(reading.models, scene);
+  if (const auto environment = field.find("environment"); environment && !options.contains("environment")) {
+    environment->blame([&] { load_environment(sources_, environment->pointer(), scene.settings.environment); });
+  } else {
+    load_environment(sources_, "environment", scene.settings.environment);
+  }
   meshes_.end_round();
+  images_.end_round();
   return scene;
 }
 

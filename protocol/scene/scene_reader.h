@@ -11,7 +11,7 @@ namespace farframe {
 bool looks_like_json(std::string_view text);
 
 // The scene that shows a model by itself.
-Scene bare_scene(const Model& model, Settings settings);
+Scene bare_scene(const Model& model, Settings settings, Sources& sources);
 
 // Turns scene JSON into a Scene. Reading a patched copy of a document reuses the meshes, models and images that the
 // patch did not touch.
@@ -19,7 +19,7 @@ class SceneReader {
  public:
   explicit SceneReader(Sources& sources) : sources_(sources) {}
 
-  // The options override the document. Throws an Error with a pointer.
+  // The options override the document. Throws an Error with a pointer. `views` is left to Views.
   Scene read(const Json& document, const OptionValues& options, Warnings& warnings);
 
  private:
@@ -27,6 +27,7 @@ class SceneReader {
 
   Sources& sources_;
   Memo<MeshPieces> meshes_;
+  Memo<std::shared_ptr<const EncodedImage>> images_;
 };
 
 }  // namespace farframe

@@ -12,7 +12,6 @@ glm::vec4 over(const glm::vec4& front, const glm::vec4& back) {
   return front + back * (1 - front.a);
 }
 
-// From premultiplied linear light to sRGB with straight alpha.
 Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
   if (!(color.a >= 0.5f / 255)) return {};
   const float scale = 65535 / color.a;
@@ -25,10 +24,20 @@ Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
 
 }  // namespace
 
-void compose(const GatheredBand& band, int samples, const Color& background, std::span<Pixel> pixels) {
+glm::vec4 background_of(const Settings& settings) {
+  const glm::vec4 color(glm::vec3(settings.background) * settings.background.a, settings.background.a);
+  return settings.output.format == ImageFormat::jpeg ? over(color, glm::vec4(1)) : color;
+}
+
+Pixel to_pixel(const glm::vec4& color) {
+  return to_pixel(srgb_tables(), color);
+}
+
+void compose(const GatheredBand& band, int samples, const glm::vec4& background, std::span<const glm::vec4> backdrop,
+             std::span<Pixel> pixels) {
   const SrgbTables& tables = srgb_tables();
-  const glm::vec4 back(glm::vec3(background) * background.a, background.a);
-  std::ranges::fill(pixels, to_pixel(tables, back));
+  std::ranges::fill(pixels, to_pixel(tables, background));
+  std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(tables, color); });
 
   const unsigned whole = (1u << samples) - 1;
   const Share *solid = band.solids.data(), *const solids_end = solid + band.solids.size();
@@ -37,12 +46,12 @@ void compose(const GatheredBand& band, int samples, const Color& background, std
     const uint32_t next_solid = solid != solids_end ? solid->pixel : UINT32_MAX;
     const uint32_t next_layer = layer != layers_end ? layer->pixel : UINT32_MAX;
     if (next_solid < next_layer && solid->mask == whole) {
-      pixels[next_solid] = to_pixel(tables, over(band.points.shaded(solid++->point), back));
+      pixels[next_solid] = to_pixel(tables, band.points.shaded(solid++->point));
       continue;
     }
     const uint32_t pixel = std::min(next_solid, next_layer);
     std::array<glm::vec4, 4> colors;
-    colors.fill(back);
+    colors.fill(backdrop.empty() ? background : backdrop[pixel]);
     const auto lay_down = [&](const Share*& share, const Share* end) {
       for (; share != end && share->pixel == pixel; ++share) {
         for (unsigned mask = share->mask; mask != 0; mask &= mask - 1) {

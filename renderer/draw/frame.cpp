@@ -7,10 +7,35 @@
 namespace farframe {
 namespace {
 
-const Material& material_of(const Instance& instance) {
-  static const Material plain;
-  return instance.part->material ? *instance.part->material : plain;
-}
+// Each instance's material. The exact passes get copies that keep only what decides where a surface is, and so
+// decode no other textures.
+class Materials {
+ public:
+  Materials(std::span<const Instance> instances, Purpose purpose) {
+    static const Material plain;
+    for (const Instance& instance : instances) {
+      const Material* material = instance.part->material ? instance.part->material.get() : &plain;
+      list.push_back(purpose == Purpose::color ? material : &stripped(*material));
+    }
+  }
+
+  std::vector<const Material*> list;
+
+ private:
+  const Material& stripped(const Material& material) {
+    const auto [entry, is_new] = copies_.try_emplace(&material, material);
+    if (!is_new) return entry->second;
+    Material& copy = entry->second;
+    copy.textures = {};
+    copy.anisotropy = 0;
+    for (const TextureSlot slot : {TextureSlot::color, TextureSlot::opacity}) {
+      if (material.alpha_mode != AlphaMode::opaque) copy.texture(slot) = material.texture(slot);
+    }
+    return copy;
+  }
+
+  std::map<const Material*, Material> copies_;
+};
 
 struct Item {
   Drawable drawable;
@@ -28,10 +53,14 @@ Drawable place_in_view(const Instance& instance, const View& view) {
   return {instance.part->mesh, glm::dmat3(to_view), pivot, transform_point(to_view, pivot)};
 }
 
-Item make_item(const Instance& instance, const View& view, const LookTable::Choice& choice) {
-  const Material& material = material_of(instance);
+Item make_item(const Instance& instance, const View& view, const Material& material, Purpose purpose,
+               const LookTable::Choice& choice) {
   const Mesh& mesh = *instance.part->mesh;
-  Item item{place_in_view(instance, view), {choice.look, choice.color}, 0, choice.is_see_through, material.depth_test};
+  Item item{place_in_view(instance, view),
+            {choice.look, instance.id, choice.color},
+            0,
+            choice.is_see_through,
+            material.depth_test};
   if (is_drawn_as_strokes(material, mesh)) {
     const bool is_points = mesh.primitive == Primitive::points;
     item.stroke_width = !is_points            ? material.line_width
@@ -46,7 +75,10 @@ Item make_item(const Instance& instance, const View& view, const LookTable::Choi
   const glm::dmat3 linear(view.from_world * instance.transform);
   if (!material.double_sided) item.drawable.cull = determinant(linear) < 0 ? Cull::counter_clockwise : Cull::clockwise;
   item.surface.normal_matrix = normal_matrix(linear);
-  if (material.flat_shading || material.shading == Shading::unlit) return item;
+  item.surface.stops_rays = material.depth_test;
+  const bool needs_normals =
+      purpose == Purpose::color ? material.shading != Shading::unlit : purpose == Purpose::normals;
+  if (material.flat_shading || !needs_normals) return item;
   if (!mesh.normals.empty()) {
     item.surface.normals = Surface::Normals::given;
   } else if (mesh.smooth_by_angle) {
@@ -127,20 +159,44 @@ class StepPlanner {
   size_t next_id_ = 1;
 };
 
+glm::mat3 view_to_environment(const Shot& shot) {
+  const double half = glm::radians(shot.scene.settings.environment.rotation) / 2;
+  const glm::dmat3 turn(rotation_matrix({0, -std::sin(half), 0, std::cos(half)}));
+  if (shot.scene.environment() == Environment::Kind::studio) return turn;
+  return turn * transpose(glm::dmat3(shot.view.from_world)) * shot.view.unit;
+}
+
+void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
+  const Settings& settings = shot.scene.settings;
+  const bool has_shadows = settings.shadows || settings.high_fidelity;
+  frame.to_environment = view_to_environment(shot);
+  frame.is_traced = has_shadows || settings.ambient_occlusion ||
+                    std::ranges::any_of(frame.looks, [](const Look& look) { return look.material.transmission > 0; });
+  const size_t lamps =
+      std::ranges::count_if(shot.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
+  if (has_shadows && lamps > limits::shadowing_lights) {
+    warnings.add("too_many_shadows", "only the first {} of {} lights cast shadows", limits::shadowing_lights, lamps);
+  }
+  frame.sky_look = static_cast<uint32_t>(frame.looks.size());
+  frame.looks.push_back({.material = {.color = Color(1), .alpha_mode = AlphaMode::opaque}, .is_sky = true});
+}
+
 }  // namespace
 
-Frame plan_frame(std::span<const Instance> instances, const View& view, const Settings& settings,
-                 TextureCache& textures, Warnings& warnings) {
-  std::vector<const Material*> materials;
-  for (const Instance& instance : instances) materials.push_back(&material_of(instance));
-  textures.prepare(materials, warnings);
+Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings) {
+  const Settings& settings = shot.scene.settings;
+  const Materials materials(shot.instances, purpose);
+  textures.prepare(materials.list, warnings);
 
   LookTable looks(textures, settings.color);
   std::vector<Item> items;
-  items.reserve(instances.size());
+  items.reserve(shot.instances.size());
   size_t triangles = 0;
-  for (const Instance& instance : instances) {
-    items.push_back(make_item(instance, view, looks.choose(material_of(instance), *instance.part->mesh, warnings)));
+  for (size_t i = 0; i < shot.instances.size(); ++i) {
+    const Instance& instance = shot.instances[i];
+    const Material& material = *materials.list[i];
+    items.push_back(
+        make_item(instance, shot.view, material, purpose, looks.choose(material, *instance.part->mesh, warnings)));
     triangles += items.back().drawable.mesh->primitive_count();
     if (triangles > limits::primitives) {
       throw Error(ErrorCode::limit_exceeded, "with its lines and points, the scene takes more than {} triangles",
@@ -148,11 +204,14 @@ Frame plan_frame(std::span<const Instance> instances, const View& view, const Se
     }
   }
 
-  Frame frame{.list = {view, settings.output.antialias ? 4 : 1}, .looks = looks.take()};
+  const int samples = purpose == Purpose::color && settings.output.antialias ? 4 : 1;
+  Frame frame{shot.scene, purpose, {shot.view, samples}, {}, looks.take()};
+  frame.is_empty = shot.instances.empty();
   StepPlanner(frame).plan(items);
   for (Look& look : frame.looks) {
     if (look.has_point_colors) look.material.color = Color(1);
   }
+  if (purpose == Purpose::color) plan_lighting(shot, frame, warnings);
   return frame;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "renderer/draw/environments.h"
 #include "renderer/draw/textures.h"
-#include "renderer/scene/scene.h"
+#include "renderer/scene/shot.h"
 #include "renderer/visibility/finder.h"
 
 namespace farframe {
@@ -13,6 +14,7 @@ struct Look {
   bool has_point_colors = false;
   std::array<bool, 2> uses_uvs{};
   std::optional<int> tangent_uv_set;
+  bool is_sky = false;  // Its points are directions, which take the environment's colour.
 
   const ReadyTexture* texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
 };
@@ -22,20 +24,33 @@ struct Surface {
   enum class Normals { flat, given, creased };
 
   uint32_t look = 0;
+  uint32_t id = 0;
   Color tint{1};  // Part of each point's colour, if the look has point colours.
   Normals normals = Normals::flat;
   glm::mat3 normal_matrix{1};
+  bool stops_rays = false;
   bool is_on_top = false;  // Its layers cover all earlier ones, whatever their depth.
 };
 
+enum class Purpose { color, depths, normals };
+
 // A scene as one camera sees it, sorted for drawing.
 struct Frame {
+  const Scene& scene;
+  Purpose purpose;
   DrawList list;
   std::vector<Surface> surfaces;  // One for each drawable.
   std::vector<Look> looks;
+  uint32_t sky_look = 0;
+  bool is_empty = false;
+  bool is_traced = false;  // Whether shading needs rays.
+  const ReadyEnvironment* environment = nullptr;
+  glm::mat3 to_environment{1};  // From view space. The studio moves with the camera.
+
+  // The way toward the studio's main light, in view space.
+  glm::vec3 key_light() const { return normalize(glm::vec3(-0.50f, 0.68f, 0.54f)) * to_environment; }
 };
 
-Frame plan_frame(std::span<const Instance> instances, const View& view, const Settings& settings,
-                 TextureCache& textures, Warnings& warnings);
+Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings);
 
 }  // namespace farframe

@@ -12,11 +12,12 @@ class Gatherer {
  public:
   Gatherer(const Frame& frame, const Smoothing& smoothing, const Band& band, GatheredBand& out)
       : frame_(frame),
-        smoothing_(smoothing),
+
         band_(band),
         out_(out),
         view_(frame.list.view),
-        per_focal_(1.f / view_.focal) {
+        per_focal_(1.f / view_.focal),
+        facets_(frame, smoothing) {
     const int samples = frame.list.samples;
     for (unsigned mask = 1; mask < 1u << samples; ++mask) {
       glm::vec2 sum(0);
@@ -36,7 +37,7 @@ class Gatherer {
         if (((ids[0] ^ ids[last]) | (ids[0] ^ ids[last / 2]) | (ids[0] ^ ids[samples / 2])) != 0) {
           gather_mixed(ids, pixel, corner);
         } else if (ids[0] != 0) {
-          const Facet& seen = facet(ids[0]);
+          const Facet& seen = facets_.get(ids[0]);
           Point point;
           seen.evaluate(view_, per_focal_, corner + 0.5f, point);
           out_.solids.push_back({pixel, (1u << samples) - 1, out_.points.add(seen.surface->look, point)});
@@ -68,18 +69,6 @@ class Gatherer {
     Share share;
   };
 
-  const Facet& facet(uint32_t id) {
-    Facet& cached = facets_[id * 0x9e3779b1u >> (32 - cache_bits)];
-    if (cached.id == id) return cached;
-    if (id < first_id_ || id >= end_id_) {
-      drawable_ = frame_.list.drawable_of(id);
-      first_id_ = frame_.list.drawables[drawable_].first_id;
-      end_id_ = first_id_ + frame_.list.drawables[drawable_].mesh->primitive_count();
-    }
-    cached.load(frame_, smoothing_, drawable_, id);
-    return cached;
-  }
-
   bool looks_alike(const Point& a, const Point& b, const Facet& seen) const {
     constexpr float least_cosine = 0.95f, most_pixels_apart = 6, most_color_change = 0.04f;
     const glm::vec3 na = a[normal_attribute], nb = b[normal_attribute];
@@ -102,7 +91,7 @@ class Gatherer {
     const auto blend = [&](size_t i) { group.point[i] += (point[i] - group.point[i]) * share; };
     blend(position_attribute);
     blend(normal_attribute);
-    for (size_t i = color_attribute; seen.has_paint() && i < attribute_count; ++i) {
+    for (size_t i = color_attribute; seen.has_paint() && i < surface_attribute_count; ++i) {
       if (uses_attribute(seen.look(), i)) blend(i);
     }
     group.mask |= mask;
@@ -119,7 +108,7 @@ class Gatherer {
       const uint32_t id = ids[std::countr_zero(left)];
       const unsigned mask = samples_of(id);
       left &= ~mask;
-      const Facet& seen = facet(id);
+      const Facet& seen = facets_.get(id);
       Group& fresh = groups[count];
       seen.evaluate(view_, per_focal_, corner + centres_[mask], fresh.point);
       Group* alike = groups.data();
@@ -147,7 +136,7 @@ class Gatherer {
       const uint32_t id = layers[i].id;
       unsigned mask = 0;
       for (; i < layers.size() && layers[i].id == id; ++i) mask |= layers[i].mask;
-      const Facet& seen = facet(id);
+      const Facet& seen = facets_.get(id);
       Point point;
       seen.evaluate(view_, per_focal_, corner + centres_[mask], point);
       stack_.push_back({seen.surface->is_on_top ? INFINITY : point[position_attribute].z,
@@ -158,10 +147,8 @@ class Gatherer {
     for (const StackEntry& entry : stack_) out_.layers.push_back(entry.share);
   }
 
-  static constexpr int cache_bits = 7;
-
   const Frame& frame_;
-  const Smoothing& smoothing_;
+
   const Band& band_;
   GatheredBand& out_;
   const View view_;
@@ -169,8 +156,7 @@ class Gatherer {
   // By mask: how many samples it has, and their middle, which lies within the triangle that covers them.
   std::array<float, 16> sizes_{};
   std::array<glm::vec2, 16> centres_{};
-  std::array<Facet, 1 << cache_bits> facets_;
-  size_t drawable_ = 0, first_id_ = 0, end_id_ = 0;
+  FacetCache facets_;
   std::vector<StackEntry> stack_;
 };
 

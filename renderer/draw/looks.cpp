@@ -41,9 +41,16 @@ LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& m
       look.material.textures[slot] = {};
     }
   }
-  for (const TextureSlot slot : {TextureSlot::bump, TextureSlot::normal}) {
+  if (material.anisotropy > 0 && !mesh.uvs[0].empty()) {
+    look.uses_uvs[0] = true;
+    look.tangent_uv_set = 0;
+  }
+  for (const TextureSlot slot :
+       {TextureSlot::anisotropy, TextureSlot::clearcoat_normal, TextureSlot::bump, TextureSlot::normal}) {
     if (look.texture(slot)) look.tangent_uv_set = material.texture(slot).uv_set;
   }
+
+  if (!look.tangent_uv_set) look.material.anisotropy = 0;
 
   const ReadyTexture* painted = look.texture(TextureSlot::color);
   const bool has_own_color = painted || look.texture(TextureSlot::light) || look.has_point_colors;

@@ -15,8 +15,8 @@ void PointLists::select(uint32_t look) {
 }
 
 void PointLists::grow(PointList& list) const {
-  const size_t capacity = std::max(2 * list.size, expected_ / frame_->looks.size() + 16);
-  for (size_t i = 0; i < attribute_count; ++i) {
+  const size_t capacity = std::max(2 * list.size, (lists_.size() == 1 ? expected_ : 0) + 64);
+  for (size_t i = 0; i < surface_attribute_count; ++i) {
     if (uses_attribute(frame_->looks[list.look], i)) list.attributes[i].resize(capacity);
   }
 }

@@ -6,23 +6,36 @@ namespace farframe {
 
 // What the shader is told about a point on a surface, in view space. Each is one vec4.
 enum Attribute : size_t {
-  position_attribute,
-  normal_attribute,  // Of any length, on the side that is seen.
+  position_attribute,  // In w, how far the smooth surface that the normals imply lies above it.
+  normal_attribute,    // Of any length, on the side that is seen.
   color_attribute,
   uv0_attribute,  // u and v, then how much of each a pixel spans.
   uv1_attribute,
   tangent_attribute,  // The way u rises. In w, the sign that makes cross(normal, tangent) the way v rises.
-  attribute_count,
+  eye_attribute,      // The way back along the ray that found the point, unless that came from the camera.
+  // The tracer's findings. The first two are the mean radiance from other surfaces and, in w, the share of the
+  // environment that is in sight.
+  surroundings_attribute,
+  reflection_attribute,
+  transmission_attribute,  // The radiance from behind.
+  shadows_attribute,       // Four of these: how much of each light is in sight. The studio's key light comes first.
+  attribute_count = shadows_attribute + 4,
 };
+constexpr size_t surface_attribute_count = eye_attribute, first_traced_attribute = surroundings_attribute;
 
-using Point = std::array<glm::vec4, attribute_count>;
+using Point = std::array<glm::vec4, surface_attribute_count>;
+
+// For the sky's look.
+inline Point sky_point(const glm::vec3& direction, float blur) {
+  return {glm::vec4(0), glm::vec4(direction, blur)};
+}
 
 // Points that share a look, as one array for each attribute that the look uses.
 struct PointList {
   uint32_t look = 0;
   size_t size = 0;
   std::array<Buffer<glm::vec4>, attribute_count> attributes;
-  const glm::vec4* shaded = nullptr;  // Set by the shader: a premultiplied, linear colour for each point.
+  const glm::vec4* shaded = nullptr;  // The shader's latest output for each point.
 };
 
 inline bool uses_attribute(const Look& look, size_t attribute) {
@@ -55,10 +68,16 @@ class PointLists {
     if (list.size == list.attributes[position_attribute].size()) grow(list);
     list.attributes[position_attribute][list.size] = point[position_attribute];
     list.attributes[normal_attribute][list.size] = point[normal_attribute];
-    for (size_t i = color_attribute; has_more_attributes_ && i < attribute_count; ++i) {
+    for (size_t i = color_attribute; has_more_attributes_ && i < surface_attribute_count; ++i) {
       if (!list.attributes[i].empty()) list.attributes[i][list.size] = point[i];
     }
     return {latest_list_, static_cast<uint32_t>(list.size++)};
+  }
+
+  Place add_seen(uint32_t look, const Point& point, const glm::vec3& to_eye) {
+    const Place place = add(look, point);
+    lists_[place.list].attributes[eye_attribute].emplace_back(to_eye, 0);
+    return place;
   }
 
   std::vector<PointList>& lists() { return lists_; }

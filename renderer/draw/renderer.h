@@ -1,28 +1,39 @@
 #pragma once
 
+#include <functional>
+
 #include "renderer/draw/shader.h"
-#include "renderer/image/image.h"
+#include "renderer/image/surface_maps.h"
+#include "renderer/visibility/ray_scene.h"
 
 namespace farframe {
 
 // What finds the visible triangles.
 enum class Visibility { cpu, gl };
 
-// Draws scenes with the current GL context, which must outlive it.
+// Draws with the current GL context, which must outlive it. A result depends on the shot and the device alone.
 class Renderer {
  public:
   explicit Renderer(Visibility visibility);
 
-  Image render(const Scene& scene, Warnings& warnings);
+  Image draw(const Shot& shot, Warnings& warnings);
+  SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings);
 
-  // Frees whatever was kept for meshes and textures that no longer exist.
+  // Frees whatever was kept for meshes and images that no longer exist.
   void drop_unused();
 
+  // Called between stages, on the thread that draws. It may throw to abandon the picture.
+  std::function<void()> checkpoint = [] {};
+
  private:
-  // Returns whether anything shows.
-  bool draw_rows(const Scene& scene, const Frame& frame, Rows rows, Image& image);
+  // `use` gets each strip of the picture, and returns whether anything shows in it.
+  using StripUser = std::function<bool(Rows, const std::vector<Band>&)>;
+  void for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use);
+  bool find_rows(const Frame& frame, Rows rows, const StripUser& use);
 
   TextureCache textures_;
+  EnvironmentCache environments_;
+  RayCache ray_cache_;
   std::unique_ptr<Finder> finder_;
   Shader shader_;
 };

@@ -28,7 +28,7 @@ Shader::Shader()
       colors_(gl::make_texture(GL_RGBA32F, columns, page_rows)),
       target_(gl::make_framebuffer(colors_, 0)) {}
 
-Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& frame, const Scene& scene) {
+Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output) {
   std::ranges::stable_sort(lists, {}, &PointList::look);
   std::vector<std::vector<Piece>> pages;
   std::vector<size_t> starts;
@@ -49,13 +49,13 @@ Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& fram
   for (size_t i = 0; i < lists.size(); ++i) lists[i]->shaded = colors.data() + starts[i];
   for (size_t page = 0; page < pages.size(); ++page) {
     const size_t start = page * page_size;
-    shade_page(pages[page], std::min(page_size, colors.size() - start), frame, scene, &colors[start]);
+    shade_page(pages[page], std::min(page_size, colors.size() - start), frame, output, &colors[start]);
   }
   gl::check_errors();
   return colors;
 }
 
-void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, const Scene& scene,
+void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, ShaderOutput output,
                         glm::vec4* colors) {
   size_t attributes = 0;
   for (const Piece& piece : pieces) {
@@ -89,7 +89,7 @@ void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame&
     while (end < pieces.size() && pieces[end].list->look == look) ++end;
     const size_t top = pieces[begin].place / columns,
                  bottom = divide_up(pieces[end - 1].place + pieces[end - 1].count, block) * block / columns;
-    programs_.use(frame.looks[look], scene, frame.list.view);
+    programs_.use(*pieces[begin].list, frame, output);
     gl::glUniform1i(columns_uniform, columns);
     gl::glUniform1i(points_per_attribute_uniform, static_cast<GLint>(size));
     gl::glViewport(0, static_cast<GLint>(top), columns, static_cast<GLsizei>(bottom - top));

@@ -10,12 +10,12 @@ class Shader {
  public:
   Shader();
 
-  // Points each list's `shaded` into the buffer that is returned.
-  [[nodiscard]] Buffer<glm::vec4> shade(std::vector<PointList*> lists, const Frame& frame, const Scene& scene);
+  // Points each list's `shaded` into the buffer that is returned. Lists of one look must have the same attributes.
+  [[nodiscard]] Buffer<glm::vec4> shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output);
 
  private:
   struct Piece;
-  void shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, const Scene& scene,
+  void shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, ShaderOutput output,
                   glm::vec4* colors);
 
   ShadingPrograms programs_;

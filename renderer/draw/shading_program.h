@@ -6,17 +6,24 @@
 
 namespace farframe {
 
+enum class ShaderOutput {
+  display_color,  // Tone mapped, linear and premultiplied.
+  radiance,       // Toward each point's own eye_attribute.
+  normal_and_roughness,
+};
+
 // Compiles a shader for each kind of look, holding only what it uses, and sets it up for one look at a time.
 class ShadingPrograms {
  public:
-  // Makes the look's program current, with its uniforms and textures. The points are read from texture unit 0.
-  void use(const Look& look, const Scene& scene, const View& view);
+  // Makes the list's program current, with its uniforms and textures. The points are read from texture unit 0.
+  void use(const PointList& list, const Frame& frame, ShaderOutput output);
 
  private:
   GLuint sampler_for(const Texture& texture);
 
   std::map<std::string, gl::Program> programs_;  // By their #define lines.
   std::map<std::tuple<Filter, Wrap, Wrap>, gl::Sampler> samplers_;
+  gl::Sampler panorama_sampler_ = gl::make_sampler(GL_LINEAR, GL_LINEAR, GL_REPEAT, GL_CLAMP_TO_EDGE);
 };
 
 }  // namespace farframe

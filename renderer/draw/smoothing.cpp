@@ -6,7 +6,7 @@ namespace farframe {
 namespace {
 
 // Triangles that fill two pixels in a row or in a column. Smaller ones look the same flat.
-Buffer<uint32_t> large_triangles(const Band& band, size_t samples) {
+Buffer<uint32_t> large_triangles(const Band& band, size_t samples, bool takes_all) {
   Buffer<uint32_t> large;
   for (const Layer& layer : band.layers) {
     if (large.empty() || large.back() != layer.id) large.push_back(layer.id);
@@ -22,7 +22,7 @@ Buffer<uint32_t> large_triangles(const Band& band, size_t samples) {
       const bool is_filled =
           (pixel[0] == pixel[last]) & (pixel[0] == pixel[last / 2]) & (pixel[0] == pixel[samples / 2]);
       const uint32_t id = is_filled ? pixel[0] : 0;
-      if ((id != 0) & (id != latest) & ((id == before) | (id == above[x]))) large.push_back(latest = id);
+      if ((id != 0) & (id != latest) & (takes_all | (id == before) | (id == above[x]))) large.push_back(latest = id);
       before = above[x] = id;
     }
   }
@@ -41,7 +41,9 @@ Smoothing::Smoothing(const Frame& frame, std::span<const Band> bands) : by_drawa
   if (by_mesh_.empty()) return;
 
   std::vector<Buffer<uint32_t>> large(bands.size());
-  parallel_for(bands.size(), [&](size_t i) { large[i] = large_triangles(bands[i], list.samples); });
+  parallel_for(bands.size(), [&](size_t i) {
+    large[i] = large_triangles(bands[i], list.samples, frame.purpose == Purpose::normals);
+  });
   for (const Buffer<uint32_t>& ids : large) {
     for (const uint32_t id : ids) {
       const size_t drawable = list.drawable_of(id);

@@ -11,8 +11,12 @@
 namespace farframe {
 namespace {
 
-bool is_srgb(TextureSlot slot) {
-  return slot == TextureSlot::color || slot == TextureSlot::light || slot == TextureSlot::emissive;
+TextureUse use_of(TextureSlot slot) {
+  using enum TextureSlot;
+  for (const TextureSlot srgb : {color, light, emissive, specular_glossiness, specular_tint, sheen}) {
+    if (slot == srgb) return TextureUse::color;
+  }
+  return slot == opacity ? TextureUse::opacity : TextureUse::data;
 }
 
 size_t pixel_count(const EncodedImage& image) {
@@ -21,7 +25,7 @@ size_t pixel_count(const EncodedImage& image) {
   return static_cast<size_t>(header->width) * header->height;
 }
 
-std::vector<Image> decode_levels(const EncodedImage& image, bool srgb, ReadyTexture& ready) {
+std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, ReadyTexture& ready) {
   std::vector<Image> levels;
   try {
     levels.push_back(decode_image(image.bytes.view()));
@@ -30,14 +34,19 @@ std::vector<Image> decode_levels(const EncodedImage& image, bool srgb, ReadyText
     return levels;
   }
   ready.has_alpha = std::ranges::any_of(levels[0].pixels, [](Pixel pixel) { return pixel.a < 255; });
-  while (levels.back().pixels.size() > 1) levels.push_back(halve(levels.back(), srgb));
+  if (use == TextureUse::opacity || (use == TextureUse::color && ready.has_alpha)) {
+    ready.coverage.resize(levels[0].pixels.size());
+    std::ranges::transform(levels[0].pixels, ready.coverage.begin(), ready.has_alpha ? &Pixel::a : &Pixel::r);
+  }
+  while (levels.back().pixels.size() > 1) levels.push_back(halve(levels.back(), use == TextureUse::color));
   return levels;
 }
 
-void upload(const std::vector<Image>& levels, bool srgb, ReadyTexture& ready) {
+void upload(const std::vector<Image>& levels, TextureUse use, ReadyTexture& ready) {
   const int count = static_cast<int>(levels.size());
   ready.size = {levels[0].width, levels[0].height};
-  ready.texture = gl::make_texture(srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, levels[0].width, levels[0].height, count);
+  ready.texture =
+      gl::make_texture(use == TextureUse::color ? GL_SRGB8_ALPHA8 : GL_RGBA8, levels[0].width, levels[0].height, count);
   for (int level = 0; level < count; ++level) {
     gl::glTextureSubImage2D(ready.texture, level, 0, 0, levels[level].width, levels[level].height, GL_RGBA,
                             GL_UNSIGNED_BYTE, levels[level].bytes());
@@ -61,7 +70,7 @@ void TextureCache::prepare(std::span<const Material* const> materials, Warnings&
   for (const Material* material : materials) {
     for (size_t slot = 0; slot < texture_slot_count; ++slot) {
       const auto& image = material->textures[slot].image;
-      const Key key(image.get(), is_srgb(static_cast<TextureSlot>(slot)));
+      const Key key(image.get(), use_of(static_cast<TextureSlot>(slot)));
       if (image && images.emplace(key, image).second) used.push_back(key);
     }
   }
@@ -105,19 +114,12 @@ void TextureCache::decode(std::span<const Key> keys) {
 const ReadyTexture* TextureCache::find(const Material& material, TextureSlot slot) const {
   const EncodedImage* image = material.texture(slot).image.get();
   if (!image) return nullptr;
-  const ReadyTexture& ready = entries_.at({image, is_srgb(slot)}).ready;
+  const ReadyTexture& ready = entries_.at({image, use_of(slot)}).ready;
   return ready.failure ? nullptr : &ready;
 }
 
 void TextureCache::drop_unused() {
   std::erase_if(entries_, [](const auto& entry) { return entry.second.owner.expired(); });
-}
-
-size_t TextureCache::memory_size() const {
-  double bytes = 0;
-  for (const auto& [key, entry] : entries_)
-    bytes += double{entry.ready.size.x} * entry.ready.size.y * sizeof(Pixel) * 4 / 3;
-  return static_cast<size_t>(bytes);
 }
 
 }  // namespace farframe

@@ -13,8 +13,12 @@ struct ReadyTexture {
   gl::Texture texture;
   glm::vec2 size{0};
   bool has_alpha = false;
+  // For rays and exact passes, which don't go through GL: its alpha or, in an opacity map that has none, its red.
+  Buffer<uint8_t> coverage;
   std::optional<Error> failure;
 };
+
+enum class TextureUse { color, data, opacity };
 
 // Decoded textures, each kept for as long as something holds its EncodedImage.
 class TextureCache {
@@ -26,10 +30,9 @@ class TextureCache {
   const ReadyTexture* find(const Material& material, TextureSlot slot) const;
 
   void drop_unused();
-  size_t memory_size() const;
 
  private:
-  using Key = std::pair<const EncodedImage*, bool>;  // The image, and whether it is read as sRGB.
+  using Key = std::pair<const EncodedImage*, TextureUse>;
   struct Entry {
     std::weak_ptr<const EncodedImage> owner;
     ReadyTexture ready;

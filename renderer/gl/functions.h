@@ -16,9 +16,9 @@
   X(glGetShaderInfoLog) X(glGetString) X(glGetUniformLocation) X(glLinkProgram) X(glMapNamedBufferRange) \
   X(glMemoryBarrier) X(glNamedBufferData) X(glNamedBufferSubData) X(glNamedFramebufferTexture) X(glPolygonOffset) \
   X(glReadPixels) X(glSamplerParameteri) X(glShaderSource) X(glTextureBuffer) X(glTextureStorage2D) \
-  X(glTextureParameteri) X(glTextureSubImage2D) X(glUniform1i) X(glUniform4fv) X(glUniformMatrix4fv) \
+   X(glTextureSubImage2D) X(glUniform1i) X(glUniform4fv) X(glUniformMatrix4fv) \
   X(glUnmapNamedBuffer) X(glUseProgram) X(glVertexArrayAttribFormat) X(glVertexArrayElementBuffer) \
-  X(glVertexArrayVertexBuffer) X(glViewport)
+  X(glVertexArrayVertexBuffer) X(glViewport) X(glTextureStorage3D) X(glTextureSubImage3D)
 // clang-format on
 
 namespace farframe::gl {

@@ -40,6 +40,12 @@ Texture make_texture(GLenum format, int width, int height, int levels) {
   return texture;
 }
 
+Texture make_volume_texture(GLenum format, int width, int height, int depth) {
+  auto texture = create<Texture>(glCreateTextures, GL_TEXTURE_3D);
+  glTextureStorage3D(texture, 1, format, width, height, depth);
+  return texture;
+}
+
 Texture make_buffer_texture(GLenum format, const Buffer& buffer) {
   auto texture = create<Texture>(glCreateTextures, GL_TEXTURE_BUFFER);
   glTextureBuffer(texture, format, buffer);
@@ -52,6 +58,7 @@ Sampler make_sampler(GLenum minify, GLenum magnify, GLenum wrap_u, GLenum wrap_v
   glSamplerParameteri(sampler, GL_TEXTURE_MAG_FILTER, static_cast<GLint>(magnify));
   glSamplerParameteri(sampler, GL_TEXTURE_WRAP_S, static_cast<GLint>(wrap_u));
   glSamplerParameteri(sampler, GL_TEXTURE_WRAP_T, static_cast<GLint>(wrap_v));
+  glSamplerParameteri(sampler, GL_TEXTURE_WRAP_R, GL_CLAMP_TO_EDGE);
   return sampler;
 }
 

@@ -42,6 +42,7 @@ using VertexArray = Object<glDeleteVertexArrays>;
 // `data` may be null.
 Buffer make_buffer(size_t size, const void* data, GLenum usage);
 Texture make_texture(GLenum format, int width, int height, int levels = 1);
+Texture make_volume_texture(GLenum format, int width, int height, int depth);
 Texture make_buffer_texture(GLenum format, const Buffer& buffer);
 Sampler make_sampler(GLenum minify, GLenum magnify, GLenum wrap_u, GLenum wrap_v);
 VertexArray make_vertex_array();

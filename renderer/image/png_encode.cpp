@@ -15,6 +15,14 @@ namespace farframe {
 namespace {
 
 constexpr size_t strip_bytes = 128 << 10;
+constexpr char gray = 0, rgba = 6;
+
+struct Raster {
+  const uint8_t* bytes;
+  int width, height;
+  size_t stride;
+  char bit_depth, color_type;
+};
 
 std::string big_endian(uint32_t value) {
   value = __builtin_bswap32(value);
@@ -27,14 +35,14 @@ std::string chunk(std::string_view type, std::string_view data) {
 }
 
 // Stores each byte as its difference from the one above.
-Buffer<uint8_t> filter_rows(const Image& image, int first, int last) {
+Buffer<uint8_t> filter_rows(const Raster& image, int first, int last) {
   constexpr uint8_t no_filter = 0, up_filter = 2;
   using Block = uint8_t __attribute__((vector_size(16)));
-  const size_t stride = image.width * sizeof(Pixel);
+  const size_t stride = image.stride;
   Buffer<uint8_t> filtered((stride + 1) * (last - first));
   uint8_t* out = filtered.data();
   for (int y = first; y < last; ++y, out += stride) {
-    const uint8_t* row = image.bytes() + y * stride;
+    const uint8_t* row = image.bytes + y * stride;
     *out++ = y == 0 ? no_filter : up_filter;
     if (y == 0) {
       std::memcpy(out, row, stride);
@@ -57,7 +65,7 @@ struct Strip {
   size_t filtered_size;
 };
 
-Strip compress_rows(const Image& image, int first, int last) {
+Strip compress_rows(const Raster& image, int first, int last) {
   Buffer<uint8_t> filtered = filter_rows(image, first, last);
   Buffer<uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT), compressed(filtered.size() + filtered.size() / 64 + 1024);
   const auto stream = std::make_unique<isal_zstream>();
@@ -76,20 +84,20 @@ Strip compress_rows(const Image& image, int first, int last) {
           isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
 }
 
-}  // namespace
-
-std::string encode_png(const Image& image) {
+std::string encode(const Raster& image) {
   using namespace std::string_view_literals;
-  const size_t rows = std::max<size_t>(1, strip_bytes / (image.width * sizeof(Pixel)));
+  const size_t rows = std::max<size_t>(1, strip_bytes / image.stride);
   std::vector<Strip> strips(divide_up(image.height, rows));
   parallel_runs(image.height, rows, [&](size_t first, size_t last) {
     strips[first / rows] = compress_rows(image, static_cast<int>(first), static_cast<int>(last));
   });
 
-  constexpr auto rgba8_not_interlaced = "\x08\x06\0\0\0"sv, perceptual_intent = "\0"sv, zlib_header = "\x78\x01"sv;
+  constexpr auto not_interlaced = "\0\0\0"sv, perceptual_intent = "\0"sv, zlib_header = "\x78\x01"sv;
   std::string file = "\x89PNG\r\n\x1a\n";
-  file += chunk("IHDR", (big_endian(image.width) + big_endian(image.height)).append(rgba8_not_interlaced));
-  file += chunk("sRGB", perceptual_intent);
+  file += chunk(
+      "IHDR",
+      (big_endian(image.width) + big_endian(image.height) + image.bit_depth + image.color_type).append(not_interlaced));
+  if (image.color_type == rgba) file += chunk("sRGB", perceptual_intent);
   file += chunk("IDAT", zlib_header);
   uLong checksum = 1;
   for (const Strip& strip : strips) {
@@ -99,6 +107,18 @@ std::string encode_png(const Image& image) {
   file += chunk("IDAT", big_endian(static_cast<uint32_t>(checksum)));
   file += chunk("IEND", "");
   return file;
+}
+
+}  // namespace
+
+std::string encode_png(const Image& image) {
+  return encode({image.bytes(), image.width, image.height, image.width * sizeof(Pixel), 8, rgba});
+}
+
+std::string encode_gray16_png(std::span<const uint16_t> values, int width, int height) {
+  Buffer<uint16_t> swapped(values.size());
+  std::ranges::transform(values, swapped.begin(), [](uint16_t value) { return __builtin_bswap16(value); });
+  return encode({reinterpret_cast<const uint8_t*>(swapped.data()), width, height, width * sizeof(uint16_t), 16, gray});
 }
 
 }  // namespace farframe

@@ -8,6 +8,11 @@ namespace farframe {
 
 enum class Projection { perspective, orthographic };
 
+// In pixels and OpenCV's conventions, with pixel centres at whole numbers.
+struct Intrinsics {
+  double fx, fy, cx, cy;
+};
+
 // A camera as it was asked for. Whatever is unset is fitted to the scene.
 struct Camera {
   Projection projection = Projection::perspective;
@@ -15,7 +20,8 @@ struct Camera {
   std::optional<double> extent;  // Orthographic: world units across the picture's shorter side.
   std::optional<double> near;
   std::optional<double> far;
-  double zoom = 1;  // Magnifies the picture about its centre.
+  std::optional<Intrinsics> intrinsics;  // Instead of `fov`.
+  double zoom = 1;                       // Magnifies the picture about its centre.
 
   // Camera to world: a rotation and a translation. The camera looks down its own -Z.
   std::optional<glm::dmat4> pose;

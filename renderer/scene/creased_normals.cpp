@@ -105,10 +105,6 @@ glm::vec3 blend(const Touch& own, std::span<const Touch* const> around) {
 
 CreasedNormals::CreasedNormals(const Mesh& mesh) : mesh_(&mesh), wanted_(divide_up(mesh.primitive_count(), 64)) {}
 
-void CreasedNormals::want_all() {
-  for (uint32_t triangle = 0; triangle < mesh_->primitive_count(); ++triangle) want(triangle);
-}
-
 void CreasedNormals::compute() {
   wanted_before_.resize(wanted_.size());
   size_t count = 0;

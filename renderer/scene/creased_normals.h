@@ -14,7 +14,7 @@ class CreasedNormals {
   explicit CreasedNormals(const Mesh& mesh);
 
   void want(uint32_t triangle) { wanted_[triangle / 64] |= uint64_t{1} << triangle % 64; }
-  void want_all();
+
   void compute();
 
   // Three unit normals, or null for a triangle that was not wanted.

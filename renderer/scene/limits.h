@@ -14,6 +14,8 @@ constexpr int node_depth = 256;
 constexpr int json_depth = 600;  // A node takes two levels: its object and its list of children.
 constexpr size_t json_bytes = size_t{512} << 20;
 constexpr size_t lights = 128;
+constexpr size_t shadowing_lights = 15;  // Later ones cast no shadow, with a warning.
+constexpr size_t views = 100'000;
 constexpr size_t unpacked_bytes = size_t{8} << 30;
 
 }  // namespace farframe::limits

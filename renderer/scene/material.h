@@ -33,19 +33,32 @@ struct Texture {
   bool operator==(const Texture&) const = default;
 };
 
+// A map multiplies the factor of the same name. Those of colours are sRGB.
 enum class TextureSlot {
-  color,               // sRGB, with alpha.
-  light,               // sRGB, multiplies the colour.
-  emissive,            // sRGB, multiplies `emissive`.
-  normal,              // Tangent space, with green toward the top of the image.
-  bump,                // Height in red.
-  metallic_roughness,  // Green multiplies `roughness` and blue `metallic`.
-  occlusion,           // Red dims light from the surroundings.
-  opacity,             // Multiplies alpha: by its own alpha if it has any below 1, else by its red.
+  color,
+  light,  // Multiplies the colour.
+  emissive,
+  normal,               // Tangent space, with green toward the top of the image.
+  bump,                 // Height in red.
+  metallic_roughness,   // Roughness in green, metallic in blue.
+  occlusion,            // Red dims light from the surroundings.
+  opacity,              // Its alpha if it has any below 1, else its red.
+  specular_glossiness,  // `specular` in colour, 1 - roughness in alpha.
+  specular_strength,    // Alpha.
+  specular_tint,
+  clearcoat,            // Red.
+  clearcoat_roughness,  // Green.
+  clearcoat_normal,
+  sheen,
+  sheen_roughness,        // Alpha.
+  transmission,           // Red.
+  iridescence,            // Red.
+  iridescence_thickness,  // Green, from the least to the most.
+  anisotropy,             // Direction in red and green, strength in blue.
 };
-constexpr size_t texture_slot_count = 8;
+constexpr size_t texture_slot_count = 20;
 
-enum class Shading { pbr, phong, unlit };
+enum class Shading { pbr, phong, unlit, specular_glossiness };
 
 enum class AlphaMode {
   automatic,  // Blends if the opacity, a colour or a texture has alpha below 1.
@@ -64,8 +77,27 @@ struct Material {
   float metallic = 0;
   float roughness = 0.5f;
   glm::vec3 emissive{0};
-  glm::vec3 specular{0.04f};  // Phong only, like `shininess`.
+  glm::vec3 specular{0.04f};  // For phong and specular_glossiness.
   float shininess = 30;
+
+  // As glTF's KHR_materials_* extensions define them.
+  float ior = 1.5f;
+  float specular_strength = 1;
+  glm::vec3 specular_tint{1};
+  float clearcoat = 0;
+  float clearcoat_roughness = 0;
+  float clearcoat_normal_scale = 1;
+  glm::vec3 sheen{0};
+  float sheen_roughness = 0;
+  float transmission = 0;
+  bool has_volume = false;  // The mesh encloses a solid, which bends and absorbs light. Otherwise it is a thin wall.
+  glm::vec3 attenuation_color{1};
+  float attenuation_distance = 1;  // World units in which white light fades to that colour.
+  float iridescence = 0;
+  float iridescence_ior = 1.3f;
+  glm::vec2 iridescence_thickness{100, 400};  // Least and most, in nanometres.
+  float anisotropy = 0;
+  float anisotropy_rotation = 0;  // Radians.
 
   std::array<Texture, texture_slot_count> textures;
   float normal_scale = 1;

@@ -11,7 +11,8 @@ namespace {
 
 void check_ranges(const Mesh& mesh) {
   const size_t vertices = mesh.positions.size();
-  for (const size_t size : {mesh.normals.size(), mesh.uvs[0].size(), mesh.uvs[1].size(), mesh.colors.size()}) {
+  for (const size_t size :
+       {mesh.normals.size(), mesh.uvs[0].size(), mesh.uvs[1].size(), mesh.colors.size(), mesh.tangents.size()}) {
     if (size != 0 && size != vertices) {
       throw Error(ErrorCode::invalid_model, "a mesh has {} vertices but an attribute with {} values", vertices, size);
     }
@@ -87,7 +88,7 @@ size_t bytes_in(const T& list) {
 
 size_t Mesh::memory_size() const {
   return sizeof(Mesh) + bytes_in(positions) + bytes_in(normals) + bytes_in(uvs[0]) + bytes_in(uvs[1]) +
-         bytes_in(colors) + bytes_in(indices) + bytes_in(clusters);
+         bytes_in(colors) + bytes_in(tangents) + bytes_in(indices) + bytes_in(clusters);
 }
 
 MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {

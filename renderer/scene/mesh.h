@@ -29,6 +29,9 @@ struct Mesh {
   // (0, 0) is a texture's bottom left.
   std::array<Buffer<glm::vec2>, 2> uvs;
   Buffer<Color> colors;
+  // As in glTF: the way u rises and, in w, the sign that makes cross(normal, tangent) point up the texture.
+  // Without them, each triangle's are worked out from its UVs.
+  Buffer<glm::vec4> tangents;
   // Empty means the vertices in order. Triangles face the side from which they run counter-clockwise.
   Buffer<uint32_t> indices;
   // Without `normals`: smooth where faces meet at a shallow angle, instead of drawing every face flat.

@@ -10,6 +10,7 @@ namespace farframe {
 struct ModelOptions {
   std::optional<double> time;  // Seconds into the animation. Unset is the pose that the file stores.
   std::optional<std::string> animation;
+  std::optional<std::string> variant;
   std::optional<std::string> plate;
   std::optional<std::string> entry;  // Which model of several in a zip.
 
@@ -30,6 +31,7 @@ struct Model {
   std::vector<NamedCamera> cameras;
   std::vector<Light> lights;
   std::vector<std::string> animations;
+  std::vector<std::string> variants;
   std::vector<std::string> plates;
   Warnings warnings;
 };

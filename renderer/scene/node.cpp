@@ -17,9 +17,11 @@ class Census {
     int height = 0;
   };
 
+  uint32_t highest_id = 0;
+
   Size measure(const Node& node, int depth) {
     check_depth(depth);
-    if (!node.visible) return {};
+    highest_id = std::max(highest_id, node.id.value_or(0));
     Size size{.nodes = std::max<size_t>(1, node.parts.size())};
     for (const Part& part : node.parts) size.primitives += part.mesh->primitive_count();
     for (const NodePtr& child : node.children) {
@@ -27,6 +29,7 @@ class Census {
       size = {size.nodes + below.nodes, size.primitives + below.primitives, std::max(size.height, below.height + 1)};
     }
     check_depth(depth + size.height);
+    if (!node.visible) return {};
     if (size.nodes > limits::nodes) {
       throw Error(ErrorCode::limit_exceeded, "there are more than {} nodes, counting each instance", limits::nodes);
     }
@@ -53,27 +56,36 @@ class Census {
   std::unordered_map<const Node*, Size> sizes_;
 };
 
-void collect(const Node& node, const glm::dmat4& parent, std::vector<Instance>& instances) {
-  if (!node.visible) return;
-  const glm::dmat4 world = parent * node.transform;
-  for (const Part& part : node.parts) {
-    if (part.mesh->primitive_count() == 0) continue;
-    const glm::dmat4 transform = world * translation_matrix(part.mesh->origin);
-    if (!is_finite(transform[0] + transform[1] + transform[2] + transform[3])) {
-      throw Error(ErrorCode::invalid_model, "a node's transform is infinite or not a number");
+struct Collector {
+  void collect(const Node& node, Instance above) {
+    if (!node.visible) return;
+    above.transform *= node.transform;
+    if (!node.name.empty() && (node.id || numbers_parts)) above.name = &node.name;
+    above.id = node.id ? *node.id : numbers_parts && !node.parts.empty() ? ++last_id : above.id;
+    for (const Part& part : node.parts) {
+      if (part.mesh->primitive_count() == 0) continue;
+      const glm::dmat4 transform = above.transform * translation_matrix(part.mesh->origin);
+      if (!is_finite(transform[0] + transform[1] + transform[2] + transform[3])) {
+        throw Error(ErrorCode::invalid_model, "a node's transform is infinite or not a number");
+      }
+      instances.push_back({&part, transform, above.id, above.name});
     }
-    instances.push_back({&part, transform});
+    for (const NodePtr& child : node.children) collect(*child, above);
   }
-  for (const NodePtr& child : node.children) collect(*child, world, instances);
-}
+
+  bool numbers_parts;
+  uint32_t last_id;
+  std::vector<Instance> instances;
+};
 
 }  // namespace
 
-std::vector<Instance> flatten(const Node& root) {
-  Census().measure(root, 0);
-  std::vector<Instance> instances;
-  collect(root, glm::dmat4(1), instances);
-  return instances;
+std::vector<Instance> flatten(const Node& root, bool number_parts) {
+  Census census;
+  census.measure(root, 0);
+  Collector collector{number_parts, census.highest_id};
+  collector.collect(root, {nullptr, glm::dmat4(1), 0, &root.name});
+  return std::move(collector.instances);
 }
 
 glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction) {

@@ -33,11 +33,14 @@ inline NodePtr share(Node node) {
 // A part at its place in the world. The pointers last as long as the tree does.
 struct Instance {
   const Part* part;
-  glm::dmat4 transform;  // From the mesh's `positions` to the world, so it includes the mesh's origin.
+  glm::dmat4 transform;     // From the mesh's `positions` to the world, so it includes the mesh's origin.
+  uint32_t id;              // Of the nearest node above it that has one.
+  const std::string* name;  // Of that node or, if it has none, of the nearest above it that does.
 };
 
 // The visible parts that hold anything, depth first. Refuses a tree that is too deep, or too large once instanced.
-std::vector<Instance> flatten(const Node& root);
+// With `number_parts`, each node that holds parts but has no id gets the next one after the highest in the tree.
+std::vector<Instance> flatten(const Node& root, bool number_parts = false);
 
 // The vertex that lies farthest along `direction`, in world space. There must be an instance.
 glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction);

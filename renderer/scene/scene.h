@@ -4,9 +4,9 @@
 
 namespace farframe {
 
-enum class ImageFormat { png, jpeg, webp };
+enum class ImageFormat { png, jpeg, webp, npy };
+enum class Pass { color, depth, normal, id };
 enum class ToneMapping { neutral, aces, none };
-enum class Environment { studio, none };
 
 struct Output {
   int width = 512;
@@ -14,6 +14,21 @@ struct Output {
   ImageFormat format = ImageFormat::png;
   int quality = 90;
   bool antialias = true;
+  Pass pass = Pass::color;
+  bool numbers_parts = false;
+  std::optional<double> depth_scale;
+};
+
+// The light from all around.
+struct Environment {
+  enum class Kind { studio, none, image };
+
+  std::optional<Kind> kind;  // Unset is the studio without lights, and none with them.
+  std::string source;
+  std::shared_ptr<const EncodedImage> image;  // Equirectangular. Loaded from `source`.
+  double intensity = 1;
+  double rotation = 0;  // Degrees, counter-clockwise seen from above.
+  bool visible = false;
 };
 
 // Everything that an option can set.
@@ -24,12 +39,17 @@ struct Settings {
   Color color = from_srgb8(0x7f, 0x9c, 0xc0);  // For surfaces that have none.
   ToneMapping tone_mapping = ToneMapping::neutral;
   double exposure = 1;
-  std::optional<Environment> environment;  // Unset is the studio without lights, and none with them.
+  Environment environment;
+  bool shadows = false;
+  bool ambient_occlusion = false;
+  bool ground = false;
+  bool high_fidelity = false;
 
-  // For a bare model.
   std::optional<Axis> up;  // Unset is the model's own.
   std::string name;
   ModelOptions model;
+  std::optional<std::string> model_camera;
+  bool model_lights = false;
 };
 
 struct Scene {
@@ -37,8 +57,8 @@ struct Scene {
   std::vector<Light> lights;
   Node root;
 
-  Environment environment() const {
-    return settings.environment.value_or(lights.empty() ? Environment::studio : Environment::none);
+  Environment::Kind environment() const {
+    return settings.environment.kind.value_or(lights.empty() ? Environment::Kind::studio : Environment::Kind::none);
   }
 };
 

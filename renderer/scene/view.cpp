@@ -69,6 +69,15 @@ double fitted_extent(const Outline& outline, const glm::dvec3& middle, const glm
 
 }  // namespace
 
+View View::resized(int new_width, int new_height) const {
+  const glm::vec2 scale = glm::vec2(new_width, new_height) / glm::vec2(width, height);
+  return {from_world, unit, perspective, new_width, new_height, focal * scale, center * scale, near, far};
+}
+
+View View::cropped(int left, int top, int new_width, int new_height) const {
+  return {from_world, unit, perspective, new_width, new_height, focal, center - glm::vec2(left, top), near, far};
+}
+
 Camera fit_camera(Camera camera, std::span<const Instance> instances, int width, int height) {
   const bool perspective = camera.projection == Projection::perspective;
   const glm::dvec2 picture(width, height);
@@ -117,6 +126,10 @@ View make_view(const Camera& camera, std::span<const Instance> instances, int wi
   const double focal = view.perspective ? height / 2.0 / std::tan(glm::radians(camera.fov) / 2)
                                         : std::min(width, height) * view.unit / *camera.extent;
   view.focal = glm::dvec2(focal, -focal) * camera.zoom;
+  if (const auto& given = camera.intrinsics; given && view.perspective) {
+    view.focal = glm::dvec2(given->fx, -given->fy) * camera.zoom;
+    view.center = glm::dvec2(given->cx, given->cy) + 0.5;
+  }
   // Depth is compared as 1 / distance in floats, which is precise however close the near plane is. An orthographic
   // camera also sees what lies in its own plane.
   const double near = camera.near ? *camera.near / view.unit : view.perspective ? 1e-7 : -0.01;

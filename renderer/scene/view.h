@@ -25,6 +25,11 @@ struct View {
     return {(pixel - center) / focal * (perspective ? depth : 1), -depth};
   }
   float pixel_size_at(const glm::vec3& point) const { return divisor(point) / focal.x; }
+
+  // The same view at another size.
+  View resized(int new_width, int new_height) const;
+  // The part of the picture that starts at this pixel.
+  View cropped(int left, int top, int new_width, int new_height) const;
 };
 
 // Sets what the camera leaves open, except `near` and `far`, so that it frames the instances and then stays put.

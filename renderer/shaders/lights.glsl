@@ -1,22 +1,53 @@
-// The scene's own lights, as glTF's KHR_lights_punctual defines them.
+// Light from single directions.
+
+// How much of a light is in sight. The studio's key light is number 0.
+float unshadowed(int light) {
+#ifdef TRACED_SHADOWS
+  return light < 16 ? point(shadows_attribute + light / 4)[light % 4] : 1.0;
+#else
+  return 1.0;
+#endif
+}
+
+#ifdef STUDIO
+
+uniform vec4 key_light;
+
+// A photographer's three soft boxes, which move with the camera.
+vec3 studio_light(Surface s, Reflector r, Openness e) {
+  vec3 fill = normalize(vec3(0.82, 0.02, 0.57)) * environment_turn();
+  vec3 rim = normalize(vec3(0.45, 0.55, -0.70)) * environment_turn();
+#ifdef TRACED_SHADOWS
+  vec3 key_share = vec3(unshadowed(0));
+#else
+  vec3 key_share = 0.5 + 0.5 * e.matte;
+#endif
+  return (reflect_light(s, r, key_light.xyz, 0.05) * vec3(2.45, 2.38, 2.27) * key_share +
+          (reflect_light(s, r, fill, 0.16) * vec3(0.52, 0.55, 0.60) + reflect_light(s, r, rim, 0.12) * 0.8) * e.matte) *
+         to_environment[0].w;
+}
+
+#endif
+
 #ifdef LIGHTS
 
 uniform vec4 ambient_and_light_count;
-// Three for each light:
+// The scene's own, as glTF's KHR_lights_punctual defines them. Three for each light:
 //   its position and 1, or the way toward it and 0;
 //   its colour times its intensity, and 1 / its range;
 //   its direction and an offset, scaled so that the dot product fades a spot from 1 to 0.
-uniform vec4 lights[3 * MOST_LIGHTS];
+uniform vec4 lights[3 * LIGHTS];
 
 vec3 punctual_light(Surface s, Reflector r) {
   vec3 radiance = vec3(0.0);
-  for (int i = 0; i < 3 * int(ambient_and_light_count.w); i += 3) {
-    vec3 to_light = lights[i].xyz - s.position * lights[i].w;
+  for (int i = 0; i < int(ambient_and_light_count.w); ++i) {
+    vec4 place = lights[3 * i], power = lights[3 * i + 1];
+    vec3 to_light = place.xyz - s.position * place.w;
     float squared = max(dot(to_light, to_light), 1e-20);
     to_light *= inversesqrt(squared);
-    float reach = squared * lights[i + 1].w * lights[i + 1].w;
-    float cone = saturate(dot(lights[i + 2], vec4(-to_light, 1.0)));
-    radiance += reflect_light(s, r, to_light, 0.002) * lights[i + 1].rgb * (saturate(1.0 - reach * reach) * cone * cone / squared);
+    float reach = squared * power.w * power.w, cone = saturate(dot(lights[3 * i + 2], vec4(-to_light, 1.0)));
+    radiance += reflect_light(s, r, to_light, 0.002) * power.rgb *
+                (saturate(1.0 - reach * reach) * cone * cone / squared * unshadowed(i + 1));
   }
   return radiance;
 }

@@ -2,37 +2,14 @@
 
 uniform vec4 base_color;
 uniform vec4 emissive_and_cutoff;
-uniform vec4 metallic_and_roughness;
+uniform vec4 factors;  // Metallic, roughness and transmission.
 uniform vec4 specular_and_shininess;
-uniform vec4 map_strengths;  // Normal, bump and occlusion.
-
-#ifdef MAPS
-layout(binding = 1) uniform sampler2D maps[MAPS];
-// For each map, the two rows of its UV transform. In w, its width and its height.
-uniform vec4 map_rows[2 * MAPS];
-
-// Where a point falls in a map, and how much of the map its pixel spans.
-vec4 place_in_map(int map, int uv_attribute) {
-  vec4 uv = point(uv_attribute);
-  vec3 u_row = map_rows[2 * map].xyz, v_row = map_rows[2 * map + 1].xyz;
-  return vec4(dot(u_row, vec3(uv.xy, 1.0)), dot(v_row, vec3(uv.xy, 1.0)), dot(abs(u_row.xy), uv.zw),
-              dot(abs(v_row.xy), uv.zw));
-}
-
-vec2 map_size(int map) {
-  return vec2(map_rows[2 * map].w, map_rows[2 * map + 1].w);
-}
-
-// Slanting surfaces get no anisotropic filter, which is slow in software, so the level leans toward sharp.
-float map_level(int map, vec4 place) {
-  vec2 texels = place.zw * map_size(map);
-  return log2(max(max(texels.x, texels.y), 1e-6)) - 0.3;
-}
-
-// A sampler array takes only a constant index, which a function's argument is not.
-#define READ_AT(map, place, offset) textureLod(maps[map], (place).xy + (offset), map_level(map, place))
-#define READ(map, uv_attribute) READ_AT(map, place_in_map(map, uv_attribute), 0.0)
-#endif
+uniform vec4 f0_and_strength;
+uniform vec4 map_strengths;  // Normal, bump, occlusion and the clear coat's normal.
+uniform vec4 clearcoat_factors;  // Strength and roughness.
+uniform vec4 sheen_factors;  // Colour and roughness.
+uniform vec4 film_factors;  // Strength, index of refraction, and the least and most thickness.
+uniform vec4 anisotropy_factors;  // Direction and strength.
 
 struct Surface {
   vec3 position;
@@ -43,6 +20,15 @@ struct Surface {
   float metallic;
   float roughness;
   float occlusion;
+  vec3 f0;  // What the part that is not metal reflects head on,
+  float f90;  // and at a glancing angle.
+  float transmission;
+  vec2 clearcoat;
+  vec3 clearcoat_normal;
+  vec4 sheen;
+  vec2 film;  // Strength and thickness.
+  vec3 grain;  // The way that highlights stretch.
+  float anisotropy;
 };
 
 vec4 read_color() {
@@ -69,16 +55,29 @@ vec4 read_color() {
   return clamp(color, 0.0, 1.0);
 }
 
-vec3 read_normal() {
+// Tangent, bitangent and normal.
+mat3 read_axes() {
   vec3 normal = normalize(point(normal_attribute).xyz);
-#if defined(NORMAL_MAP) || defined(BUMP_MAP)
+#ifdef TANGENTS
   vec4 given = point(tangent_attribute);
   vec3 tangent = given.xyz - normal * dot(normal, given.xyz);
   tangent *= inversesqrt(max(dot(tangent, tangent), 1e-12));
+  return mat3(tangent, cross(normal, tangent) * given.w, normal);
+#else
+  return mat3(vec3(0.0), vec3(0.0), normal);
+#endif
+}
+
+vec3 unpack_tilt(vec4 texel, float scale) {
+  vec3 tilt = texel.xyz * 2.0 - 1.0;
+  return vec3(tilt.xy * scale, max(tilt.z, 1e-3));
+}
+
+vec3 read_normal(mat3 axes) {
+#if defined(NORMAL_MAP) || defined(BUMP_MAP)
   vec3 tilt = vec3(0.0, 0.0, 1.0);
 #ifdef NORMAL_MAP
-  tilt = (READ(NORMAL_MAP, NORMAL_UV).xyz * 2.0 - 1.0) * vec3(map_strengths.xx, 1.0);
-  tilt.z = max(tilt.z, 1e-3);
+  tilt = unpack_tilt(READ(NORMAL_MAP, NORMAL_UV), map_strengths.x);
 #endif
 #ifdef BUMP_MAP
   // Blinn, "Simulation of Wrinkled Surfaces", 1978.
@@ -89,36 +88,111 @@ vec3 read_normal() {
                    READ_AT(BUMP_MAP, place, up).r - READ_AT(BUMP_MAP, place, -up).r);
   tilt.xy -= rise / (2.0 * reach) * map_strengths.y / 50.0;
 #endif
-  normal = normalize(mat3(tangent, cross(normal, tangent) * given.w, normal) * tilt);
+  return normalize(axes * tilt);
+#else
+  return axes[2];
 #endif
-  return normal;
+}
+
+void read_specular(inout Surface s) {
+#if defined(PHONG)
+  s.f0 = specular_and_shininess.rgb;
+  // The roughness whose highlight is as wide (Walter et al., "Microfacet Models for Refraction", 2007).
+  s.roughness = pow(2.0 / (specular_and_shininess.w + 2.0), 0.25);
+#elif defined(SPECULAR_GLOSSINESS)
+  s.f0 = specular_and_shininess.rgb;
+  s.f90 = 1.0;
+#ifdef SPECULAR_GLOSSINESS_MAP
+  vec4 texel = READ(SPECULAR_GLOSSINESS_MAP, SPECULAR_GLOSSINESS_UV);
+  s.f0 *= texel.rgb;
+  s.roughness = 1.0 - (1.0 - s.roughness) * texel.a;
+#endif
+#else
+  s.f0 = f0_and_strength.rgb;
+  s.f90 = f0_and_strength.w;
+#ifdef SPECULAR_TINT_MAP
+  s.f0 *= READ(SPECULAR_TINT_MAP, SPECULAR_TINT_UV).rgb;
+#endif
+#ifdef SPECULAR_STRENGTH_MAP
+  s.f90 *= READ(SPECULAR_STRENGTH_MAP, SPECULAR_STRENGTH_UV).a;
+#endif
+  s.f0 = min(s.f0, 1.0) * s.f90;
+#endif
+}
+
+void read_layers(inout Surface s, mat3 axes) {
+  s.clearcoat = clearcoat_factors.xy;
+  s.clearcoat_normal = axes[2];
+  s.sheen = sheen_factors;
+  s.film = film_factors.xw;
+#ifdef CLEARCOAT_MAP
+  s.clearcoat.x *= READ(CLEARCOAT_MAP, CLEARCOAT_UV).r;
+#endif
+#ifdef CLEARCOAT_ROUGHNESS_MAP
+  s.clearcoat.y *= READ(CLEARCOAT_ROUGHNESS_MAP, CLEARCOAT_ROUGHNESS_UV).g;
+#endif
+#ifdef CLEARCOAT_NORMAL_MAP
+  s.clearcoat_normal = normalize(axes * unpack_tilt(READ(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_UV), map_strengths.w));
+#endif
+#ifdef SHEEN_MAP
+  s.sheen.rgb *= READ(SHEEN_MAP, SHEEN_UV).rgb;
+#endif
+#ifdef SHEEN_ROUGHNESS_MAP
+  s.sheen.a *= READ(SHEEN_ROUGHNESS_MAP, SHEEN_ROUGHNESS_UV).a;
+#endif
+#ifdef IRIDESCENCE_MAP
+  s.film.x *= READ(IRIDESCENCE_MAP, IRIDESCENCE_UV).r;
+#endif
+#ifdef IRIDESCENCE_THICKNESS_MAP
+  s.film.y = mix(film_factors.z, film_factors.w, READ(IRIDESCENCE_THICKNESS_MAP, IRIDESCENCE_THICKNESS_UV).g);
+#endif
+}
+
+void read_anisotropy(inout Surface s, mat3 axes) {
+  vec2 direction = anisotropy_factors.xy;
+  s.anisotropy = anisotropy_factors.z;
+#ifdef ANISOTROPY_MAP
+  vec3 texel = READ(ANISOTROPY_MAP, ANISOTROPY_UV).rgb;
+  direction = mat2(direction, -direction.y, direction.x) * (texel.rg * 2.0 - 1.0);
+  s.anisotropy *= texel.b;
+#endif
+  s.grain = axes * vec3(direction, 0.0);
+  s.grain -= s.normal * dot(s.normal, s.grain);
+  s.grain *= inversesqrt(max(dot(s.grain, s.grain), 1e-12));
 }
 
 Surface read_surface(vec3 albedo, bool perspective) {
   Surface s;
+  mat3 axes = read_axes();
   s.position = point(position_attribute).xyz;
-  s.normal = read_normal();
+  s.normal = read_normal(axes);
+#ifdef RADIANCE
+  s.to_eye = point(eye_attribute).xyz;
+#else
   s.to_eye = perspective ? -normalize(s.position) : vec3(0.0, 0.0, 1.0);
+#endif
   s.albedo = albedo;
   s.emissive = emissive_and_cutoff.rgb;
-  s.metallic = metallic_and_roughness.x;
-  s.roughness = metallic_and_roughness.y;
+  s.metallic = factors.x;
+  s.roughness = factors.y;
+  s.transmission = factors.z;
   s.occlusion = 1.0;
 #ifdef EMISSIVE_MAP
   s.emissive *= READ(EMISSIVE_MAP, EMISSIVE_UV).rgb;
 #endif
 #ifdef METALLIC_ROUGHNESS_MAP
-  vec4 factors = READ(METALLIC_ROUGHNESS_MAP, METALLIC_ROUGHNESS_UV);
-  s.roughness *= factors.g;
-  s.metallic *= factors.b;
+  vec4 texel = READ(METALLIC_ROUGHNESS_MAP, METALLIC_ROUGHNESS_UV);
+  s.roughness *= texel.g;
+  s.metallic *= texel.b;
+#endif
+#ifdef TRANSMISSION_MAP
+  s.transmission *= READ(TRANSMISSION_MAP, TRANSMISSION_UV).r;
 #endif
 #ifdef OCCLUSION_MAP
   s.occlusion = mix(1.0, READ(OCCLUSION_MAP, OCCLUSION_UV).r, map_strengths.z);
 #endif
-#ifdef PHONG
-  // The roughness whose highlight is as wide (Walter et al., "Microfacet Models for Refraction", 2007).
-  s.roughness = pow(2.0 / (specular_and_shininess.w + 2.0), 0.25);
-  s.metallic = 0.0;
-#endif
+  read_specular(s);
+  read_layers(s, axes);
+  read_anisotropy(s, axes);
   return s;
 }

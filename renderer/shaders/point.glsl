@@ -10,11 +10,20 @@ const int color_attribute = 2;
 const int uv0_attribute = 3;
 const int uv1_attribute = 4;
 const int tangent_attribute = 5;
+const int eye_attribute = 6;
+const int surroundings_attribute = 7;
+const int reflection_attribute = 8;
+const int transmission_attribute = 9;
+const int shadows_attribute = 10;
 
 const float pi = 3.14159265;
 
 vec4 point(int which) {
   return texelFetch(points, which * points_per_attribute + int(gl_FragCoord.y) * columns + int(gl_FragCoord.x));
+}
+
+float max_of(vec3 value) {
+  return max(value.x, max(value.y, value.z));
 }
 
 float saturate(float value) {

@@ -1,49 +1,57 @@
-// How a surface reflects light.
+// How a surface reflects light: glTF's layers of clear coat, sheen, gloss, and matte or glass.
 
 struct Reflector {
-  vec3 diffuse;
+  float n_v;
   vec3 f0;
-  // The share of even light from all round that is reflected like a mirror, and in all other directions.
+  float f90;
+  vec3 gain;  // On a highlight, from multiple scattering and the layers above.
+  // What becomes of even light from all round. With the sheen's and the coat's, these sum to at most 1.
   vec3 glossy;
   vec3 scattered;
-  float n_v;
+  vec3 transmitted;
+  vec3 sheen;
+  float coat;
+  float under_coat;
 };
-
-// Schlick, "An Inexpensive BRDF Model for Physically-based Rendering", 1994.
-float schlick_weight(float cosine) {
-  float m = saturate(1.0 - cosine), m2 = m * m;
-  return m2 * m2 * m;
-}
-
-// Trowbridge and Reitz's distribution, times Smith's masking in Heitz's height-correlated form ("Understanding the
-// Masking-Shadowing Function in Microfacet-Based BRDFs", 2014), over 4 n.l n.v.
-float ggx(float alpha, float n_h, float n_l, float n_v) {
-  float a2 = alpha * alpha, d = n_h * n_h * (a2 - 1.0) + 1.0;
-  float masking = n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2);
-  return a2 / (2.0 * pi * d * d * masking + 1e-12);
-}
-
-// The scale and bias on f0 that give GGX's reflectance of even light. Karis's fit, "Physically Based Shading on
-// Mobile", 2014.
-vec2 ggx_reflectance(float roughness, float n_v) {
-  vec4 r = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
-  return vec2(-1.04, 1.04) * (min(r.x * r.x, exp2(-9.28 * n_v)) * r.x + r.y) + r.zw;
-}
 
 Reflector make_reflector(Surface s) {
   Reflector r;
   r.n_v = clamp(dot(s.normal, s.to_eye), 1e-3, 1.0);
+  r.transmitted = r.sheen = r.glossy = vec3(0.0);
+  r.coat = 0.0;
+  r.under_coat = 1.0;
 #ifdef PHONG
-  r.f0 = specular_and_shininess.rgb;
-  r.glossy = vec3(0.0);
-  r.diffuse = r.scattered = s.albedo;
+  r.scattered = s.albedo;
 #else
-  r.f0 = mix(vec3(0.04), s.albedo, s.metallic);
-  // Light that bounces more than once among the microfacets is added back, so that none is lost (Turquin, "Practical
-  // Multiple Scattering Compensation for Microfacet Models", 2019).
+  vec3 dielectric = s.f0, metal = s.albedo;
+#ifdef IRIDESCENCE
+  vec3 film = thin_film(mix(dielectric, metal, s.metallic), film_factors.y, s.film.y, r.n_v);
+  dielectric = mix(dielectric, film, s.film.x);
+  metal = mix(metal, film, s.film.x);
+#endif
   vec2 once = ggx_reflectance(s.roughness, r.n_v);
-  r.glossy = (r.f0 * once.x + once.y) * (1.0 + r.f0 * (1.0 / (once.x + once.y) - 1.0));
-  r.diffuse = r.scattered = s.albedo * (1.0 - s.metallic) * (1.0 - r.glossy);
+  vec3 polish = glossy_reflectance(dielectric, s.f90, once);
+  r.f0 = mix(dielectric, metal, s.metallic);
+  r.f90 = mix(s.f90, 1.0, s.metallic);
+
+  float through = 1.0;
+#ifdef CLEARCOAT
+  vec2 coat_once = ggx_reflectance(s.clearcoat.y, clamp(dot(s.clearcoat_normal, s.to_eye), 1e-3, 1.0));
+  r.coat = s.clearcoat.x * glossy_reflectance(vec3(0.04), 1.0, coat_once).x;
+  through = r.under_coat = 1.0 - r.coat;
+#endif
+#ifdef SHEEN
+  vec3 sheen = s.sheen.rgb * sheen_reflectance(s.sheen.a, r.n_v);
+  r.sheen = sheen * through;
+  through *= 1.0 - max_of(sheen);
+#endif
+  r.gain = multiple_scattering(r.f0, once) * through;
+  r.glossy = mix(polish, glossy_reflectance(metal, 1.0, once), s.metallic) * through;
+  r.scattered = s.albedo * ((1.0 - s.metallic) * (1.0 - max_of(polish)) * through);
+#ifdef TRANSMISSION
+  r.transmitted = r.scattered * s.transmission;
+  r.scattered -= r.transmitted;
+#endif
 #endif
   return r;
 }
@@ -52,13 +60,30 @@ Reflector make_reflector(Surface s) {
 vec3 reflect_light(Surface s, Reflector r, vec3 to_light, float spread) {
   float n_l = saturate(dot(s.normal, to_light));
   float l_v = dot(to_light, s.to_eye), per_length = inversesqrt(max(2.0 + 2.0 * l_v, 1e-8));
-  float n_h = saturate((dot(s.normal, to_light) + dot(s.normal, s.to_eye)) * per_length);
+  vec3 halfway = (to_light + s.to_eye) * per_length;
+  float n_h = saturate(dot(s.normal, halfway));
 #ifdef PHONG
   // Blinn's highlight, whose peak is the specular colour as a lit matte surface's is its own.
-  vec3 highlight = r.f0 * pow(max(n_h, 1e-6), specular_and_shininess.w) / pi;
+  return (r.scattered + s.f0 * pow(max(n_h, 1e-6), specular_and_shininess.w)) * (n_l / pi);
 #else
-  float alpha = min(1.0, s.roughness * s.roughness + spread);
-  vec3 highlight = mix(r.f0, vec3(1.0), schlick_weight((1.0 + l_v) * per_length)) * ggx(alpha, n_h, n_l, r.n_v);
+  float alpha = min(1.0, s.roughness * s.roughness + spread), glancing = schlick_weight((1.0 + l_v) * per_length);
+#ifdef ANISOTROPY
+  mat3 axes = mat3(s.grain, cross(s.normal, s.grain), s.normal);
+  float lobe = stretched_ggx(vec2(mix(alpha, 1.0, s.anisotropy * s.anisotropy), alpha), halfway * axes, to_light * axes,
+                             vec3((s.to_eye * axes).xy, r.n_v));
+#else
+  float lobe = ggx(alpha, n_h, n_l, r.n_v);
 #endif
-  return (r.diffuse / pi + highlight) * n_l;
+  vec3 radiance = r.scattered / pi + mix(r.f0, vec3(r.f90), glancing) * r.gain * lobe;
+#ifdef SHEEN
+  radiance += s.sheen.rgb * (r.under_coat * sheen_lobe(s.sheen.a, n_h, n_l, r.n_v));
+#endif
+  radiance *= n_l;
+#ifdef CLEARCOAT
+  vec3 cosines = clamp(s.clearcoat_normal * mat3(halfway, to_light, s.to_eye), vec3(0.0, 0.0, 1e-3), vec3(1.0));
+  radiance += s.clearcoat.x * mix(0.04, 1.0, glancing) * cosines.y *
+              ggx(min(1.0, s.clearcoat.y * s.clearcoat.y + spread), cosines.x, cosines.y, cosines.z);
+#endif
+  return radiance;
+#endif
 }

@@ -36,7 +36,7 @@ void warm_up(Renderer& renderer) {
   Scene scene;
   scene.settings.output = {size, size};
   scene.root.parts = {{finish_mesh(make_shape(Shape::box), warnings)}};
-  const Image image = renderer.render(scene, warnings);
+  const Image image = renderer.draw(Shot(scene), warnings);
   if (image.row(size / 2)[size / 2].a != 255 || image.row(0)[0].a != 0) {
     throw Error(ErrorCode::unavailable, "the device opens, but its test picture is wrong");
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fast_float/fast_float.h>
+
 #include "renderer/import/text_scanner.h"
 #include "renderer/scene/parallel.h"
 #include "renderer/scene/text.h"

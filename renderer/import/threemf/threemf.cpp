@@ -4,9 +4,9 @@
 #include <set>
 
 #include "renderer/import/bundle/zip_archive.h"
-#include "renderer/import/choice.h"
 #include "renderer/import/threemf/assembly.h"
 #include "renderer/import/units.h"
+#include "renderer/scene/choice.h"
 #include "renderer/scene/text.h"
 
 namespace farframe {

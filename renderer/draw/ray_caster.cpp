@@ -1,0 +1,57 @@
+#include "renderer/draw/ray_caster.h"
+
+#include "renderer/draw/facet.h"
+
+namespace farframe {
+
+RayScene make_ray_scene(RayCache& cache, const Frame& frame) {
+  std::vector<size_t> drawables;
+  for (size_t i = 0; i < frame.surfaces.size(); ++i) {
+    if (frame.surfaces[i].stops_rays) drawables.push_back(i);
+  }
+  return {cache, frame.list, drawables};
+}
+
+RayCaster::RayCaster(const RayScene& scene, const Frame& frame, const Smoothing& smoothing)
+    : scene_(scene),
+      frame_(frame),
+      smoothing_(smoothing),
+      is_all_solid_(std::ranges::all_of(frame.looks, [](const Look& look) {
+        return look.is_sky || (look.material.alpha_mode == AlphaMode::opaque && look.material.transmission == 0);
+      })) {}
+
+std::optional<RayCaster::Hit> RayCaster::nearest(const Ray& ray, float spread, Random& random) const {
+  return walk(ray, spread, false, random);
+}
+
+bool RayCaster::is_blocked(const Ray& ray, Random& random) const {
+  return scene_.is_blocked(ray) && (is_all_solid_ || walk(ray, 0, true, random));
+}
+
+glm::vec3 RayCaster::start_at(const glm::vec4& position, const glm::vec3& normal, float side) const {
+  // A point that stands for several triangles can lie a little under them.
+  const float clearance = std::max(0.3f * std::abs(frame_.list.view.pixel_size_at(position)), 2e-6f);
+  return glm::vec3(position) + normal * (side > 0 ? clearance + position.w : -clearance);
+}
+
+std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, bool passes_glass, Random& random) const {
+  constexpr int most_surfaces = 64;
+  constexpr float clear_glass = 0.8f;
+  float start = 0;
+  for (int passed = 0;; ++passed) {
+    const auto found = scene_.nearest(ray, start);
+    if (!found) return std::nullopt;
+    Facet facet;
+    facet.load(frame_, smoothing_, found->drawable, found->id);
+    Hit hit{.look = facet.surface->look, .distance = found->distance};
+    const glm::vec3 position = ray.origin + ray.direction * hit.distance;
+    facet.evaluate_at(position, ray.direction,
+                      std::abs(frame_.list.view.pixel_size_at(position)) + spread * hit.distance, hit.point);
+    const float opacity =
+        facet.alpha(hit.point) * (passes_glass ? 1 - clear_glass * facet.look().material.transmission : 1);
+    if (opacity >= 1 || random.next() < opacity || passed == most_surfaces) return hit;
+    start = hit.distance * (1 + 1e-5f) + 1e-7f;
+  }
+}
+
+}  // namespace farframe

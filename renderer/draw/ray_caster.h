@@ -1,0 +1,41 @@
+#pragma once
+
+#include "renderer/draw/points.h"
+#include "renderer/draw/smoothing.h"
+#include "renderer/scene/sampling.h"
+#include "renderer/visibility/ray_scene.h"
+
+namespace farframe {
+
+// The frame's surfaces, for rays. Lines, points and things that skip the depth test are not among them.
+RayScene make_ray_scene(RayCache& cache, const Frame& frame);
+
+// Casts rays that heed materials: a ray passes a see-through surface as often as that surface lets light by.
+class RayCaster {
+ public:
+  struct Hit {
+    Point point;
+    uint32_t look;
+    float distance;
+  };
+
+  RayCaster(const RayScene& scene, const Frame& frame, const Smoothing& smoothing);
+
+  // `spread` is how wide the ray grows over a unit of length, which picks the detail of textures.
+  std::optional<Hit> nearest(const Ray& ray, float spread, Random& random) const;
+  // Unlike `nearest`, this also lets light through glass, unbent.
+  bool is_blocked(const Ray& ray, Random& random) const;
+
+  // A start for rays that leave a point on the side that is seen (1) or the other side (-1), clear of its own surface.
+  glm::vec3 start_at(const glm::vec4& position, const glm::vec3& normal, float side) const;
+
+ private:
+  std::optional<Hit> walk(const Ray& ray, float spread, bool passes_glass, Random& random) const;
+
+  const RayScene& scene_;
+  const Frame& frame_;
+  const Smoothing& smoothing_;
+  bool is_all_solid_;
+};
+
+}  // namespace farframe

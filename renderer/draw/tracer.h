@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "renderer/draw/denoise.h"
+#include "renderer/draw/ray_caster.h"
+#include "renderer/draw/shader.h"
+
+namespace farframe {
+
+// Tells points what rays find around them: shadows, occlusion, reflections and what lies behind glass. The surfaces
+// that those rays meet are more points for the same shader, so there is no second copy of the material model.
+class Tracer {
+ public:
+  // `checkpoint` is called often, and may throw to stop the work.
+  Tracer(const Frame& frame, const RayCaster& caster, Shader& shader, std::function<void()> checkpoint)
+      : frame_(frame), caster_(caster), shader_(shader), checkpoint_(std::move(checkpoint)) {}
+
+  // Adds the traced attributes to the points that the camera sees in these rows.
+  void light(std::span<PointList* const> lists, Rows rows);
+
+ private:
+  struct Probes;
+
+  Probes probe(std::span<PointList* const> lists, int depth);
+  void trace(std::span<const ProbedList> lists, int depth);
+
+  const Frame& frame_;
+  const RayCaster& caster_;
+  Shader& shader_;
+  std::function<void()> checkpoint_;
+};
+
+}  // namespace farframe

@@ -1,0 +1,140 @@
+#include "renderer/visibility/ray_scene.h"
+
+#if __has_include(<embree4/rtcore.h>)
+#include <embree4/rtcore.h>
+#else
+#include <embree3/rtcore.h>
+#endif
+
+namespace farframe {
+namespace {
+
+// Embree 3 takes a context before the ray, and Embree 4 does not.
+template <auto function, class Query>
+void cast(RTCScene scene, Query* query) {
+#if RTC_VERSION_MAJOR == 3
+  RTCIntersectContext context;
+  rtcInitIntersectContext(&context);
+  function(scene, &context, query);
+#else
+  function(scene, query, nullptr);
+#endif
+}
+
+// Embree needs finite rays.
+bool is_valid(const Ray& ray) {
+  return dot(ray.origin, ray.origin) < 1e30f && dot(ray.direction, ray.direction) < 2 && ray.length > 0;
+}
+
+RTCRay to_embree(const Ray& ray, float start) {
+  const glm::vec3 &from = ray.origin, &along = ray.direction;
+  return {from.x, from.y, from.z, start, along.x, along.y, along.z, 0, ray.length, ~0u, 0, 0};
+}
+
+void attach(RTCScene scene, RTCGeometry geometry) {
+  rtcCommitGeometry(geometry);
+  rtcAttachGeometry(scene, geometry);
+  rtcReleaseGeometry(geometry);
+}
+
+void commit(RTCDevice device, RTCScene scene) {
+  rtcCommitScene(scene);
+  const RTCError error = rtcGetDeviceError(device);
+  if (error == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
+  if (error != RTC_ERROR_NONE) throw std::runtime_error("Embree error " + std::to_string(error));
+}
+
+template <class T>
+T* new_buffer(RTCGeometry geometry, RTCBufferType type, RTCFormat format, size_t triples) {
+  void* buffer = rtcSetNewGeometryBuffer(geometry, type, 0, format, 12, triples);
+  if (!buffer) throw std::bad_alloc();
+  return static_cast<T*>(buffer);
+}
+
+// A tree holds its mesh at about unit size.
+float size_of(const Mesh& mesh) {
+  return std::max(mesh.bounds.longest_side(), 1e-30f);
+}
+
+// Rays go through an instance's inverse, so a transform that flattens is given a little thickness.
+glm::mat3 invertible(const glm::dmat3& matrix) {
+  const double size = length(matrix[0]) + length(matrix[1]) + length(matrix[2]);
+  if (std::abs(determinant(matrix)) > 1e-12 * size * size * size) return matrix;
+  return matrix + normal_matrix(matrix) * (1e-6 * size);
+}
+
+}  // namespace
+
+RTCDeviceTy* RayCache::device() {
+  if (!device_) device_ = {rtcNewDevice(nullptr), rtcReleaseDevice};
+  return device_.get();
+}
+
+RayCache::Tree RayCache::make_tree() {
+  Tree tree(rtcNewScene(device()), rtcReleaseScene);
+  // Rays must not slip between triangles.
+  rtcSetSceneFlags(tree.get(), RTC_SCENE_FLAG_ROBUST);
+  return tree;
+}
+
+const RayCache::Tree& RayCache::tree_of(const Drawable& drawable) {
+  const Mesh& mesh = *drawable.mesh;
+  auto& [owner, tree] = trees_[&mesh];
+  if (!owner.expired()) return tree;
+  tree = make_tree();
+  RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  std::ranges::transform(
+      mesh.positions, new_buffer<glm::vec3>(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.positions.size()),
+      [&, scale = 1 / size_of(mesh)](const glm::vec3& position) { return (position - drawable.pivot) * scale; });
+  auto* indices = new_buffer<uint32_t>(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.primitive_count());
+  for (size_t corner = 0; corner < mesh.corner_count(); ++corner) indices[corner] = mesh.vertex_at(corner);
+  // For a large mesh, a better tree takes longer to build than it saves on one picture's rays.
+  if (mesh.primitive_count() > 200'000) {
+    rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
+    rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_LOW);
+  }
+  attach(tree.get(), geometry);
+  commit(device(), tree.get());
+  owner = drawable.mesh;
+  return tree;
+}
+
+void RayCache::drop_unused() {
+  std::erase_if(trees_, [](const auto& entry) { return entry.second.first.expired(); });
+}
+
+RayScene::RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables)
+    : list_(list), tree_(cache.make_tree()) {
+  for (const size_t index : drawables) {
+    const Drawable& drawable = list.drawables[index];
+    const glm::mat3 linear = invertible(drawable.linear * size_of(*drawable.mesh));
+    if (!std::isnormal(determinant(linear))) continue;
+    const glm::mat4x3 matrix(linear[0], linear[1], linear[2], drawable.offset);
+    RTCScene mesh_tree = cache.tree_of(drawable).get();
+    RTCGeometry instance = rtcNewGeometry(cache.device(), RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(instance, mesh_tree);
+    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &matrix[0][0]);
+    attach(tree_.get(), instance);
+    drawables_.push_back(index);
+  }
+  commit(cache.device(), tree_.get());
+}
+
+std::optional<RayScene::Hit> RayScene::nearest(const Ray& ray, float start) const {
+  if (!is_valid(ray)) return std::nullopt;
+  RTCRayHit query{to_embree(ray, start), {}};
+  query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+  cast<rtcIntersect1>(tree_.get(), &query);
+  if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
+  const size_t drawable = drawables_[query.hit.instID[0]];
+  return Hit{drawable, list_.drawables[drawable].first_id + query.hit.primID, query.ray.tfar};
+}
+
+bool RayScene::is_blocked(const Ray& ray) const {
+  if (!is_valid(ray)) return false;
+  RTCRay query = to_embree(ray, 0);
+  cast<rtcOccluded1>(tree_.get(), &query);
+  return query.tfar < 0;
+}
+
+}  // namespace farframe

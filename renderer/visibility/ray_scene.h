@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "renderer/visibility/finder.h"
+
+struct RTCDeviceTy;
+struct RTCSceneTy;
+
+namespace farframe {
+
+struct Ray {
+  glm::vec3 origin;
+  glm::vec3 direction;  // Of unit length.
+  float length = std::numeric_limits<float>::infinity();
+};
+
+// Keeps each mesh's bounding volume hierarchy for as long as the mesh exists.
+class RayCache {
+ public:
+  using Tree = std::shared_ptr<RTCSceneTy>;
+
+  Tree make_tree();
+  const Tree& tree_of(const Drawable& drawable);
+  RTCDeviceTy* device();
+  void drop_unused();
+
+ private:
+  std::shared_ptr<RTCDeviceTy> device_;  // Started on first use.
+  std::map<const Mesh*, std::pair<std::weak_ptr<const Mesh>, Tree>> trees_;
+};
+
+// Some of a draw list's drawables, for rays in view space. Any thread may cast them.
+class RayScene {
+ public:
+  struct Hit {
+    size_t drawable;
+    uint32_t id;
+    float distance;
+  };
+
+  RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables);
+
+  // The nearest hit beyond `start`.
+  std::optional<Hit> nearest(const Ray& ray, float start = 0) const;
+  bool is_blocked(const Ray& ray) const;
+
+ private:
+  const DrawList& list_;
+  std::vector<size_t> drawables_;  // By instance.
+  RayCache::Tree tree_;
+};
+
+}  // namespace farframe
