@@ -2,23 +2,11 @@
 
 #include <glm/gtc/quaternion.hpp>
 
+#include "renderer/scene/choice.h"
 #include "renderer/scene/text.h"
 
 namespace farframe::gltf {
 namespace {
-
-size_t choose_animation(const std::vector<std::string>& names, const std::string& wanted) {
-  if (const auto named = std::ranges::find(names, wanted); named != names.end()) return named - names.begin();
-  std::vector<std::string> choices;
-  for (size_t i = 0; i < names.size(); ++i) {
-    const std::string number = std::to_string(i);
-    if (wanted == number) return i;
-    choices.push_back(names[i] == number ? number : fmt::format("{} ({})", quote(names[i]), number));
-  }
-  const std::vector<std::string_view> views(choices.begin(), choices.end());
-  throw Error(ErrorCode::invalid_option, "the model has no animation {}; {}", quote(wanted),
-              names.empty() ? "it is not animated" : "expected " + list_choices(views));
-}
 
 // The two keys around a moment, which are one and the same outside the keys' range.
 struct Interval {
@@ -125,7 +113,8 @@ void animate(const Json& root, const ModelOptions& options, Storage& storage, Hi
     const std::string_view name = animation["name"].text("");
     model.animations.push_back(name.empty() ? std::to_string(model.animations.size()) : std::string(name));
   }
-  const size_t chosen = options.animation ? choose_animation(model.animations, *options.animation) : 0;
+  const size_t chosen =
+      options.animation ? choose_by_name_or_number("animation", *options.animation, model.animations, 0) : 0;
   if (!options.time || animations.empty()) return;
   const std::vector<Json> samplers = animations[chosen]["samplers"].items();
   for (const Json& channel : animations[chosen]["channels"].items()) {

@@ -8,9 +8,13 @@ namespace farframe::gltf {
 namespace {
 
 constexpr std::string_view supported[] = {
-    "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression", "EXT_texture_webp",
-    "KHR_draco_mesh_compression", "KHR_lights_punctual",     "KHR_mesh_quantization",
-    "KHR_meshopt_compression",    "KHR_node_visibility",     "KHR_texture_transform"};
+    "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",   "EXT_texture_webp",
+    "KHR_draco_mesh_compression", "KHR_lights_punctual",       "KHR_mesh_quantization",
+    "KHR_meshopt_compression",    "KHR_node_visibility",       "KHR_texture_transform",
+    "KHR_materials_anisotropy",   "KHR_materials_clearcoat",   "KHR_materials_emissive_strength",
+    "KHR_materials_ior",          "KHR_materials_iridescence", "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",        "KHR_materials_specular",    "KHR_materials_transmission",
+    "KHR_materials_unlit",        "KHR_materials_variants",    "KHR_materials_volume"};
 
 // Extensions are named for their subject. None with one of these words changes how vertices are stored.
 constexpr std::string_view harmless_subjects[] = {
@@ -18,17 +22,12 @@ constexpr std::string_view harmless_subjects[] = {
     "_audio",   "_physics",       "_collision", "_xmp",       "_metadata", "_features", "_lod",
     "_rtc",     "_interactivity", "_node_",     "_splatting", "_outline",  "vrm"};
 
-// These are either read, or only refine a core material that is drawn anyway.
-bool is_material_layer(std::string_view name) {
-  return name.starts_with("KHR_materials_") && name != "KHR_materials_common";
-}
-
 }  // namespace
 
 void check_required_extensions(const Json& root, Warnings& warnings) {
   for (const Json& entry : root["extensionsRequired"].items()) {
     const std::string_view name = entry.text();
-    if (std::ranges::count(supported, name) > 0 || is_material_layer(name)) continue;
+    if (std::ranges::count(supported, name) > 0) continue;
     const std::string lower = lower_case(name);
     if (std::ranges::none_of(harmless_subjects,
                              [&](std::string_view word) { return lower.find(word) != lower.npos; })) {

@@ -35,6 +35,7 @@ Model read_gltf(const ModelFile& file) {
 
   Textures textures(root, file.path, storage, companions, warnings);
   Materials materials(root, textures, warnings);
+  materials.choose_variant(root, file.options, model);
   Meshes meshes(root, storage, materials, warnings);
   model.root = build_scene(root, hierarchy, meshes, storage, warnings);
   model.cameras = read_cameras(root, hierarchy, warnings);

@@ -1,5 +1,6 @@
 #include "renderer/import/gltf/material.h"
 
+#include "renderer/scene/choice.h"
 #include "renderer/scene/text.h"
 
 namespace farframe::gltf {
@@ -13,21 +14,6 @@ Color color_of(const Json& factor) {
   // Some exporters leave out alpha.
   const Color color = factor.size() == 3 ? Color(factor.vector(glm::vec3(1)), 1) : factor.vector(Color(1));
   return glm::clamp(color, 0.0f, 1.0f);
-}
-
-// What a surface that is not metal reflects head on.
-constexpr float dielectric_reflectance = 0.04f;
-
-// The `metallic` at which some base colour reflects as much diffuse and specular light as given.
-float solve_metallic(const glm::vec3& diffuse, const glm::vec3& specular) {
-  const auto brightness = [](const glm::vec3& color) {
-    return std::sqrt(dot(color * color, {0.299f, 0.587f, 0.114f}));
-  };
-  const float a = dielectric_reflectance, c = a - brightness(specular);
-  if (c >= 0) return 0;
-  const float unreflected = 1 - std::max({specular.r, specular.g, specular.b});
-  const float b = brightness(diffuse) * unreflected / (1 - a) - c - a;
-  return glm::clamp((std::sqrt(b * b - 4 * a * c) - b) / (2 * a), 0.0f, 1.0f);
 }
 
 // Reads one material. Each part of the material model, or extension of it, is one function.
@@ -45,14 +31,19 @@ class MaterialReader {
       read_color(glossy && !core ? glossy["diffuseFactor"] : core["baseColorFactor"],
                  glossy && !core ? glossy["diffuseTexture"] : core["baseColorTexture"]);
     } else {
-      // A full metallic-roughness version beside it is better than any conversion.
-      if (glossy && !core["metallicRoughnessTexture"]) {
+      if (glossy) {
         read_specular_glossiness(glossy);
       } else {
         read_metallic_roughness(core);
       }
       read_emission();
       read_surface_detail();
+      read_specular(json_.extension("KHR_materials_specular"));
+      read_glass(json_.extension("KHR_materials_transmission"), json_.extension("KHR_materials_volume"));
+      read_clearcoat(json_.extension("KHR_materials_clearcoat"));
+      read_sheen(json_.extension("KHR_materials_sheen"));
+      read_iridescence(json_.extension("KHR_materials_iridescence"));
+      read_anisotropy(json_.extension("KHR_materials_anisotropy"));
     }
     return {std::make_shared<const Material>(std::move(material_)), std::move(uv_sets_)};
   }
@@ -101,22 +92,14 @@ class MaterialReader {
 
   void read_specular_glossiness(const Json& glossy) {
     read_color(glossy["diffuseFactor"], glossy["diffuseTexture"]);
-    const float glossiness = fraction(glossy["glossinessFactor"], 1);
-    if (glossy["specularGlossinessTexture"]) {
-      // The factors only scale the texture, so it is taken to hold a half-glossy surface that is not metal.
-      material_.roughness = 1 - glossiness / 2;
-      warnings_.add("unsupported", "left out specular-glossiness textures; export metallic-roughness materials");
-      return;
-    }
-    const glm::vec3 diffuse = *material_.color, specular = color_of(glossy["specularFactor"]);
-    const float metallic = solve_metallic(diffuse, specular);
-    material_.roughness = 1 - glossiness;
-    material_.metallic = metallic;
-    if (metallic == 0) return;
-    // The base colour that reflects as much light in all, diffuse and specular together.
-    const glm::vec3 reflected = diffuse * (1 - std::max({specular.r, specular.g, specular.b})) + specular;
-    const float uncolored = dielectric_reflectance * (1 - metallic);
-    material_.color = Color(glm::clamp((reflected - uncolored) / (1 - uncolored), 0.0f, 1.0f), material_.color->a);
+    material_.shading = Shading::specular_glossiness;
+    material_.specular = color_of(glossy["specularFactor"]);
+    material_.roughness = 1 - fraction(glossy["glossinessFactor"], 1);
+    read_texture(TextureSlot::specular_glossiness, glossy["specularGlossinessTexture"]);
+    if (!lost_texture(TextureSlot::specular_glossiness, glossy["specularGlossinessTexture"])) return;
+    // The factors beside a texture are nearly always 1, which alone would make a mirror.
+    material_.specular = Material().specular;
+    material_.roughness = Material().roughness;
   }
 
   void read_emission() {
@@ -136,6 +119,66 @@ class MaterialReader {
     material_.occlusion_strength = fraction(json_["occlusionTexture"]["strength"], 1);
   }
 
+  void read_specular(const Json& specular) {
+    // An index of 0 stands for a very high one.
+    const double ior = json_.extension("KHR_materials_ior")["ior"].number(1.5);
+    material_.ior = static_cast<float>(ior == 0 ? 1000 : glm::clamp(ior, 1.0, 1000.0));
+    material_.specular_strength = fraction(specular["specularFactor"], 1);
+    material_.specular_tint = glm::clamp(specular["specularColorFactor"].vector(glm::vec3(1)), 0.f, 1e6f);
+    read_texture(TextureSlot::specular_strength, specular["specularTexture"]);
+    read_texture(TextureSlot::specular_tint, specular["specularColorTexture"]);
+  }
+
+  void read_glass(const Json& transmission, const Json& volume) {
+    material_.transmission = fraction(transmission["transmissionFactor"], 0);
+    if (material_.transmission == 0) return;
+    read_texture(TextureSlot::transmission, transmission["transmissionTexture"]);
+    // Rays measure the real thickness, so the file's only says whether there is any.
+    material_.has_volume = volume["thicknessFactor"].number(0) > 0;
+    if (!volume["attenuationDistance"]) return;
+    material_.attenuation_color = color_of(volume["attenuationColor"]);
+    material_.attenuation_distance =
+        static_cast<float>(glm::clamp(volume["attenuationDistance"].number(), 1e-20, 1e20));
+  }
+
+  void read_clearcoat(const Json& coat) {
+    material_.clearcoat = fraction(coat["clearcoatFactor"], 0);
+    if (material_.clearcoat == 0) return;
+    material_.clearcoat_roughness = fraction(coat["clearcoatRoughnessFactor"], 0);
+    material_.clearcoat_normal_scale = static_cast<float>(coat["clearcoatNormalTexture"]["scale"].number(1));
+    read_texture(TextureSlot::clearcoat, coat["clearcoatTexture"]);
+    read_texture(TextureSlot::clearcoat_roughness, coat["clearcoatRoughnessTexture"]);
+    read_texture(TextureSlot::clearcoat_normal, coat["clearcoatNormalTexture"]);
+  }
+
+  void read_sheen(const Json& sheen) {
+    if (sheen["sheenColorFactor"]) material_.sheen = color_of(sheen["sheenColorFactor"]);
+    if (material_.sheen == glm::vec3(0)) return;
+    material_.sheen_roughness = fraction(sheen["sheenRoughnessFactor"], 0);
+    read_texture(TextureSlot::sheen, sheen["sheenColorTexture"]);
+    read_texture(TextureSlot::sheen_roughness, sheen["sheenRoughnessTexture"]);
+  }
+
+  void read_iridescence(const Json& film) {
+    material_.iridescence = fraction(film["iridescenceFactor"], 0);
+    if (material_.iridescence == 0) return;
+    material_.iridescence_ior = static_cast<float>(glm::clamp(film["iridescenceIor"].number(1.3), 1.0, 10.0));
+    const glm::dvec2 thickness(film["iridescenceThicknessMinimum"].number(100),
+                               film["iridescenceThicknessMaximum"].number(400));
+    material_.iridescence_thickness = glm::clamp(thickness, 0.0, 1e5);
+    read_texture(TextureSlot::iridescence, film["iridescenceTexture"]);
+    read_texture(TextureSlot::iridescence_thickness, film["iridescenceThicknessTexture"]);
+  }
+
+  void read_anisotropy(const Json& grain) {
+    material_.anisotropy = fraction(grain["anisotropyStrength"], 0);
+    if (material_.anisotropy == 0) return;
+    material_.anisotropy_rotation = static_cast<float>(grain["anisotropyRotation"].number(0));
+    read_texture(TextureSlot::anisotropy, grain["anisotropyTexture"]);
+    // Its direction follows the UVs even with no texture.
+    if (uv_sets_.empty()) uv_sets_.push_back(0);
+  }
+
   const Json& json_;
   Textures& textures_;
   Warnings& warnings_;
@@ -145,9 +188,28 @@ class MaterialReader {
 
 }  // namespace
 
-const Surface& Materials::surface(const Json& reference) {
+void Materials::choose_variant(const Json& root, const ModelOptions& options, Model& model) {
+  read_or_leave_out("the material variants", warnings_, [&] {
+    for (const Json& variant : root.extension("KHR_materials_variants")["variants"].items()) {
+      model.variants.emplace_back(variant["name"].text(""));
+    }
+  });
+  if (options.variant) variant_ = choose_by_name_or_number("variant", *options.variant, model.variants, 0);
+}
+
+Json Materials::reference_in(const Json& primitive) const {
+  if (!variant_) return primitive["material"];
+  for (const Json& mapping : primitive.extension("KHR_materials_variants")["mappings"].items()) {
+    if (std::ranges::count(mapping["variants"].numbers(), static_cast<double>(*variant_)) > 0)
+      return mapping["material"];
+  }
+  return primitive["material"];
+}
+
+const Surface& Materials::surface(const Json& primitive) {
   const Surface* surface = &default_;
   read_or_leave_out("a material", warnings_, [&] {
+    const Json reference = reference_in(primitive);
     if (!reference) return;
     const auto [entry, is_new] = surfaces_.try_emplace(reference.index(materials_.size()));
     if (is_new) entry->second = MaterialReader(materials_[entry->first], textures_, warnings_).read();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "renderer/import/gltf/texture.h"
+#include "renderer/scene/model.h"
 
 namespace farframe::gltf {
 
@@ -17,10 +18,16 @@ class Materials {
   Materials(const Json& root, Textures& textures, Warnings& warnings)
       : materials_(root["materials"].items()), textures_(textures), warnings_(warnings) {}
 
-  // It lasts as long as this does. With no reference, or a faulty material, its material is null.
-  const Surface& surface(const Json& reference);
+  // Lists the file's variants in the model, and has `surface` follow the one that the options name.
+  void choose_variant(const Json& root, const ModelOptions& options, Model& model);
+
+  // It lasts as long as this does. With no material, or a faulty one, its material is null.
+  const Surface& surface(const Json& primitive);
 
  private:
+  Json reference_in(const Json& primitive) const;
+
+  std::optional<size_t> variant_;
   std::vector<Json> materials_;
   std::map<size_t, Surface> surfaces_;
   Surface default_;

@@ -29,7 +29,7 @@ void Meshes::plan(const Json& mesh, Request& request) {
       warnings_.add("invalid_part", "left out a primitive with no positions from {}", mesh.place());
       continue;
     }
-    const Surface& surface = materials_.surface(primitive["material"]);
+    const Surface& surface = materials_.surface(primitive);
     const size_t job = is_deformed
                            ? jobs_.size()
                            : undeformed_jobs_.try_emplace(key_of(primitive, surface), jobs_.size()).first->second;

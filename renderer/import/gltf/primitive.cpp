@@ -18,6 +18,12 @@ std::array<std::string, 2> uv_names_of(const Surface& surface) {
   return names;
 }
 
+bool uses_tangents(const Surface& surface) {
+  const Material* material = surface.material.get();
+  return material && (material->texture(TextureSlot::normal).image ||
+                      material->texture(TextureSlot::clearcoat_normal).image || material->anisotropy > 0);
+}
+
 void read_attributes(const Vertices& vertices, std::span<const std::string, 2> uv_names, Mesh& mesh,
                      Warnings& warnings) {
   mesh.positions = vertices.read<glm::vec3>(vertices.attribute("POSITION", 3));
@@ -65,6 +71,12 @@ MeshPtr read_primitive(const Json& primitive, const Surface& surface, const Defo
   Mesh mesh{.indices = vertices.take_indices(), .smooth_by_angle = false};
   const auto uv_names = uv_names_of(surface);
   read_attributes(vertices, uv_names, mesh, warnings);
+  // A mesh that bends takes its tangents from its triangles instead.
+  if (uses_tangents(surface) && vertices.has("TANGENT") && !mesh.normals.empty() && !deformation.skin &&
+      deformation.morph_weights.empty()) {
+    read_or_leave_out("a mesh's tangents", warnings,
+                      [&] { mesh.tangents = vertices.read<glm::vec4>(vertices.attribute("TANGENT", 4)); });
+  }
   apply_morph_targets(primitive, vertices, deformation.morph_weights, uv_names, mesh);
   if (deformation.skin) apply_skin(vertices, deformation, mesh, warnings);
   tidy_attributes(surface, mesh, warnings);
@@ -85,6 +97,7 @@ PrimitiveKey key_of(const Json& primitive, const Surface& surface) {
   return {number(attributes["POSITION"]),
           number(attributes["NORMAL"]),
           number(attributes["COLOR_0"]),
+          number(attributes[uses_tangents(surface) ? "TANGENT" : ""]),
           number(attributes[uv_names[0]]),
           number(attributes[uv_names[1]]),
           number(primitive["indices"]),

@@ -10,7 +10,7 @@ MeshPtr read_primitive(const Json& primitive, const Surface& surface, const Defo
                        Warnings& warnings);
 
 // Equal for undeformed primitives that decode to the same mesh.
-using PrimitiveKey = std::array<size_t, 9>;
+using PrimitiveKey = std::array<size_t, 10>;
 PrimitiveKey key_of(const Json& primitive, const Surface& surface);
 
 }  // namespace farframe::gltf

@@ -101,21 +101,34 @@ TEST(GltfMaterial, Ktx2TexturesAreLeftOutByName) {
   EXPECT_EQ(first_part(model).material->emissive, glm::vec3(0));
 }
 
-TEST(GltfMaterial, SpecularGlossinessBecomesPlasticOrMetal) {
-  const auto convert = [](const std::string& members) {
-    return material_of(file_with(R"("extensions": {"KHR_materials_pbrSpecularGlossiness": {)" + members + "}}"));
-  };
-  const Material plastic =
-      convert(R"("diffuseFactor": [0.5, 0, 0, 1], "specularFactor": [0.04, 0.04, 0.04], "glossinessFactor": 0.75)");
-  EXPECT_NEAR(plastic.metallic, 0, 1e-4);
-  EXPECT_EQ(plastic.roughness, 0.25);
-  EXPECT_THAT(*plastic.color, near(0.5, 0, 0));
-  const Material gold = convert(R"("diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.75, 0.25])");
-  EXPECT_NEAR(gold.metallic, 1, 1e-4);
-  EXPECT_THAT(*gold.color, near(1, 0.75, 0.25));
-  const Material textured = convert(R"("diffuseTexture": {"index": 2}, "specularGlossinessTexture": {"index": 1})");
-  EXPECT_EQ(textured.metallic, 0);
-  EXPECT_EQ(image_in(textured, TextureSlot::color), "image 2");
+TEST(GltfMaterial, SpecularGlossinessKeepsItsOwnTerms) {
+  const Material material = material_of(file_with(R"("extensions": {"KHR_materials_pbrSpecularGlossiness": {
+      "specularFactor": [1, 0.75, 0.25], "glossinessFactor": 0.75, "specularGlossinessTexture": {"index": 1}}})"));
+  EXPECT_EQ(material.shading, Shading::specular_glossiness);
+  EXPECT_EQ(material.specular, glm::vec3(1, 0.75, 0.25));
+  EXPECT_EQ(material.roughness, 0.25);
+  EXPECT_EQ(image_in(material, TextureSlot::specular_glossiness), "image 1");
+}
+
+TEST(GltfMaterial, ReadsEachLayer) {
+  const Material material = material_of(file_with(R"("extensions": {
+      "KHR_materials_ior": {"ior": 2},
+      "KHR_materials_specular": {"specularFactor": 0.5, "specularColorFactor": [2, 1, 0]},
+      "KHR_materials_transmission": {"transmissionFactor": 0.75},
+      "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 4, "attenuationColor": [1, 0.5, 0]},
+      "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessTexture": {"index": 2}},
+      "KHR_materials_sheen": {"sheenColorFactor": [0, 0.5, 1], "sheenRoughnessFactor": 0.25},
+      "KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 900},
+      "KHR_materials_anisotropy": {"anisotropyStrength": 0.5, "anisotropyRotation": 1.5}})"));
+  EXPECT_EQ(material.ior, 2);
+  EXPECT_EQ(material.specular_tint * material.specular_strength, glm::vec3(1, 0.5, 0));
+  EXPECT_EQ(material.transmission, 0.75);
+  EXPECT_TRUE(material.has_volume);
+  EXPECT_EQ(material.attenuation_color * material.attenuation_distance, glm::vec3(4, 2, 0));
+  EXPECT_EQ(image_in(material, TextureSlot::clearcoat_roughness), "image 2");
+  EXPECT_EQ(Color(material.sheen, material.sheen_roughness), Color(0, 0.5, 1, 0.25));
+  EXPECT_EQ(material.iridescence_thickness, glm::vec2(100, 900));
+  EXPECT_EQ(material.anisotropy * material.anisotropy_rotation, 0.75);
 }
 
 TEST(GltfMaterial, VertexAlphaNeedsAMaterial) {
