@@ -5,13 +5,8 @@ pytest.register_assert_rewrite("harness")
 import harness  # noqa: E402
 
 
-def pytest_addoption(parser):
-    parser.addoption("--backend", default="auto", choices=["auto", "gpu", "egl", "osmesa"],
-                     help="the back end for every command that does not name one")
-
-
 def pytest_configure(config):
-    harness.backend = config.getoption("--backend", "auto")
+    harness.backend = config.getoption("--backend")
 
 
 @pytest.fixture(scope="session")
