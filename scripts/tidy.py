@@ -21,7 +21,7 @@ PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "far
 @dataclass
 class Source:
     path: Path
-    command: str
+    command: list[str]
     # Itself, and the project's headers that it reaches.
     inputs: set[Path]
 
@@ -34,8 +34,8 @@ def direct_includes(path: Path, folders: tuple[Path, ...]) -> list[Path]:
     return [candidate.resolve() for candidate in candidates if candidate.is_file()]
 
 
-def read_source(path: Path, command: str) -> Source:
-    searched = (Path(word[2:]) for word in shlex.split(command) if word.startswith("-I"))
+def read_source(path: Path, command: list[str]) -> Source:
+    searched = (Path(word[2:]) for word in command if word.startswith("-I"))
     folders = tuple(folder for folder in searched if folder.is_relative_to(ROOT))
     inputs: set[Path] = set()
     pending = [path]
@@ -51,7 +51,8 @@ def pass_marker(source: Source, tool_version: str) -> Path:
     configs = {config for folder in source.path.parents if folder.is_relative_to(ROOT)
                for config in folder.glob(".clang-tidy")}
     contents = {str(file.relative_to(ROOT)): file.read_text() for file in source.inputs | configs}
-    facts = json.dumps([tool_version, source.command.replace(str(ROOT), ""), contents], sort_keys=True)
+    command = [word.replace(str(ROOT), "") for word in source.command]
+    facts = json.dumps([tool_version, command, contents], sort_keys=True)
     return PASSES / hashlib.sha256(facts.encode()).hexdigest()
 
 
@@ -74,7 +75,7 @@ def main() -> int:
 
     given = {file.resolve() for file in arguments.files}
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    sources = [read_source(Path(entry["file"]), entry["command"]) for entry in entries]
+    sources = [read_source(Path(entry["file"]), shlex.split(entry["command"])) for entry in entries]
     about = subprocess.check_output([arguments.tool, "--version"], text=True)
     version = "".join(line for line in about.splitlines() if "version" in line)
     markers = [(source, pass_marker(source, version)) for source in sources if source.inputs & given]
