@@ -72,11 +72,13 @@ def test_a_phong_highlight_follows_the_half_vector(server, shininess):
 
 @pytest.mark.parametrize("metallic", [0, 1])
 def test_pbr_seen_and_lit_square_on_is_lambert_plus_the_peak_of_ggx(server, metallic):
-    albedo, roughness = to_linear(ORANGE), 0.6
+    # A metal this smooth gains almost nothing from light that bounces twice, which the formula leaves out.
+    albedo, (roughness, lux) = to_linear(ORANGE), (0.35, 0.1) if metallic else (0.6, 1)
     mirrored = albedo if metallic else 0.04
     expected = albedo * 0.96 * (1 - metallic) / np.pi + mirrored / (4 * np.pi * roughness ** 4)
     surface = {"mesh": rectangle(), "material": {"color": "#cc6633", "metallic": metallic, "roughness": roughness}}
-    assert_near(server.picture(flat_scene(surface, lights=[sun((0, 0, 1), 1)]))[..., :3], to_level(expected), 2)
+    picture = server.picture(flat_scene(surface, lights=[sun((0, 0, 1), lux)]))
+    assert_near(picture[..., :3], to_level(expected * lux), 2)
 
 
 def test_an_emissive_surface_shows_in_the_dark(server):
