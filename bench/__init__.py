@@ -1,0 +1,1 @@
+"""Times Farframe beside its peers. bench/run starts it."""

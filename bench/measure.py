@@ -1,0 +1,69 @@
+"""Timing contenders against each other."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+FARFRAME = "Farframe"
+
+
+class Failure(Exception):
+    """A contender could not do the work. The run goes on without it."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    milliseconds: float
+    picture: bytes  # An image file, for the contact sheet.
+    stages: Mapping[str, float] = field(default_factory=dict)
+    variant: str = ""
+
+
+Contender = Callable[[], Sample]
+
+
+@dataclass
+class Result:
+    """One row of the report."""
+
+    name: str
+    target: float | None = None
+    medians: dict[str, Sample] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)  # Further figures that a group reports.
+
+    def ratio(self) -> float | None:
+        peers = [sample.milliseconds for name, sample in self.medians.items() if name != FARFRAME]
+        return min(peers) / self.medians[FARFRAME].milliseconds if peers and FARFRAME in self.medians else None
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self._start = time.perf_counter()
+
+    def milliseconds(self) -> float:
+        return (time.perf_counter() - self._start) * 1000
+
+
+def median(samples: list[Sample]) -> Sample:
+    last = samples[-1]
+    stages = {name: statistics.median(sample.stages.get(name, 0) for sample in samples) for name in last.stages}
+    return Sample(statistics.median(sample.milliseconds for sample in samples), last.picture, stages, last.variant)
+
+
+def race(name: str, contenders: Mapping[str, Contender], rounds: int, target: float | None = None) -> Result:
+    """Runs each contender once a round, so that a slow spell of the machine falls on all alike."""
+    result = Result(name, target)
+    samples: dict[str, list[Sample]] = {who: [] for who in contenders}
+    # Farframe has several workers, which take turns, and each must have met the case's shaders.
+    warm_up_rounds = 2
+    for _ in range(warm_up_rounds + rounds):
+        for who, contender in contenders.items():
+            if who not in result.failures:
+                try:
+                    samples[who].append(contender())
+                except Failure as failure:
+                    result.failures[who] = str(failure)
+    result.medians = {who: median(samples[who][warm_up_rounds:]) for who in samples if who not in result.failures}
+    return result

@@ -1,0 +1,1 @@
+"""Seeded models, made on first use."""

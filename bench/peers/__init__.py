@@ -1,0 +1,1 @@
+"""Other renderers, each warm in a process of its own."""

@@ -1,0 +1,78 @@
+"""Runs a peer in a process of its own, where its work is timed."""
+
+import functools
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from pathlib import Path
+
+from bench.camera import Y_UP, Z_UP, Camera, fit
+from bench.measure import Failure, Sample, Stopwatch
+from bench.peers.peer import Peer
+
+NAMES = ("VTK", "pyrender")
+
+
+class PeerProcess:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._executor: ProcessPoolExecutor | None = None
+
+    def run(self, job: Callable[..., Sample], *arguments: object) -> Sample:
+        """Calls job(peer, *arguments) in the peer's process. A peer that crashes is started again for the next."""
+        self._executor = self._executor or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        try:
+            return self._executor.submit(_run, self._name, job, *arguments).result()
+        except BrokenExecutor as error:
+            self.close()
+            raise Failure("its process crashed") from error
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown()
+            self._executor = None
+
+
+def thumbnail(peer: Peer, path: Path) -> Sample:
+    camera, variant = _tune(peer, path)
+    return _time(peer, path, camera, variant)
+
+
+def _time(peer: Peer, path: Path, camera: Camera, variant: str) -> Sample:
+    stopwatch = Stopwatch()
+    picture = peer.thumbnail(path, camera, variant)
+    return Sample(stopwatch.milliseconds(), picture, variant=variant)
+
+
+@functools.cache
+def _tune(peer: Peer, path: Path) -> tuple[Camera, str]:
+    """Fits the camera and finds the fastest variant. A peer is charged for neither."""
+    camera = fit(peer.points(path), up=Z_UP if path.suffix.lower() in (".stl", ".3mf") else Y_UP)
+    best = dict.fromkeys(peer.variants(path), float("inf"))
+    for trial in range(5):
+        for variant in best if len(best) > 1 else ():
+            best[variant] = min(best[variant], _time(peer, path, camera, variant).milliseconds)
+        # The first trial also compiles shaders, so it rules out only what is far behind.
+        limit = 1.5 * min(best.values()) + (500 if trial == 0 else 0)
+        best = {variant: milliseconds for variant, milliseconds in best.items() if milliseconds <= limit}
+    return camera, min(best, key=best.__getitem__)
+
+
+def _run(name: str, job: Callable[..., Sample], *arguments: object) -> Sample:
+    try:
+        return job(_start(name), *arguments)
+    except Exception as error:  # A peer's own exceptions may not survive pickling.
+        raise Failure(f"{type(error).__name__}: {error}") from None
+
+
+@functools.cache
+def _start(name: str) -> Peer:
+    # Each library reads its settings as it is imported, and only its own process should load it.
+    if name == "VTK":
+        os.environ["VTK_DEFAULT_OPENGL_WINDOW"] = "vtkEGLRenderWindow"
+        from bench.peers.vtk_peer import Vtk
+        return Vtk()
+    os.environ["PYOPENGL_PLATFORM"] = "egl"
+    from bench.peers.pyrender_peer import Pyrender
+    return Pyrender()

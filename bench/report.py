@@ -1,0 +1,44 @@
+"""Results as Markdown."""
+
+import re
+
+from bench.measure import FARFRAME, Result
+from bench.sheet import overlaps
+
+# Below this, two pictures differ by more than their edges, and their times can't be compared.
+LEAST_OVERLAP = 0.95
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<|])", r"\\\1", " ".join(text.split()))
+
+
+def _time(milliseconds: float) -> str:
+    return f"{milliseconds:.1f}" if milliseconds < 100 else f"{milliseconds:,.0f}"
+
+
+def _row(result: Result) -> dict[str, str]:
+    row = {"Case": result.name}
+    row |= {f"{who}, ms": _time(sample.milliseconds) for who, sample in result.medians.items()}
+    row |= {f"{who}, ms": "failed" for who in result.failures}
+    if (ratio := result.ratio()) is not None:
+        overlap = min(overlaps(result).values())
+        fastest = min((who for who in result.medians if who != FARFRAME), key=lambda w: result.medians[w].milliseconds)
+        row["Ratio"] = f"{ratio:.2f}×"
+        row["Target"] = f"{result.target:g}×, {'met' if ratio >= result.target else 'missed'}" if result.target else ""
+        row["Overlap"] = f"{overlap:.1%}" + ("" if overlap >= LEAST_OVERLAP else ", pictures differ")
+        row["Fastest peer"] = f"{fastest}: {result.medians[fastest].variant}"
+    row |= result.columns
+    if FARFRAME in result.medians and (stages := result.medians[FARFRAME].stages):
+        row["Farframe's stages, ms"] = ", ".join(f"{name} {_time(duration)}" for name, duration in stages.items())
+    return row
+
+
+def section(title: str, results: list[Result]) -> str:
+    rows = [_row(result) for result in results]
+    columns = list(dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row))
+    cells = [columns, ["---"] * len(columns), *([_escape(row.get(column, "")) for column in columns] for row in rows)]
+    table = "\n".join(f"| {' | '.join(line)} |" for line in cells)
+    failures = "".join(f"\n- {_escape(f'{result.name}: {who} failed: {why[:300]}')}"
+                       for result in results for who, why in result.failures.items())
+    return f"### {title}\n\n{table}\n" + (failures and failures + "\n")
