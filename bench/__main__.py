@@ -26,6 +26,7 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[Case]]]:
     parser.add_argument("--models", nargs="+", type=Path, default=[], metavar="FILE", help="time your own files")
     parser.add_argument("--match", default="", metavar="TEXT", help="only the cases whose name holds TEXT")
     parser.add_argument("--only-farframe", action="store_true", help="leave out the peers")
+    parser.add_argument("--cull", action="store_true", help="let VTK assume closed models and skip back faces")
     parser.add_argument("--rounds", type=int, default=9, metavar="N", help="timed rounds a case (default 9)")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
@@ -44,11 +45,12 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[Case]]]:
     return arguments, groups
 
 
-def conditions(bench: Bench) -> str:
+def conditions(bench: Bench, cull: bool) -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     peers = "".join(f", {name} {version(name)}" for name in bench.peers)
     return (f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}, "
-            f"load {os.getloadavg()[0]:.1f} at the start{peers}. Medians of {bench.rounds} rounds.\n")
+            f"load {os.getloadavg()[0]:.1f} at the start{peers}. Medians of {bench.rounds} rounds."
+            f"{' VTK culls back faces.' if cull else ''}\n")
 
 
 def main() -> int:
@@ -59,9 +61,10 @@ def main() -> int:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     failed = False
     with ExitStack() as stack:
-        peers = {name: stack.enter_context(closing(PeerProcess(name))) for name in NAMES if not arguments.only_farframe}
+        peers = {name: stack.enter_context(closing(PeerProcess(name, arguments.cull)))
+                 for name in NAMES if not arguments.only_farframe}
         bench = Bench(binary, stack.enter_context(serve(binary)), peers, arguments.rounds)
-        print(conditions(bench))
+        print(conditions(bench, arguments.cull))
         for group, cases in groups.items():
             results = []
             for case in cases:

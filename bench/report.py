@@ -19,8 +19,8 @@ def _time(milliseconds: float) -> str:
 
 def _row(result: Result) -> dict[str, str]:
     row = {"Case": result.name}
-    row |= {f"{who}, ms": _time(sample.milliseconds) for who, sample in result.medians.items()}
-    row |= {f"{who}, ms": "failed" for who in result.failures}
+    for who in sorted([*result.medians, *result.failures]):
+        row[f"{who}, ms"] = _time(result.medians[who].milliseconds) if who in result.medians else "failed"
     if (ratio := result.ratio()) is not None:
         overlap = min(overlaps(result).values())
         fastest = min((who for who in result.medians if who != FARFRAME), key=lambda w: result.medians[w].milliseconds)

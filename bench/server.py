@@ -1,13 +1,12 @@
 """A Farframe server of the benchmark's own, and a lean client for it."""
 
 import http.client
-import os
 import re
-import socket
+import select
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -18,6 +17,7 @@ from bench.models.store import restamp
 class Server:
     def __init__(self, pid: int, port: int) -> None:
         self.pid = pid
+        self.last_etag = ""
         self._connection = http.client.HTTPConnection("127.0.0.1", port)
 
     def render(self, path: Path, **options: str) -> Sample:
@@ -26,43 +26,40 @@ class Server:
         return self.post("/v1/render?" + urlencode({"name": path.name, **options}), path)
 
     def post(self, target: str, path: Path) -> Sample:
-        try:
-            self._connect()
-            stopwatch = Stopwatch()
+        def send() -> None:
             with path.open("rb") as file:
-                self._connection.putrequest("POST", target, skip_accept_encoding=True)
-                self._connection.putheader("Content-Length", str(os.fstat(file.fileno()).st_size))
-                self._connection.endheaders()
+                self._connection.request("POST", target, headers={"Content-Length": str(path.stat().st_size)})
                 self._connection.sock.sendfile(file)
-            return self._answer(stopwatch)
+        return self._exchange(send, (200, 201))
+
+    def request(self, method: str, target: str, body: bytes | None = None, headers: Mapping[str, str] | None = None,
+                status: int = 200) -> Sample:
+        return self._exchange(lambda: self._connection.request(method, target, body, headers or {}), (status,))
+
+    def _exchange(self, send: Callable[[], None], statuses: tuple[int, ...]) -> Sample:
+        try:
+            self.connect()
+            stopwatch = Stopwatch()
+            with suppress(BrokenPipeError, ConnectionResetError):  # A refusal may come before the body is sent.
+                send()
+            response = self._connection.getresponse()
+            body = response.read()
+            milliseconds = stopwatch.milliseconds()
         except (OSError, http.client.HTTPException) as error:
             self._connection.close()
-            raise Failure(f"the connection failed: {error}") from error
-
-    def get(self, target: str) -> Sample:
-        self._connect()
-        stopwatch = Stopwatch()
-        self._connection.request("GET", target)
-        return self._answer(stopwatch)
-
-    def _answer(self, stopwatch: Stopwatch) -> Sample:
-        response = self._connection.getresponse()
-        body = response.read()
-        milliseconds = stopwatch.milliseconds()
-        if response.status >= 400:
-            raise Failure(f"HTTP {response.status}: {body.decode(errors='replace')}")
+            raise Failure(f"the request failed: {error}") from error
+        if response.status not in statuses:
+            self._connection.close()
+            raise Failure(f"HTTP {response.status}: {body[:300].decode(errors='replace')}")
+        self.last_etag = response.getheader("ETag", "")
         stages = re.findall(r"([\w-]+);dur=([\d.]+)", response.getheader("Server-Timing", ""))
         return Sample(milliseconds, body, {name: float(duration) for name, duration in stages})
 
-    def _connect(self) -> None:
+    def connect(self) -> None:
         """Opens the connection outside the timed span, and again if the server closed it while a peer was busy."""
-        try:
-            if self._connection.sock is not None:
-                self._connection.sock.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            return
-        self._connection.close()
-        self._connection.connect()
+        if self._connection.sock is None or select.select([self._connection.sock], [], [], 0)[0]:
+            self._connection.close()
+            self._connection.connect()
 
 
 @contextmanager

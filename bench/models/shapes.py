@@ -22,7 +22,7 @@ class Mesh:
     def face_normals(self) -> Floats:
         """As long as twice each triangle's area."""
         a, b, c = (self.positions[self.triangles[:, corner]] for corner in range(3))
-        return np.cross(b - a, c - a)
+        return np.asarray(np.cross(b - a, c - a))
 
     def vertex_normals(self) -> Floats:
         corners, count = self.triangles.ravel(), len(self.positions)
@@ -47,7 +47,7 @@ def _grid(rows: int, columns: int, seam: bool = False) -> Integers:
     if not seam:
         index = np.pad(index, (0, 1), mode="wrap")
     a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
-    return np.stack([a, c, b, a, d, c], axis=-1).reshape(-1, 3)
+    return np.asarray(np.stack([a, c, b, a, d, c], axis=-1), np.int64).reshape(-1, 3)
 
 
 def organic(triangles: int, with_uvs: bool = False) -> Mesh:
@@ -94,3 +94,14 @@ def cad_parts(triangles: int, tubes: int) -> list[Mesh]:
 
 def cad(triangles: int) -> Mesh:
     return join(cad_parts(triangles, tubes=round(triangles**0.5 / 3.2)))
+
+
+def split_rims(mesh: Mesh) -> Mesh:
+    """Gives a CAD shape's level faces vertices of their own, so that vertex normals keep its rims sharp."""
+    level = np.abs(unit(mesh.face_normals())[:, 1:2]) > 0.5
+    keys, triangles = np.unique(2 * mesh.triangles + level, return_inverse=True)
+    return Mesh(mesh.positions[keys // 2], triangles.reshape(-1, 3))
+
+
+def point_cloud(points: int) -> Mesh:
+    return Mesh(organic(2 * points).positions, np.zeros((0, 3), np.int64))

@@ -11,6 +11,8 @@ from PIL import Image
 
 from bench.camera import Camera, Floats
 
+DEFAULT_COLOR = [0.45, 0.55, 0.7]
+
 
 class Peer(ABC):
     @abstractmethod
@@ -18,12 +20,12 @@ class Peer(ABC):
         """The fair ways to draw this file. The fastest is the one that is timed."""
 
     @abstractmethod
-    def points(self, path: Path) -> Floats:
-        """The file's vertices as this peer places them, to fit a camera to."""
-
-    @abstractmethod
     def thumbnail(self, path: Path, camera: Camera, variant: str) -> bytes:
         """Reads the file and returns an antialiased PNG with a transparent background."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Frees the last model, which is not part of the timed work."""
 
 
 def read_parts(path: Path) -> list[tuple[Any, Floats]]:
@@ -35,6 +37,18 @@ def read_parts(path: Path) -> list[tuple[Any, Floats]]:
 
 def placed_points(parts: list[tuple[Any, Floats]]) -> Floats:
     return np.concatenate([part.vertices @ matrix[:3, :3].T + matrix[:3, 3] for part, matrix in parts])
+
+
+def plain_color(part: Any) -> list[float] | None:
+    """The colour of a part that has no textures and no colours by vertex or face."""
+    if part.visual.kind in ("vertex", "face"):
+        return None
+    material = getattr(part.visual, "material", None)
+    slots = ("image", "baseColorTexture", "metallicRoughnessTexture", "normalTexture", "emissiveTexture")
+    if any(getattr(material, slot, None) is not None for slot in slots):
+        return None
+    factor = getattr(material, "baseColorFactor", None)
+    return DEFAULT_COLOR if factor is None else [channel / 255 for channel in factor[:3].tolist()]
 
 
 def encode_png(image: Any) -> bytes:

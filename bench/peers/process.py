@@ -9,21 +9,22 @@ from pathlib import Path
 
 from bench.camera import Y_UP, Z_UP, Camera, fit
 from bench.measure import Failure, Sample, Stopwatch
-from bench.peers.peer import Peer
+from bench.peers.peer import Peer, placed_points, read_parts
 
 NAMES = ("VTK", "pyrender")
 
 
 class PeerProcess:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, cull: bool) -> None:
         self._name = name
+        self._cull = cull
         self._executor: ProcessPoolExecutor | None = None
 
     def run(self, job: Callable[..., Sample], *arguments: object) -> Sample:
         """Calls job(peer, *arguments) in the peer's process. A peer that crashes is started again for the next."""
         self._executor = self._executor or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         try:
-            return self._executor.submit(_run, self._name, job, *arguments).result()
+            return self._executor.submit(_run, self._name, self._cull, job, *arguments).result()
         except BrokenExecutor as error:
             self.close()
             raise Failure("its process crashed") from error
@@ -40,6 +41,7 @@ def thumbnail(peer: Peer, path: Path) -> Sample:
 
 
 def _time(peer: Peer, path: Path, camera: Camera, variant: str) -> Sample:
+    peer.clear()
     stopwatch = Stopwatch()
     picture = peer.thumbnail(path, camera, variant)
     return Sample(stopwatch.milliseconds(), picture, variant=variant)
@@ -48,7 +50,7 @@ def _time(peer: Peer, path: Path, camera: Camera, variant: str) -> Sample:
 @functools.cache
 def _tune(peer: Peer, path: Path) -> tuple[Camera, str]:
     """Fits the camera and finds the fastest variant. A peer is charged for neither."""
-    camera = fit(peer.points(path), up=Z_UP if path.suffix.lower() in (".stl", ".3mf") else Y_UP)
+    camera = fit(placed_points(read_parts(path)), up=Z_UP if path.suffix.lower() in (".stl", ".3mf") else Y_UP)
     best = dict.fromkeys(peer.variants(path), float("inf"))
     for trial in range(5):
         for variant in best if len(best) > 1 else ():
@@ -59,20 +61,20 @@ def _tune(peer: Peer, path: Path) -> tuple[Camera, str]:
     return camera, min(best, key=best.__getitem__)
 
 
-def _run(name: str, job: Callable[..., Sample], *arguments: object) -> Sample:
+def _run(name: str, cull: bool, job: Callable[..., Sample], *arguments: object) -> Sample:
     try:
-        return job(_start(name), *arguments)
+        return job(_start(name, cull), *arguments)
     except Exception as error:  # A peer's own exceptions may not survive pickling.
         raise Failure(f"{type(error).__name__}: {error}") from None
 
 
 @functools.cache
-def _start(name: str) -> Peer:
+def _start(name: str, cull: bool) -> Peer:
     # Each library reads its settings as it is imported, and only its own process should load it.
     if name == "VTK":
         os.environ["VTK_DEFAULT_OPENGL_WINDOW"] = "vtkEGLRenderWindow"
         from bench.peers.vtk_peer import Vtk
-        return Vtk()
+        return Vtk(cull)
     os.environ["PYOPENGL_PLATFORM"] = "egl"
     from bench.peers.pyrender_peer import Pyrender
     return Pyrender()

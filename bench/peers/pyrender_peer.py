@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pyrender
 
-from bench.camera import FOV, SIZE, Camera, Floats
+from bench.camera import FOV, SIZE, Camera
 from bench.models.shapes import Mesh, unit
-from bench.peers.peer import Peer, finish, placed_points, read_parts
+from bench.peers.peer import Peer, finish, plain_color, read_parts
+from bench.views import View
 
 
 class Pyrender(Peer):
@@ -19,14 +20,30 @@ class Pyrender(Peer):
     def variants(self, path: Path) -> list[str]:
         return ["MSAA"]  # It can't be turned off for a lit picture.
 
-    def points(self, path: Path) -> Floats:
-        return placed_points(read_parts(path))
-
     def thumbnail(self, path: Path, camera: Camera, variant: str) -> bytes:
         scene, eye = _scene(path)
         _aim(scene, eye, camera)
         color, _ = self._renderer.render(scene, pyrender.RenderFlags.RGBA)
         return finish(color, SIZE, bottom_up=False)
+
+    def clear(self) -> None:
+        empty = pyrender.Scene()
+        empty.add(pyrender.PerspectiveCamera(1))
+        self._renderer.render(empty, pyrender.RenderFlags.DEPTH_ONLY)
+
+    def views(self, path: Path, cameras: list[Camera]) -> list[View]:
+        scene, eye = _scene(path)
+        id_colors = {node: np.array([number & 255, number >> 8 & 255, number >> 16])
+                     for number, node in enumerate(scene.mesh_nodes, 1)}
+        views = []
+        for camera in cameras:
+            _aim(scene, eye, camera)
+            color, _ = self._renderer.render(scene, pyrender.RenderFlags.RGBA)
+            # Only this render is free of multisampling, so its depth is the one at pixel centres.
+            ids, depth = self._renderer.render(scene, pyrender.RenderFlags.SEG | pyrender.RenderFlags.RGBA, id_colors)
+            numbers = np.ascontiguousarray(ids).view(np.uint32)[..., 0] & np.uint32(0xFFFFFF)
+            views.append(View(color, depth, numbers))
+        return views
 
 
 def _scene(path: Path) -> tuple[Any, Any]:
@@ -44,7 +61,8 @@ def _scene(path: Path) -> tuple[Any, Any]:
 
 
 def _mesh(part: Any) -> Any:
-    if part.visual.kind in ("texture", "vertex"):
+    color = plain_color(part)
+    if color is None:
         return pyrender.Mesh.from_trimesh(part)
     # This is several times faster than from_trimesh, whose normals go through a sparse matrix.
     mesh = Mesh(np.asarray(part.vertices), np.asarray(part.faces))
@@ -53,8 +71,7 @@ def _mesh(part: Any) -> Any:
         normals = unit(mesh.face_normals()).astype(np.float32).repeat(3, axis=0)
     else:
         normals = part.vertex_normals if "vertex_normals" in part._cache else mesh.vertex_normals()
-    material = pyrender.MetallicRoughnessMaterial(baseColorFactor=[0.3, 0.4, 0.55, 1.0], metallicFactor=0.0,
-                                                  roughnessFactor=0.5)
+    material = pyrender.MetallicRoughnessMaterial(baseColorFactor=[*color, 1.0], metallicFactor=0, roughnessFactor=0.5)
     indices = None if unshared else mesh.triangles
     return pyrender.Mesh([pyrender.Primitive(mesh.positions, normals, indices=indices, material=material)])
 

@@ -8,7 +8,7 @@ import vtk
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from bench.camera import FOV, SIZE, Camera, Floats
-from bench.peers.peer import Peer, finish, placed_points, read_parts
+from bench.peers.peer import DEFAULT_COLOR, Peer, finish, plain_color, read_parts
 
 READERS = {".stl": vtk.vtkSTLReader, ".obj": vtk.vtkOBJReader, ".ply": vtk.vtkPLYReader, ".off": vtk.vtkOFFReader}
 GLTF = (".glb", ".gltf")
@@ -17,39 +17,44 @@ ANTIALIASING = {"drawn at 2×": (2, 0), "MSAA": (1, 4)}
 
 
 class Vtk(Peer):
-    def __init__(self) -> None:
+    def __init__(self, cull: bool) -> None:
+        self._cull = cull
         vtk.vtkObject.GlobalWarningDisplayOff()
         self._windows = {name: _window(*settings) for name, settings in ANTIALIASING.items()}
 
     def variants(self, path: Path) -> list[str]:
         suffix = path.suffix.lower()
-        # Only the importer draws a glTF file's materials. trimesh lets VTK draw the formats that it can't read.
-        readers = ["importer"] if suffix in GLTF else ["own reader", "trimesh"] if suffix in READERS else ["trimesh"]
+        readers = ["importer"] if suffix in GLTF else ["own reader"] if suffix in READERS else []
+        # trimesh reads more formats, and some of them faster, but only plain colours are carried over from it.
+        if not readers or all(plain_color(part) for part, _ in read_parts(path)):
+            readers.append("trimesh")
         return [f"{reader}, {antialiasing}" for reader in readers for antialiasing in ANTIALIASING]
-
-    def points(self, path: Path) -> Floats:
-        return placed_points(read_parts(path))
 
     def thumbnail(self, path: Path, camera: Camera, variant: str) -> bytes:
         reader, antialiasing = variant.split(", ")
         window = self._windows[antialiasing]
         renderer = window.GetRenderers().GetFirstRenderer()
-        try:
-            if reader == "importer":
-                _import_gltf(path, window)
-            elif reader == "own reader":
-                renderer.AddActor(_actor(_read(path), np.eye(4)))
-            else:
-                for part, matrix in read_parts(path):
-                    renderer.AddActor(_actor(_poly_data(part), matrix))
-            _aim(renderer.GetActiveCamera(), camera)
-            window.Render()
-            side = window.GetSize()[0]
-            pixels = vtk.vtkUnsignedCharArray()
-            window.GetRGBACharPixelData(0, 0, side - 1, side - 1, 0, pixels)
-            return finish(vtk_to_numpy(pixels).reshape(side, side, 4), SIZE, bottom_up=True)
-        finally:
+        if reader == "importer":
+            _import_gltf(path, window)
+        elif reader == "own reader":
+            renderer.AddActor(_actor(_read(path), np.eye(4), DEFAULT_COLOR, self._cull))
+        else:
+            for part, matrix in read_parts(path):
+                material = getattr(part.visual, "material", None)
+                cull = self._cull or (path.suffix.lower() in GLTF and not getattr(material, "doubleSided", False))
+                renderer.AddActor(_actor(_poly_data(part), matrix, plain_color(part) or DEFAULT_COLOR, cull))
+        _aim(renderer.GetActiveCamera(), camera)
+        window.Render()
+        side = window.GetSize()[0]
+        pixels = vtk.vtkUnsignedCharArray()
+        window.GetRGBACharPixelData(0, 0, side - 1, side - 1, 0, pixels)
+        return finish(vtk_to_numpy(pixels).reshape(side, side, 4), SIZE, bottom_up=True)
+
+    def clear(self) -> None:
+        for window in self._windows.values():
+            renderer = window.GetRenderers().GetFirstRenderer()
             renderer.RemoveAllViewProps()
+            renderer.RemoveAllLights()
 
 
 def _window(scale: int, samples: int) -> Any:
@@ -93,12 +98,13 @@ def _poly_data(part: Any) -> Any:
     return data
 
 
-def _actor(data: Any, matrix: Floats) -> Any:
+def _actor(data: Any, matrix: Floats, color: list[float], cull: bool) -> Any:
     mapper = vtk.vtkPolyDataMapper()
     mapper.SetInputData(data)
     actor = vtk.vtkActor()
     actor.SetMapper(mapper)
-    actor.GetProperty().SetColor(0.6, 0.68, 0.78)
+    actor.GetProperty().SetColor(color)
+    actor.GetProperty().SetBackfaceCulling(cull)
     placement = vtk.vtkMatrix4x4()
     placement.DeepCopy(matrix.ravel())
     actor.SetUserMatrix(placement)
