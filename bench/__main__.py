@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import re
+import signal
 import sys
 from contextlib import ExitStack, closing
 from functools import partial
@@ -59,6 +60,7 @@ def main() -> int:
     if not binary.is_file():
         sys.exit(f"FARFRAME_BINARY is {binary}, which is not a file")
     OUTPUT.mkdir(parents=True, exist_ok=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the server and the peers are stopped too.
     failed = False
     with ExitStack() as stack:
         peers = {name: stack.enter_context(closing(PeerProcess(name, arguments.cull)))

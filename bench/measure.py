@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 FARFRAME = "Farframe"
+# Farframe's workers may take turns, and each should have met the case's shaders.
+WARM_UP_ROUNDS = 2
 
 
 class Failure(Exception):
@@ -56,14 +58,23 @@ def race(name: str, contenders: Mapping[str, Contender], rounds: int, target: fl
     """Runs each contender once a round, so that a slow spell of the machine falls on all alike."""
     result = Result(name, target)
     samples: dict[str, list[Sample]] = {who: [] for who in contenders}
-    # Farframe has several workers, which take turns, and each must have met the case's shaders.
-    warm_up_rounds = 2
-    for _ in range(warm_up_rounds + rounds):
+    for _ in range(WARM_UP_ROUNDS + rounds):
         for who, contender in contenders.items():
-            if who not in result.failures:
+            if who not in result.failures and not _far_behind(who, samples):
                 try:
                     samples[who].append(contender())
                 except Failure as failure:
                     result.failures[who] = str(failure)
-    result.medians = {who: median(samples[who][warm_up_rounds:]) for who in samples if who not in result.failures}
+                    del samples[who]
+        if FARFRAME in result.failures and all(len(taken) > WARM_UP_ROUNDS for taken in samples.values()):
+            break
+    result.medians = {who: median(taken[WARM_UP_ROUNDS:]) for who, taken in samples.items()}
     return result
+
+
+def _far_behind(who: str, samples: Mapping[str, list[Sample]]) -> bool:
+    """Whether more rounds of this peer would take long and could not change the ratio."""
+    if who == FARFRAME or len(samples[who]) <= WARM_UP_ROUNDS:
+        return False
+    best = {peer: min(sample.milliseconds for sample in taken) for peer, taken in samples.items() if peer != FARFRAME}
+    return best[who] > max(1000, 2 * min(best.values()))

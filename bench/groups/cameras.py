@@ -72,6 +72,6 @@ def _run(model: Callable[[], Path], bench: Bench, name: str) -> Result:
 
 CASES = [
     Case("24 cameras, organic, 100,000", partial(_run, partial(untextured.model, "glb", glb.plain, organic, 100_000))),
-    Case("24 cameras, 500 parts", partial(_run, formats.many_part_glb)),
+    Case("24 cameras, 27 parts", partial(_run, partial(formats.many_part_glb, 27))),
     Case("24 cameras, five 256 px PNG", partial(_run, partial(textured.model, 5_000, 256, "PNG"))),
 ]

@@ -5,18 +5,14 @@ from pathlib import Path
 from bench.case import thumbnail_case
 from bench.groups.untextured import TARGETS, Writer, case, model
 from bench.models import files, glb
-from bench.models.shapes import Mesh, cad, cad_parts, organic, split_rims
+from bench.models.shapes import assembly, cad, organic, split_rims
 from bench.models.store import stored
 
 WRITERS: dict[str, Writer] = {"obj": files.obj, "ply": files.ply, "glb": glb.plain, "3mf": files.threemf}
 
 
-def many_parts() -> list[Mesh]:
-    return cad_parts(100_000, tubes=497)
-
-
-def many_part_glb() -> Path:
-    return stored("parts.glb", lambda: glb.plain(*map(split_rims, many_parts())))
+def many_part_glb(parts: int) -> Path:
+    return stored(f"parts-{parts}.glb", lambda: glb.plain(*map(split_rims, assembly(parts))))
 
 
 CASES = [
@@ -24,8 +20,8 @@ CASES = [
       for suffix, write in WRITERS.items() for triangles, target in TARGETS.items()),
     *(case(suffix, write, cad, 100_000, TARGETS[100_000])
       for suffix, write in (WRITERS | {"glb": lambda mesh: glb.plain(split_rims(mesh))}).items()),
-    thumbnail_case("GLB, 500 parts, 100,000", many_part_glb, TARGETS[100_000]),
-    thumbnail_case("3MF, 500 parts, 100,000", lambda: stored("parts.3mf", lambda: files.threemf(*many_parts())),
+    thumbnail_case("GLB, 500 parts, 100,000", lambda: many_part_glb(500), TARGETS[100_000]),
+    thumbnail_case("3MF, 500 parts, 100,000", lambda: stored("parts.3mf", lambda: files.threemf(*assembly(500))),
                    TARGETS[100_000]),
     thumbnail_case("Text STL, organic, 100,000", lambda: model("text.stl", files.text_stl, organic, 100_000),
                    TARGETS[100_000]),

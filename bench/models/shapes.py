@@ -77,23 +77,29 @@ def _lathe(profile: list[tuple[float, float]], segments: int, x: float = 0, z: f
     return Mesh(positions.reshape(-1, 3), _grid(len(profile), segments))
 
 
-def cad_parts(triangles: int, tubes: int) -> list[Mesh]:
-    """A heat exchanger: a bundle of tubes between flanges. As in a CAD export, most triangles are long slivers."""
-    def ring(inner: float, outer: float, low: float, high: float) -> list[tuple[float, float]]:
-        return [(inner, low), (outer, low), (outer, high), (inner, high)]
+def _ring(inner: float, outer: float, low: float, high: float) -> list[tuple[float, float]]:
+    return [(inner, low), (outer, low), (outer, high), (inner, high)]
 
-    flanges = [ring(2, 46, -44, -38), ring(36, 43, -2, 1), ring(36, 46, 36, 40)]
+
+def cad(triangles: int) -> Mesh:
+    """A heat exchanger: a bundle of tubes between flanges. As in a CAD export, most triangles are long slivers."""
+    tubes = round(triangles**0.5 / 3.2)
+    flanges = [_ring(2, 46, -44, -38), _ring(36, 43, -2, 1), _ring(36, 46, 36, 40)]
     segments = -(-triangles // (8 * (tubes + len(flanges))))
     parts = [_lathe(flange, segments) for flange in flanges]
     radius = 19 / tubes**0.5
     for tube in range(tubes):
         reach, turn = 33 * ((tube + 0.5) / tubes) ** 0.5, tube * np.pi * (3 - 5**0.5)
-        parts.append(_lathe(ring(0.7 * radius, radius, -38, 44), segments, reach * np.cos(turn), reach * np.sin(turn)))
-    return parts
+        parts.append(_lathe(_ring(0.7 * radius, radius, -38, 44), segments, reach * np.cos(turn), reach * np.sin(turn)))
+    return join(parts)
 
 
-def cad(triangles: int) -> Mesh:
-    return join(cad_parts(triangles, tubes=round(triangles**0.5 / 3.2)))
+def assembly(parts: int) -> list[Mesh]:
+    """Bushes of many sizes, 200 triangles each, stacked in a block."""
+    side = int(np.ceil(parts ** (1 / 3)))
+    sizes = np.random.default_rng(4).uniform(2.5, 5, (parts, 2))
+    return [_lathe(_ring(radius / 2, radius, 10 * y - height, 10 * y + height), 25, 10 * x, 10 * z)
+            for (y, x, z), (radius, height) in zip(np.ndindex(side, side, side), sizes)]
 
 
 def split_rims(mesh: Mesh) -> Mesh:

@@ -76,5 +76,9 @@ def _start(name: str, cull: bool) -> Peer:
         from bench.peers.vtk_peer import Vtk
         return Vtk(cull)
     os.environ["PYOPENGL_PLATFORM"] = "egl"
+    import OpenGL
+    OpenGL.ERROR_CHECKING = False  # Else glGetError follows every call.
+    from OpenGL.raw.EGL import _errors
+    _errors._error_checker = None  # PyOpenGL leaves this undefined when checks are off, and then reads it.
     from bench.peers.pyrender_peer import Pyrender
     return Pyrender()
