@@ -1,6 +1,7 @@
 #include "protocol/problem.h"
 
 #include <algorithm>
+#include <system_error>
 
 namespace farframe {
 namespace {
@@ -82,6 +83,12 @@ Error current_error() {
     return error;
   } catch (const std::bad_alloc&) {
     return {limit_exceeded, "there is not enough memory for this"};
+  } catch (const std::system_error& fault) {
+    const std::error_code code = fault.code();
+    if (code == std::errc::no_space_on_device || code == std::errc::file_too_large || code.value() == EDQUOT) {
+      return {unavailable, "the disk is full ({}); delete some assets or make room on it", code.message()};
+    }
+    return {render_failed, "{}", fault.what()};
   } catch (const std::exception& fault) {
     return {render_failed, "{}", fault.what()};
   }
