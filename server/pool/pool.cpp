@@ -5,31 +5,48 @@
 #include <spdlog/spdlog.h>
 
 #include "protocol/problem.h"
+#include "renderer/scene/text.h"
 
 namespace farframe {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
 struct Pool::Entry {
   Task task;
-  std::chrono::steady_clock::time_point submitted = std::chrono::steady_clock::now();
+  Clock::time_point submitted = Clock::now();
   double waited = 0;  // Milliseconds.
   bool must_run_alone = false;
+  bool has_sent_parts = false;                     // It can't start again then.
+  std::optional<Clock::time_point> stalled_since;  // While the worker waits for a part to be taken.
+  Clock::duration held_up_others{0};               // The stalls during which other tasks were waiting.
 };
 
 struct Pool::Slot {
   explicit Slot(EventLoop& loop) : timer(loop) {}
-  bool is_idle() const { return is_ready && !entry; }
+  bool is_idle() const { return is_ready && !entry && !failure; }
+
+  void remember(const std::string& asset) {
+    constexpr size_t most_remembered = 256;
+    std::erase(assets, asset);
+    assets.push_front(asset);
+    if (assets.size() > most_remembered) assets.pop_back();
+  }
+  auto count_remembered(const std::vector<std::string>& wanted) const {
+    return std::ranges::count_if(wanted, [&](const auto& asset) { return std::ranges::count(assets, asset) > 0; });
+  }
 
   std::unique_ptr<WorkerProcess> process;
   bool is_ready = false;
   std::shared_ptr<Entry> entry;
-  std::optional<Error> failure;  // Why we are ending the worker, or why it could not start.
+  std::optional<Error> failure;    // Why we are ending the worker, or why it could not start.
+  std::deque<std::string> assets;  // That the worker had lately, the latest first.
   Timer timer;
 };
 
 Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
     : loop_(loop), config_(std::move(config)), on_start_(std::move(on_start)), memory_timer_(loop) {
+  config_.ready_budget = std::min(config_.ready_budget, config_.memory_limit / 2);
   for (size_t i = 0; i < config_.workers; ++i) start(slots_.emplace_back(loop));
 }
 
@@ -85,7 +102,14 @@ void Pool::on_message(Slot& slot, Channel::Received received) try {
   }
   if (!slot.entry) throw std::runtime_error("a worker spoke out of turn");
   if (const auto* request = std::get_if<message::FileRequest>(&received.message)) {
-    return slot.process->answer(*request, slot.entry->task.open_file);
+    return slot.process->answer(*request, [&](const message::FileRequest& asked) {
+      OpenedFile opened = slot.entry->task.open_file(asked);
+      if (opened.asset_name) slot.remember(asked.source);
+      return opened;
+    });
+  }
+  if (const auto* part = std::get_if<message::Part>(&received.message)) {
+    return on_part(slot, {part->name, map_sealed(received.file)});
   }
   if (!failed) {
     Result result{map_sealed(received.file), std::get<message::Done>(std::move(received.message))};
@@ -107,10 +131,11 @@ void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
   const Error error =
       std::exchange(slot.failure, std::nullopt).value_or(Error(ErrorCode::render_failed, "the worker {}", exit.cause));
   slot.process.reset();
+  slot.assets.clear();
   if (!was_ready && on_start_) return std::exchange(on_start_, nullptr)(error);
   spdlog::warn("replacing a worker: {}", error.what());
 
-  if (slot.entry && exit.lost_a_message && !was_aborted) {
+  if (slot.entry && exit.lost_a_message && !was_aborted && !slot.entry->has_sent_parts) {
     // It was dead before the job reached it.
     if (slot.entry->task.finish) waiting_.push_front(slot.entry);
     slot.entry.reset();
@@ -128,13 +153,45 @@ void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
   dispatch();
 }
 
+void Pool::on_part(Slot& slot, NamedFile part) {
+  const std::shared_ptr<Entry> entry = slot.entry;
+  if (entry->stalled_since || !entry->task.take_part) throw std::runtime_error("a worker spoke out of turn");
+  if (part.name.empty() || part.name == "." || part.name == ".." || part.name != printable(part.name) ||
+      part.name.find_first_of("/\\") != std::string::npos) {
+    throw Error(ErrorCode::render_failed, "a worker gave a file the name {}", quote(part.name));
+  }
+  entry->has_sent_parts = true;
+  entry->stalled_since = Clock::now();
+  if (!entry->task.finish) return proceed(entry);
+  // A client may read as slowly as it likes, unless it stops or others need the worker.
+  slot.timer.after(1s * config_.timeout - entry->held_up_others, [this, &slot] {
+    abort(slot, Error(ErrorCode::timeout, "its client kept it waiting for {} seconds", config_.timeout));
+  });
+  entry->task.take_part(std::move(part), [pool = std::weak_ptr(self_), weak = std::weak_ptr(entry)] {
+    const auto self = pool.lock();
+    if (const auto held = weak.lock(); self && held) (*self)->proceed(held);
+  });
+}
+
+void Pool::proceed(const std::shared_ptr<Entry>& entry) {
+  const auto slot = std::ranges::find(slots_, entry, &Slot::entry);
+  const auto since = std::exchange(entry->stalled_since, std::nullopt);
+  if (slot == slots_.end() || !since) return;
+  if (!waiting_.empty()) entry->held_up_others += Clock::now() - std::max(*since, waiting_.front()->submitted);
+  const bool wants_more = entry->task.finish != nullptr;
+  if (wants_more) start_clock(*slot);
+  slot->process->send(message::PartReply{wants_more});
+}
+
 void Pool::dispatch() {
   while (!waiting_.empty()) {
     const auto is_blocking = [&](const Slot& slot) {
       return slot.entry && (slot.entry->must_run_alone || waiting_.front()->must_run_alone);
     };
-    const auto idle = std::ranges::find_if(slots_, [](const Slot& slot) { return slot.is_idle() && !slot.failure; });
-    if (idle == slots_.end() || std::ranges::any_of(slots_, is_blocking)) return;
+    const auto idle = std::ranges::max_element(slots_, {}, [&](const Slot& slot) {
+      return slot.is_idle() ? slot.count_remembered(waiting_.front()->task.assets) : -1;
+    });
+    if (!idle->is_idle() || std::ranges::any_of(slots_, is_blocking)) return;
     auto entry = std::move(waiting_.front());
     waiting_.pop_front();
     slots_.splice(slots_.begin(), slots_, idle);
@@ -143,14 +200,20 @@ void Pool::dispatch() {
 }
 
 void Pool::run(Slot& slot, std::shared_ptr<Entry> entry) {
-  entry->waited =
-      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - entry->submitted).count();
+  entry->waited = std::chrono::duration<double, std::milli>(Clock::now() - entry->submitted).count();
   slot.entry = std::move(entry);
+  start_clock(slot);
+  message::Job& job = slot.entry->task.job;
+  job.ready_budget = config_.ready_budget / config_.workers;
+  if (!job.asset.empty()) slot.remember(job.asset);
+  slot.process->send(job, slot.entry->task.input->get());
+  if (!is_watching_memory_) watch_memory();
+}
+
+void Pool::start_clock(Slot& slot) {
   slot.timer.after(1s * config_.timeout, [this, &slot] {
     abort(slot, Error(ErrorCode::timeout, "the picture was not done within the limit of {} seconds", config_.timeout));
   });
-  slot.process->send(slot.entry->task.job, slot.entry->task.input->get());
-  if (!is_watching_memory_) watch_memory();
 }
 
 void Pool::finish(Slot& slot, Outcome outcome) {
@@ -173,6 +236,7 @@ void Pool::drop(const std::shared_ptr<Entry>& entry) {
     if (slot.entry != entry) continue;
     slot.timer.after(grace, [this, &slot] { abort(slot, Error(ErrorCode::timeout, "its client has gone")); });
   }
+  proceed(entry);
   dispatch();
 }
 
@@ -188,17 +252,26 @@ void Pool::watch_memory() {
       if (used > most) largest = &slot;
       most = std::max(most, used);
     }
-    if (largest && total > config_.memory_limit) {
-      const auto entry = largest->entry;
-      if (entry && entry->task.finish && !entry->must_run_alone && most <= config_.memory_limit) {
-        entry->must_run_alone = true;
-        waiting_.push_front(std::exchange(largest->entry, nullptr));
-      }
-      abort(*largest, Error(ErrorCode::limit_exceeded, "the job needs more than the limit of {} MiB of memory",
-                            config_.memory_limit >> 20));
-    }
+    if (largest && total > config_.memory_limit) free_memory(*largest, most);
     watch_memory();
   });
+}
+
+void Pool::free_memory(Slot& largest, size_t used) {
+  // What is only kept in case it is wanted again goes before any job does.
+  for (Slot& slot : slots_) {
+    if (slot.is_idle() && !slot.assets.empty() && used <= config_.memory_limit)
+      return abort(slot, Error(ErrorCode::limit_exceeded, "a job needs the memory in which it kept assets"));
+  }
+  const auto entry = largest.entry;
+  const size_t kept = largest.assets.empty() ? 0 : std::min(used, config_.ready_budget / config_.workers);
+  if (entry && entry->task.finish && !entry->must_run_alone && !entry->has_sent_parts &&
+      used - kept <= config_.memory_limit) {
+    entry->must_run_alone = true;
+    waiting_.push_front(std::exchange(largest.entry, nullptr));
+  }
+  abort(largest, Error(ErrorCode::limit_exceeded, "the job needs more than the limit of {} MiB of memory",
+                       config_.memory_limit >> 20));
 }
 
 }  // namespace farframe

@@ -12,8 +12,9 @@ struct PoolConfig {
   WorkerFlags flags;
   size_t workers = 1;
   size_t most_waiting = 256;
-  double timeout = 120;            // Seconds that a job may run.
+  double timeout = 120;            // Seconds that one picture may take.
   size_t memory_limit = SIZE_MAX;  // Bytes, for all workers together.
+  size_t ready_budget = 0;         // Bytes of that, for keeping stored assets ready to draw.
 };
 
 // Starts, feeds, watches and replaces workers. All costly work passes through here.
@@ -42,12 +43,16 @@ class Pool {
   void start(Slot& slot);
   void on_message(Slot& slot, Channel::Received received);
   void on_exit(Slot& slot, const WorkerProcess::Exit& exit);
+  void on_part(Slot& slot, NamedFile part);
+  void proceed(const std::shared_ptr<Entry>& entry);
   void dispatch();
   void run(Slot& slot, std::shared_ptr<Entry> entry);
+  void start_clock(Slot& slot);
   void finish(Slot& slot, Outcome outcome);
   void abort(Slot& slot, Error reason);
   void drop(const std::shared_ptr<Entry>& entry);
   void watch_memory();
+  void free_memory(Slot& largest, size_t used);
 
   EventLoop& loop_;
   PoolConfig config_;

@@ -12,8 +12,19 @@ struct Result {
 };
 using Outcome = std::variant<Result, Error>;
 
+// One file of a result that has many.
+struct NamedFile {
+  std::string name;  // Has no folder in it.
+  Bytes content;
+};
+
+struct OpenedFile {
+  Descriptor file;
+  std::optional<std::string> asset_name;  // Set if it is a stored asset.
+};
+
 // Opens what a worker asks for, read-only, or throws an Error that says why not. The request is untrusted.
-using FileOpener = std::function<Descriptor(const message::FileRequest&)>;
+using FileOpener = std::function<OpenedFile(const message::FileRequest&)>;
 
 // A job and what its parent needs to see it through.
 struct Task {
@@ -21,6 +32,9 @@ struct Task {
   std::shared_ptr<const Descriptor> input;
   FileOpener open_file;
   std::function<void(Outcome)> finish;  // Called once, unless the task is dropped first.
+  // Gets each file of a result that has many, before `finish`. The worker waits until `proceed` is called.
+  std::function<void(NamedFile, std::function<void()> proceed)> take_part;
+  std::vector<std::string> assets;  // Those that it is likely to use. A worker that had them lately is preferred.
 };
 
 }  // namespace farframe

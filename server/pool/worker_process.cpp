@@ -75,8 +75,8 @@ void WorkerProcess::send(message::Any message, int file) {
 
 void WorkerProcess::answer(const message::FileRequest& request, const FileOpener& open_file) {
   try {
-    const Descriptor file = open_file(request);
-    send(message::FileReply{}, file.get());
+    const auto [file, asset_name] = open_file(request);
+    send(message::FileReply{"", asset_name.has_value(), asset_name.value_or("")}, file.get());
   } catch (const Error& refusal) {
     send(message::FileReply{refusal.what()});
   }

@@ -1,37 +1,116 @@
 #include "server/worker/job_sources.h"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "protocol/asset_id.h"
 #include "renderer/import/import.h"
+#include "renderer/import/paths.h"
 #include "renderer/scene/data_uri.h"
-#include "server/worker/parent_files.h"
+#include "renderer/scene/text.h"
 
 namespace farframe {
+namespace {
 
-Bytes JobSources::open(std::string_view source) {
+// The name is a hint to the format, and an asset may be deleted and stored again under another.
+std::string key_of_asset(std::string_view id, std::string_view name) {
+  return fmt::format("{}:{}", id, name);
+}
+
+}  // namespace
+
+const Bytes& JobSources::input() {
+  if (!input_bytes_) input_bytes_ = map_file(input_.get(), job_.input_size);
+  return *input_bytes_;
+}
+
+JobSources::Subject JobSources::read_input() {
+  const Settings settings = with_options({}, job_.options);
+  const bool is_stored = !job_.asset.empty();
+  const std::string& name = job_.input_path.empty() && !is_stored ? settings.name : job_.input_path;
+  Subject subject;
+  const auto load = [&]() -> std::shared_ptr<const Model> {
+    if (auto scene = settings.model.entry ? std::nullopt : find_scene(input())) {
+      subject.scene = scene->document;
+      bundle_ = std::move(scene->bundle);
+      scene_path_ = scene->path;
+      return nullptr;
+    }
+    ParentFolder beside(parent_, "");
+    return std::make_shared<const Model>(import_model(input(), name, settings.model, beside));
+  };
+  subject.model = is_stored ? ready_.model(key_of_asset(job_.asset, name), settings.model, load) : load();
+  return subject;
+}
+
+std::optional<JobSources::Opened> JobSources::open_in_bundle(std::string_view source) {
+  const std::string path = std::string(folder_of(scene_path_)) + as_relative_path(source);
+  const std::vector<std::string> paths = bundle_->list();
+  auto found = std::ranges::find(paths, path);
+  // A form's files often lose their folders.
+  const auto is_namesake = [&](const std::string& other) { return equal_ignoring_case(name_of(other), name_of(path)); };
+  if (found == paths.end() && std::ranges::count_if(paths, is_namesake) == 1)
+    found = std::ranges::find_if(paths, is_namesake);
+  if (found == paths.end()) return std::nullopt;
+  return Opened{[this, name = *found] { return bundle_->open(name).value_or(Bytes()); }, *found,
+                job_.asset.empty() ? "" : job_.asset + "/" + *found, bundle_};
+}
+
+JobSources::Opened JobSources::open(std::string_view source) {
   if (source.empty()) throw Error(ErrorCode::invalid_scene, "the source is empty");
-  if (!is_data_uri(source)) return request_source(parent_, source);
-  const auto bytes = decode_data_uri(source);
-  if (!bytes)
+  if (is_data_uri(source)) {
+    const auto bytes = decode_data_uri(source);
+    if (bytes) return {[bytes] { return *bytes; }};
     throw Error(ErrorCode::invalid_scene,
                 "expected a data: URI such as \"data:image/png;base64,iVBOR...\", but this one is malformed");
-  return *bytes;
+  }
+  if (bundle_) {
+    if (auto opened = open_in_bundle(source)) return std::move(*opened);
+    if (!is_asset_id(source)) throw Error(ErrorCode::invalid_scene, "{} did not come with the scene", quote(source));
+  }
+  // The parent is asked even for what is ready, since it may have been deleted.
+  const auto sent = std::make_shared<const SourceFile>(request_source(parent_, source));
+  const auto read = [sent] { return map_file(sent->file.get(), file_size(sent->file.get())); };
+  if (sent->reply.is_asset) return {read, sent->reply.asset_name, key_of_asset(source, sent->reply.asset_name)};
+  return {read, std::filesystem::path(source).filename(), "",
+          std::make_shared<ParentFolder>(parent_, std::string(source))};
 }
 
 std::shared_ptr<const Model> JobSources::model(std::string_view source, const ModelOptions& options) {
-  if (const auto known = models_.find(source); known != models_.end()) return known->second;
-  const Bytes bytes = open(source);
-  Folder nothing;
-  ParentFolder beside(parent_, is_data_uri(source) ? "" : std::string(source));
-  Model model = is_data_uri(source) ? import_model(bytes, "", options, nothing)
-                                    : import_model(bytes, std::filesystem::path(source).filename(), options, beside);
-  return models_[std::string(source)] = std::make_shared<const Model>(std::move(model));
+  if (const auto known = models_.find(source); known != models_.end() && known->second.options == options) {
+    known->second.is_in_use = true;
+    return known->second.thing;
+  }
+  const Opened opened = open(source);
+  const auto load = [&] {
+    const Bytes bytes = opened.read();
+    if (!options.entry && find_scene(bytes))
+      throw Error(ErrorCode::invalid_scene, "expected a model, but this is a scene");
+    return std::make_shared<const Model>(import_model(bytes, opened.name, options, *opened.folder));
+  };
+  const auto model = opened.key.empty() ? load() : ready_.model(opened.key, options, load);
+  return (models_[std::string(source)] = {model, options}).thing;
 }
 
 std::shared_ptr<const EncodedImage> JobSources::image(std::string_view source, const std::string& pointer) {
-  if (const auto known = images_.find(source); known != images_.end()) return known->second;
-  auto image = std::make_shared<const EncodedImage>(EncodedImage{open(source), pointer, true});
-  return images_[std::string(source)] = std::move(image);
+  if (const auto known = images_.find(source); known != images_.end()) {
+    known->second.is_in_use = true;
+    return known->second.thing;
+  }
+  const Opened opened = open(source);
+  const auto load = [&] { return std::make_shared<const EncodedImage>(EncodedImage{opened.read(), pointer, true}); };
+  // An image carries its pointer into any error, so one from another place in another scene won't do.
+  const auto image = opened.key.empty() ? load() : ready_.image(opened.key + '\0' + pointer, load);
+  return (images_[std::string(source)] = {image}).thing;
+}
+
+void JobSources::drop_unused() {
+  const auto sweep = [](auto& loaded) {
+    for (auto entry = loaded.begin(); entry != loaded.end();)
+      entry = std::exchange(entry->second.is_in_use, false) ? std::next(entry) : loaded.erase(entry);
+  };
+  sweep(models_);
+  sweep(images_);
 }
 
 }  // namespace farframe

@@ -3,24 +3,58 @@
 #include <map>
 
 #include "protocol/scene/sources.h"
-#include "protocol/worker/channel.h"
+#include "server/worker/parent_files.h"
+#include "server/worker/ready_assets.h"
+#include "server/worker/scene_file.h"
 
 namespace farframe {
 
-// Loads what one job's scene names, each source once.
+// Loads one job's input and what it names, each source once.
 class JobSources : public Sources {
  public:
-  explicit JobSources(Channel& parent) : parent_(parent) {}
+  JobSources(const message::Job& job, const Descriptor& input, Channel& parent, ReadyAssets& ready)
+      : job_(job), input_(input), parent_(parent), ready_(ready) {}
+
+  const Bytes& input();
+  // One of the two is set.
+  struct Subject {
+    std::shared_ptr<const Model> model;
+    std::optional<Json> scene;
+  };
+  Subject read_input();
 
   std::shared_ptr<const Model> model(std::string_view source, const ModelOptions& options) override;
   std::shared_ptr<const EncodedImage> image(std::string_view source, const std::string& pointer) override;
 
- private:
-  Bytes open(std::string_view source);
+  // Lets go of what has not been asked for since the last call, so that many views don't add up.
+  void drop_unused();
 
+ private:
+  struct Opened {
+    std::function<Bytes()> read;  // Not called for what is ready.
+    std::string name;
+    std::string key;  // For ReadyAssets. Empty unless it is stored.
+    std::shared_ptr<Folder> folder = std::make_shared<Folder>();
+  };
+  template <class Thing>
+  struct Loaded {
+    std::shared_ptr<const Thing> thing;
+    ModelOptions options;
+    bool is_in_use = true;
+  };
+
+  Opened open(std::string_view source);
+  std::optional<Opened> open_in_bundle(std::string_view source);
+
+  const message::Job& job_;
+  const Descriptor& input_;
   Channel& parent_;
-  std::map<std::string, std::shared_ptr<const Model>, std::less<>> models_;
-  std::map<std::string, std::shared_ptr<const EncodedImage>, std::less<>> images_;
+  ReadyAssets& ready_;
+  std::optional<Bytes> input_bytes_;
+  std::shared_ptr<Folder> bundle_;  // If the scene came in one.
+  std::string scene_path_;
+  std::map<std::string, Loaded<Model>, std::less<>> models_;
+  std::map<std::string, Loaded<EncodedImage>, std::less<>> images_;
 };
 
 }  // namespace farframe

@@ -6,8 +6,13 @@
 // A worker opens no user's path. It asks its parent, which decides what it may see.
 namespace farframe {
 
+struct SourceFile {
+  Descriptor file;
+  message::FileReply reply;
+};
+
 // Throws the parent's refusal as an Error.
-Bytes request_source(Channel& parent, std::string_view source);
+SourceFile request_source(Channel& parent, std::string_view source);
 
 // The folder that a model lies in.
 class ParentFolder : public Folder {

@@ -10,6 +10,7 @@
 #include "protocol/scene/scene_reader.h"
 #include "renderer/gl/context.h"
 #include "renderer/scene/shapes.h"
+#include "server/worker/inspect_job.h"
 #include "server/worker/render_job.h"
 
 namespace farframe {
@@ -58,9 +59,17 @@ std::optional<Channel::Received> wait_for_work(Channel& parent) {
 }
 
 void serve(Channel& parent, Renderer& renderer) {
+  ReadyAssets ready;
   while (const auto received = wait_for_work(parent)) {
     try {
-      run_render_job(std::get<message::Job>(received->message), received->file, parent, renderer);
+      const auto& job = std::get<message::Job>(received->message);
+      ready.set_budget(job.ready_budget);
+      JobSources sources(job, received->file, parent, ready);
+      if (job.kind == message::Job::Kind::inspect) {
+        run_inspect_job(job, sources, parent);
+      } else {
+        run_render_job(job, sources, parent, renderer);
+      }
     } catch (const std::exception&) {
       parent.send(message::Failed{current_error()});
     }

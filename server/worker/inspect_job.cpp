@@ -1,0 +1,70 @@
+#include "server/worker/inspect_job.h"
+
+#include "protocol/facts.h"
+#include "protocol/problem.h"
+#include "protocol/scene/views.h"
+#include "renderer/image/decode.h"
+#include "renderer/image/panorama.h"
+
+namespace farframe {
+namespace {
+
+struct Findings {
+  std::string kind, format;
+  Json::Object facts;
+  Warnings warnings;
+};
+
+// An OBJ's comment could start the same way.
+bool is_radiance(std::string_view file) {
+  return file.starts_with("#?") &&
+         (file.starts_with("#?RADIANCE") || file.substr(0, 4096).find("\nFORMAT=") != std::string_view::npos);
+}
+
+// Only decoding all of it shows that it is whole.
+template <class Decode>
+Findings inspect_pixels(std::string kind, std::string_view format, std::string_view file, const Decode& decode) {
+  try {
+    const auto pixels = decode(file);
+    return {std::move(kind), std::string(format), {{"width", pixels.width}, {"height", pixels.height}}};
+  } catch (const Error& error) {
+    throw Error(error.code(), "the image can't be used: {}", error.what());
+  }
+}
+
+Findings inspect_scene(const Json& document, JobSources& sources) {
+  Findings found{"scene", "json"};
+  SceneReader reader(sources);
+  found.facts = geometry_facts(reader.read(document, {}, found.warnings).root);
+  if (Views::are_asked_for(document)) found.facts.emplace_back("views", Views(document, {}).size());
+  return found;
+}
+
+Findings inspect(JobSources& sources) {
+  const std::string_view file = sources.input().view();
+  if (is_radiance(file)) return inspect_pixels("environment", "hdr", file, decode_panorama);
+  const auto header = read_image_header(file);
+  if (header && header->format != "image") return inspect_pixels("image", header->format, file, decode_image);
+  try {
+    const auto [model, scene] = sources.read_input();
+    if (scene) return inspect_scene(*scene, sources);
+    return {"model", model->format, model_facts(*model), model->warnings};
+  } catch (const Error& error) {
+    // A TGA has no signature, so the rarer images are only believed of what is no model.
+    if (!header || error.pointer() || error.code() == ErrorCode::limit_exceeded) throw;
+    return inspect_pixels("image", header->format, file, decode_image);
+  }
+}
+
+}  // namespace
+
+void run_inspect_job(const message::Job& job, JobSources& sources, Channel& parent) {
+  const Findings found = inspect(sources);
+  Json::Object facts{
+      {"kind", found.kind}, {"format", found.format}, {"name", job.input_path}, {"size", job.input_size}};
+  facts.insert(facts.end(), found.facts.begin(), found.facts.end());
+  facts.emplace_back("warnings", to_json(found.warnings));
+  parent.send(message::Done{"application/json", found.warnings}, seal_bytes(Json(std::move(facts)).dump()).get());
+}
+
+}  // namespace farframe
