@@ -6,9 +6,12 @@ add_compile_definitions(FARFRAME_VERSION="${PROJECT_VERSION}")
 
 farframe_component(worker USES protocol import draw)
 farframe_component(pool USES protocol LIBRARIES Boost::headers spdlog::spdlog)
+farframe_component(store USES protocol PACKAGES libcrypto libisal)
 farframe_component(net LIBRARIES Boost::url)
-farframe_component(api USES protocol net pool)
+farframe_component(api USES protocol net pool store)
 farframe_component(cli USES api worker LIBRARIES CLI11::CLI11)
 
 add_executable(farframe main.cpp)
 target_link_libraries(farframe PRIVATE farframe_cli)
+# Cached pictures are keyed by it.
+target_link_options(farframe PRIVATE LINKER:--build-id)

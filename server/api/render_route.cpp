@@ -1,19 +1,15 @@
-#include "renderer/scene/text.h"
+#include "server/api/asset_tasks.h"
+#include "server/api/render_reply.h"
 #include "server/api/replies.h"
 #include "server/api/routes.h"
 
 namespace farframe {
 namespace {
 
-Descriptor refuse_file(const message::FileRequest& request) {
-  throw Error(ErrorCode::invalid_scene, "expected a data: URI, but found {}; the server opens no paths or URLs",
-              quote(request.source));
-}
-
 class RenderExchange : public net::Exchange {
  public:
   RenderExchange(const Call& call, OptionValues options)
-      : pool_(call.service.pool),
+      : service_(call.service),
         options_(std::move(options)),
         body_(call.service.uploads.begin(call.request.content_length)) {}
 
@@ -22,20 +18,17 @@ class RenderExchange : public net::Exchange {
   void body_arrived(size_t count) override { body_.arrived(count); }
 
   void respond(Reply reply) override {
-    if (body_.size() == 0) {
-      throw Error(ErrorCode::empty_model,
-                  "the body is empty; post a scene or a model, as with curl --data-binary @FILE");
-    }
-    ticket_ = pool_.submit({{options_, body_.size()}, body_.file(), refuse_file, [reply](const Outcome& outcome) {
-                              reply(outcome_reply(outcome));
-                            }});
+    if (body_.size() == 0) throw empty_body_error();
+    Task task{{options_, body_.size()}, body_.file(), asset_opener(service_.assets)};
+    task.assets = assets_named_in(options_, body_.view());
+    render_ = start_render(service_.pool, std::move(task), reply);
   }
 
  private:
-  Pool& pool_;
+  Service& service_;
   OptionValues options_;
   Uploads::Body body_;
-  Pool::Ticket ticket_;
+  Pool::Ticket render_;
 };
 
 }  // namespace

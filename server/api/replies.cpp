@@ -1,5 +1,7 @@
 #include "server/api/replies.h"
 
+#include <algorithm>
+
 #include "protocol/problem.h"
 #include "renderer/scene/text.h"
 
@@ -64,6 +66,14 @@ OptionValues query_options(const net::Request& request) {
       throw Error(ErrorCode::invalid_option, "the option {} is given twice", quote(name));
   }
   return options;
+}
+
+OptionValues query_options(const net::Request& request, std::initializer_list<std::string_view> known) {
+  for (const auto& [name, value] : request.query) {
+    if (std::ranges::find(known, name) == known.end())
+      throw Error(ErrorCode::invalid_option, "unknown option {}; {}", quote(name), suggest(name, known));
+  }
+  return query_options(request);
 }
 
 }  // namespace farframe

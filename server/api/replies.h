@@ -18,5 +18,7 @@ std::unique_ptr<net::Exchange> answer_now(net::Response response);
 
 // Throws `invalid_option` if a name is given twice.
 OptionValues query_options(const net::Request& request);
+// Also if a name is not among `known`.
+OptionValues query_options(const net::Request& request, std::initializer_list<std::string_view> known);
 
 }  // namespace farframe

@@ -19,6 +19,11 @@ struct Route {
 
 constexpr Route route_table[] = {
     {"POST", "/v1/render", routes::render},
+    {"POST", "/v1/assets", routes::add_asset},
+    {"GET", "/v1/assets", routes::list_assets},
+    {"GET", "/v1/assets/*", routes::get_asset},
+    {"DELETE", "/v1/assets/*", routes::delete_asset},
+    {"GET", "/v1/assets/*/render", routes::render_asset},
     {"GET", "/v1/info", routes::info},
     {"GET", "/healthz", routes::health},
     {"GET", "/readyz", routes::readiness},

@@ -8,6 +8,12 @@ using Exchange = std::unique_ptr<net::Exchange>;
 
 Exchange render(const Call& call);
 
+Exchange add_asset(const Call& call);
+Exchange list_assets(const Call& call);
+Exchange get_asset(const Call& call);
+Exchange delete_asset(const Call& call);
+Exchange render_asset(const Call& call);
+
 Exchange health(const Call& call);
 Exchange readiness(const Call& call);
 Exchange info(const Call& call);

@@ -1,14 +1,17 @@
 #pragma once
 
+#include "server/api/shared_renders.h"
 #include "server/api/uploads.h"
 #include "server/net/http.h"
 #include "server/pool/pool.h"
+#include "server/store/asset_store.h"
 
 namespace farframe {
 
 struct ServiceConfig {
   size_t largest_body = size_t{4} << 30;
   size_t upload_budget = 0;  // For all bodies in flight.
+  size_t cache_size = size_t{1} << 30;
 };
 
 // What the routes share.
@@ -16,7 +19,11 @@ struct Service {
   ServiceConfig config;
   EventLoop& loop;
   Pool& pool;
+  const AssetStore& assets;
+  PictureCache& pictures;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
+  SharedRenders renders{loop, pool, pictures};
+  std::shared_ptr<int> asset_uploads = std::make_shared<int>();  // Each one under way holds a copy.
 };
 
 // A request that a route has matched.

@@ -19,6 +19,8 @@ Exchange info(const Call& call) {
                             {"timeout_seconds", pool.config().timeout},
                             {"waiting_requests", pool.config().most_waiting},
                             {"memory_bytes", pool.config().memory_limit},
+                            {"ready_memory_bytes", pool.config().ready_budget},
+                            {"cache_bytes", call.service.config.cache_size},
                             {"picture_side", limits::picture_side},
                             {"texture_side", limits::texture_side},
                             {"texture_pixels", limits::texture_pixels},

@@ -6,19 +6,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "renderer/scene/error.h"
-
 namespace farframe {
 namespace {
 
 constexpr size_t first_size = 256 << 10, largest_step = 16 << 20, most_spares = 8;
 
-Error too_large(size_t limit) {
-  return {ErrorCode::too_large, "the body is larger than the limit of {} bytes; the server's --max-body sets it",
-          limit};
+}  // namespace
+
+void check_body_size(uint64_t size, size_t limit) {
+  if (size <= limit) return;
+  throw Error(ErrorCode::too_large, "the body is larger than the limit of {} bytes; the server's --max-body sets it",
+              limit);
 }
 
-}  // namespace
+Error empty_body_error() {
+  return {ErrorCode::empty_model, "the body is empty; post a scene or a model, as with curl --data-binary @FILE"};
+}
 
 struct Uploads::Buffer {
   explicit Buffer(std::shared_ptr<size_t> all_buffers) : total(std::move(all_buffers)) {
@@ -67,7 +70,7 @@ Uploads::Uploads(EventLoop& loop, size_t largest_body, size_t budget)
     : state_(std::make_shared<State>(loop, largest_body, std::max(budget, largest_body + largest_step))) {}
 
 Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
-  if (length.value_or(0) > state_->largest_body) throw too_large(state_->largest_body);
+  check_body_size(length.value_or(0), state_->largest_body);
   auto& spares = state_->spares;
   const auto misfit = [&](const auto& spare) {
     return std::abs(static_cast<int64_t>(spare->capacity) - static_cast<int64_t>(length.value_or(0)));
@@ -98,7 +101,7 @@ std::span<char> Uploads::Body::space() {
 
 void Uploads::Body::arrived(size_t count) {
   size_ += count;
-  if (size_ > state_->largest_body) throw too_large(state_->largest_body);
+  check_body_size(size_, state_->largest_body);
 }
 
 std::string_view Uploads::Body::view() const {

@@ -4,9 +4,14 @@
 #include <span>
 
 #include "protocol/worker/descriptor.h"
+#include "renderer/scene/error.h"
 #include "server/pool/event_loop.h"
 
 namespace farframe {
+
+// Throws `too_large`.
+void check_body_size(uint64_t size, size_t limit);
+Error empty_body_error();
 
 // Request bodies in shared memory, against one budget. Buffers are used again, because the kernel takes longer to
 // supply fresh pages than the network takes to fill them; those left over are freed after an idle moment.

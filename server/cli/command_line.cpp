@@ -73,7 +73,10 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   command.add_option("--idle-timeout", serve.listener.idle_timeout, "Seconds to wait for a silent client")
       ->check(CLI::Range(0.01, 1e6).description(""));
   add_size(command, "--max-body", serve.service.largest_body, "The largest request body");
+  add_size(command, "--cache-size", serve.service.cache_size, "Disk space for the pictures of stored assets");
   add_worker_flags(command, serve.pool);
+  serve.pool.ready_budget = std::min(serve.pool.memory_limit / 4, serve.pool.workers << 30);
+  add_size(command, "--ready-memory", serve.pool.ready_budget, "Memory in which workers keep stored assets ready");
   for (CLI::Option* flag : command.get_options()) {
     std::string variable = "FARFRAME_" + flag->get_single_name();
     for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
@@ -83,14 +86,23 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
 }
 
 CLI::App* add_render(CLI::App& app, RenderCommand& render) {
-  CLI::App& command = *app.add_subcommand("render", "Make one picture from a scene or a model, with no server");
+  CLI::App& command = *app.add_subcommand("render", "Make pictures from a scene or a model, with no server");
   command.add_option("INPUT", render.input, "A scene or a model. - reads standard input")->required();
   command
       .add_option("-o,--output", render.output,
-                  "The picture, in the format that its ending names. - is standard output")
+                  "The picture, in the format that its ending names. For views or passes, a folder or a .zip. "
+                  "- is standard output")
       ->required();
   add_worker_flags(command, render.pool);
   add_picture_options(command, render.options);
+  return &command;
+}
+
+CLI::App* add_info(CLI::App& app, InfoCommand& info) {
+  CLI::App& command = *app.add_subcommand("info", "Say what a model holds");
+  command.add_option("FILE", info.input, "A model, a scene, an image or an HDR. - reads standard input")->required();
+  command.add_flag("--json", info.as_json, "Print JSON");
+  add_worker_flags(command, info.pool);
   return &command;
 }
 
@@ -127,13 +139,16 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(1);
   ServeCommand serve;
   RenderCommand render;
+  InfoCommand info;
   const CLI::App* serving = add_serve(app, serve);
   const CLI::App* rendering = add_render(app, render);
+  const CLI::App* informing = add_info(app, info);
   app.add_subcommand("doctor", "Say which back ends work here, and how to mend the others");
   try {
     app.parse(argc, argv);
     if (*serving) return serve.run();
     spdlog::set_level(spdlog::level::off);
+    if (*informing) return info.run();
     return *rendering ? render.run() : run_doctor();
   } catch (const CLI::Success& request) {
     return app.exit(request);

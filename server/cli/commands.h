@@ -25,6 +25,14 @@ struct RenderCommand {
   int run() const;
 };
 
+struct InfoCommand {
+  std::string input;
+  bool as_json = false;
+  PoolConfig pool;
+
+  int run() const;
+};
+
 int run_doctor();
 
 int run_command_line(int argc, char** argv);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "renderer/scene/text.h"
+#include "server/store/data_folder.h"
 
 namespace farframe {
 namespace {
@@ -74,30 +75,55 @@ Task local_task(const fs::path& input, OptionValues options) {
     std::string named = request.source;
     std::error_code ignored;
     if (!fs::exists(folder / named, ignored)) std::ranges::replace(named, '\\', '/');
-    if (request.kind == source) return open_regular_file(folder / named);
+    if (request.kind == source) return OpenedFile{open_regular_file(folder / named)};
     const fs::path beside = named.empty() ? folder : (folder / named).parent_path();
-    return request.kind == listing ? list_folder(beside) : open_companion(beside, request.path);
+    return OpenedFile{request.kind == listing ? list_folder(beside) : open_companion(beside, request.path)};
   };
   return {{std::move(options), file_size(file->get()), input.filename()}, file, open_file};
 }
 
-void write_output(const fs::path& path, std::string_view bytes) {
-  if (path == "-") return write_all(STDOUT_FILENO, bytes);
+template <class Step>
+void OutputFile::attempt(const Step& step) const {
+  try {
+    step();
+  } catch (const std::system_error& failure) {
+    throw file_error("write", path_, failure.code().message());
+  }
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  if (path_ == "-") {
+    file_ = Descriptor(dup(STDOUT_FILENO));
+    return;
+  }
   std::error_code ignored;
   // Renaming onto a device or a link would replace it.
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  const bool is_in_place = fs::exists(status) && !fs::is_regular_file(status);
-  const fs::path written = is_in_place ? path : path.parent_path() / fmt::format(".farframe-{}.tmp", getpid());
-  try {
-    if (path.has_parent_path()) fs::create_directories(path.parent_path());
-    const Descriptor file(
-        static_cast<int>(check_call(open(written.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "open")));
-    write_all(file.get(), bytes);
-    if (!is_in_place) fs::rename(written, path);
-  } catch (const std::system_error& failure) {
-    if (!is_in_place) fs::remove(written, ignored);
-    throw file_error("write", path, failure.code().message());
-  }
+  const fs::file_status status = fs::symlink_status(path_, ignored);
+  if (!fs::exists(status) || fs::is_regular_file(status))
+    temporary_ = path_.parent_path() / fmt::format(".farframe-{}.tmp", getpid());
+  attempt([&] {
+    if (path_.has_parent_path()) fs::create_directories(path_.parent_path());
+    file_ = open_path(temporary_.empty() ? path_ : temporary_, O_WRONLY | O_CREAT | O_TRUNC);
+  });
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  attempt([&] { write_all(file_.get(), bytes); });
+}
+
+void OutputFile::finish() {
+  if (!temporary_.empty()) attempt([&] { fs::rename(temporary_, path_); });
+  temporary_.clear();
+}
+
+void write_output(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.finish();
 }
 
 }  // namespace farframe

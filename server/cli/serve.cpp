@@ -1,4 +1,4 @@
-#include <filesystem>
+#include <csignal>
 
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -18,6 +18,14 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureCache& pictures) {
+  const auto tidy = [&] {
+    folder.sweep();
+    pictures.trim();
+  };
+  loop.offload(tidy, [&] { timer.after(std::chrono::minutes(10), [&] { keep_tidy(loop, timer, folder, pictures); }); });
+}
+
 }  // namespace
 
 int ServeCommand::run() const {
@@ -27,15 +35,22 @@ int ServeCommand::run() const {
                 quote(listener.host));
   }
   allow_many_descriptors();
-  std::filesystem::create_directories(data_dir);
+  // A write past the limit on a file's size then fails as it would on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // These outlive the loop, whose background threads use them.
+  const DataFolder folder(data_dir);
+  const AssetStore assets(folder);
+  PictureCache pictures(folder, service.cache_size);
 
   EventLoop loop;
+  Timer tidying(loop);
+  keep_tidy(loop, tidying, folder, pictures);
   std::optional<Error> failure;
   Pool workers(loop, pool, [&](std::optional<Error> error) {
     failure = std::move(error);
     loop.stop();
   });
-  Service shared{service, loop, workers};
+  Service shared{service, loop, workers, assets, pictures};
   Router router(shared);
   net::Listener server(loop.context(), listener, router);
   loop.run();

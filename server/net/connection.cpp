@@ -117,6 +117,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue"))
       co_await send("HTTP/1.1 100 Continue\r\n\r\n");
     while (parser.chunked() && !parser.is_done()) {
+      if (!exchange.has_room()) co_await wait_for_room(exchange);
       const std::span<char> space = exchange.body_space();
       parser.get().body().data = space.data();
       parser.get().body().size = space.size();
@@ -127,6 +128,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     // A body of known length goes from the socket straight to where it is wanted.
     for (uint64_t left = parser.content_length().value_or(0); left > 0;) {
+      if (!exchange.has_room()) co_await wait_for_room(exchange);
       const std::span<char> space = exchange.body_space();
       const auto target = asio::buffer(space.data(), std::min<uint64_t>(space.size(), left));
       size_t count = asio::buffer_copy(target, buffer_.data());
@@ -136,6 +138,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
       note_progress(count);
       left -= count;
     }
+  }
+
+  // The wait is ours, so it does not count against the client.
+  awaitable<void> wait_for_room(Exchange& exchange) {
+    const Clock::duration left = deadline_ - Clock::now();
+    const auto start = [&](const std::function<void(bool)>& done) { exchange.wait_for_room([done] { done(true); }); };
+    co_await wait_for<bool>(start);
+    deadline_ = Clock::now() + left;
   }
 
   // Calls `start` with a callback, and waits for its value. Throws if the client hangs up meanwhile.

@@ -61,6 +61,9 @@ class Exchange {
   virtual ~Exchange() = default;
   // If false, the reply is sent without reading any body.
   virtual bool wants_body() const { return false; }
+  // While false, no more of the body is read. wait_for_room is then called, and calls back once this is true.
+  virtual bool has_room() const { return true; }
+  virtual void wait_for_room(std::function<void()> /*resume*/) {}
   // Where the body's next bytes go. Not empty.
   virtual std::span<char> body_space() { return {}; }
   virtual void body_arrived(size_t /*count*/) {}

@@ -1,0 +1,67 @@
+#include "server/api/asset_tasks.h"
+
+#include "protocol/scene/scene_reader.h"
+#include "renderer/scene/text.h"
+
+namespace farframe {
+
+FileOpener asset_opener(const AssetStore& store) {
+  return [&store](const message::FileRequest& request) {
+    if (request.kind != message::FileRequest::Kind::source || !is_asset_id(request.source)) {
+      throw Error(ErrorCode::invalid_scene,
+                  "expected an asset id or a data: URI, but found {}; the server opens no paths or URLs",
+                  quote(request.source));
+    }
+    OpenedFile opened{store.open(request.source), require_asset(store, request.source).name()};
+    if (!opened.file) throw no_such_asset(request.source);
+    return opened;
+  };
+}
+
+std::vector<std::string> assets_named_in(const OptionValues& options, std::string_view scene) {
+  // A scene is not parsed here, so its ids are only a hint.
+  constexpr size_t most_searched = 64 << 10, most_hints = 32;
+  std::vector<std::string> ids;
+  for (const auto& [name, value] : options) {
+    if (name != "name" && is_asset_id(value)) ids.push_back(value);
+  }
+  scene = scene.substr(0, looks_like_json(scene) ? most_searched : 0);
+  for (size_t at = scene.find('"'); at != std::string_view::npos && ids.size() < most_hints;
+       at = scene.find('"', at + 1)) {
+    const std::string_view text = scene.substr(at + 1, scene.find('"', at + 1) - at - 1);
+    if (is_asset_id(text)) ids.emplace_back(text);
+  }
+  return ids;
+}
+
+Asset require_asset(const AssetStore& store, std::string_view id) {
+  std::optional<Asset> asset = store.find(id);
+  if (!asset) throw no_such_asset(id);
+  return std::move(*asset);
+}
+
+Error no_such_asset(std::string_view id) {
+  if (is_asset_id(id)) return {ErrorCode::not_found, "there is no asset {}; POST /v1/assets stores one", id};
+  return {ErrorCode::not_found, "there is no asset {}; an id is 64 lower-case hex digits", quote(id)};
+}
+
+Task asset_task(const AssetStore& store, const Asset& asset, OptionValues options) {
+  auto file = std::make_shared<const Descriptor>(store.open(asset.id()));
+  if (!*file) throw no_such_asset(asset.id());
+  Task task{{std::move(options), file_size(file->get()), asset.name(), asset.id()}, file, asset_opener(store)};
+  task.assets = assets_named_in(task.job.options);
+  task.assets.push_back(asset.id());
+  return task;
+}
+
+Json::Object asset_facts(const std::string& id, const Result& inspected) {
+  const Json found = Json::parse(inspected.content.view());
+  if (!found.object()) throw std::runtime_error("a worker's facts are malformed");
+  Json::Object facts{{"id", id}};
+  for (const auto& fact : *found.object()) {
+    if (fact.first != "id") facts.push_back(fact);
+  }
+  return facts;
+}
+
+}  // namespace farframe

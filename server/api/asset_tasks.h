@@ -1,0 +1,25 @@
+#pragma once
+
+#include "server/pool/task.h"
+#include "server/store/asset_store.h"
+
+// Where the store meets the pool.
+namespace farframe {
+
+// Lets a worker read stored assets, and nothing else.
+FileOpener asset_opener(const AssetStore& store);
+
+// The asset ids among the options' values and in the start of a scene's text.
+std::vector<std::string> assets_named_in(const OptionValues& options, std::string_view scene = {});
+
+// Throws `not_found`.
+Asset require_asset(const AssetStore& store, std::string_view id);
+Error no_such_asset(std::string_view id);
+
+// Draws a stored model or scene. Throws `not_found`.
+Task asset_task(const AssetStore& store, const Asset& asset, OptionValues options);
+
+// The id, then what an `inspect` job found.
+Json::Object asset_facts(const std::string& id, const Result& inspected);
+
+}  // namespace farframe
