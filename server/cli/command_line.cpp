@@ -75,7 +75,7 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   add_size(command, "--max-body", serve.service.largest_body, "The largest request body");
   add_size(command, "--cache-size", serve.service.cache_size, "Disk space for the pictures of stored assets");
   add_worker_flags(command, serve.pool);
-  serve.pool.ready_budget = std::min(serve.pool.memory_limit / 4, serve.pool.workers << 30);
+  serve.pool.ready_budget = std::min(serve.pool.memory_limit / 4, usable_cores() << 30);
   add_size(command, "--ready-memory", serve.pool.ready_budget, "Memory in which workers keep stored assets ready");
   for (CLI::Option* flag : command.get_options()) {
     std::string variable = "FARFRAME_" + flag->get_single_name();
