@@ -1,11 +1,12 @@
 find_package(embree REQUIRED)
 find_package(fmt REQUIRED)
+find_package(meshoptimizer REQUIRED)
 find_package(TBB REQUIRED)
 
 farframe_component(scene LIBRARIES fmt::fmt TBB::tbb)
 farframe_component(image USES scene PACKAGES libisal libturbojpeg libwebp spng stb zlib)
 add_subdirectory(import)
 farframe_component(gl LIBRARIES ${CMAKE_DL_LIBS})
-farframe_component(visibility USES scene PACKAGES libhwy LIBRARIES embree)
+farframe_component(visibility USES scene PACKAGES libhwy LIBRARIES embree meshoptimizer::meshoptimizer)
 farframe_component(draw USES scene image gl visibility)
 farframe_embed(farframe_draw shaders *.glsl)

@@ -164,7 +164,10 @@ class SceneReader::Reading {
 bool looks_like_json(std::string_view text) {
   // A binary STL's header can start with anything, but has a zero byte soon after.
   const std::string_view start = trim(text.substr(0, 4096));
-  return (start.starts_with('{') || start.starts_with('[')) && start.find('\0') == std::string_view::npos;
+  const bool has_preamble =
+      (start.starts_with('/') || start.starts_with("```")) && start.find('{') != std::string_view::npos;
+  return (start.starts_with('{') || start.starts_with('[') || has_preamble) &&
+         start.find('\0') == std::string_view::npos;
 }
 
 Scene bare_scene(const Model& model, Settings settings, Sources& sources) {

@@ -4,22 +4,35 @@
 #include <cmath>
 
 #include "renderer/image/srgb.h"
+#include "renderer/scene/lanes.h"
 
 namespace farframe {
 namespace {
 
 glm::vec4 over(const glm::vec4& front, const glm::vec4& back) {
-  return front + back * (1 - front.a);
+  return to_vector(to_lanes(front) + to_lanes(back) * (1 - front.a));
+}
+
+// For a colour that is not premultiplied.
+[[gnu::always_inline]] inline Pixel encode(const SrgbTables& tables, Lanes color) {
+  const Lanes clamped = min_lanes(max_lanes(color, Lanes{}), Lanes{} + 1);
+  const auto steps =
+      __builtin_convertvector(clamped * Lanes{65535, 65535, 65535, 255} + Lanes{0, 0, 0, 0.5f}, IntLanes);
+  return {tables.encode(steps[0]), tables.encode(steps[1]), tables.encode(steps[2]), static_cast<uint8_t>(steps[3])};
 }
 
 Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
-  if (!(color.a >= 0.5f / 255)) return {};
-  const float scale = 65535 / color.a;
-  const auto channel = [&](float value) {
-    return tables.encode(static_cast<uint32_t>(std::min(65535.f, std::max(0.f, value * scale))));
-  };
-  return {channel(color.r), channel(color.g), channel(color.b),
-          static_cast<uint8_t>(std::lrint(std::min(color.a, 1.f) * 255))};
+  return color.a >= 0.5f / 255 ? encode(tables, to_lanes(color) / Lanes{color.a, color.a, color.a, 1}) : Pixel{};
+}
+
+void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
+  for (const Share& share : band.solids) {
+    const Pixel color = encode(tables, to_lanes(band.points.shaded(share.point)));
+    for (unsigned mask = share.mask; mask != 0; mask &= mask - 1) {
+      const size_t place = std::countr_zero(mask);
+      pixels[share.pixel + place % 2 + place / 2 * width] = color;
+    }
+  }
 }
 
 }  // namespace
@@ -33,12 +46,18 @@ Pixel to_pixel(const glm::vec4& color) {
   return to_pixel(srgb_tables(), color);
 }
 
-void compose(const GatheredBand& band, int samples, const glm::vec4& background, std::span<const glm::vec4> backdrop,
+void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::vec4> backdrop,
              std::span<Pixel> pixels) {
   const SrgbTables& tables = srgb_tables();
-  std::ranges::fill(pixels, to_pixel(tables, background));
+  const glm::vec4 background = background_of(frame.scene.settings);
+  const size_t width = frame.list.view.width;
+  std::fill_n(pixels.begin(), width, to_pixel(tables, background));
+  for (size_t row = width; row < pixels.size(); row += width) std::copy_n(pixels.data(), width, &pixels[row]);
   std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(tables, color); });
 
+  if (frame.is_coarse) return spread_blocks(tables, band, width, pixels);
+
+  const int samples = frame.list.samples;
   const unsigned whole = (1u << samples) - 1;
   const Share *solid = band.solids.data(), *const solids_end = solid + band.solids.size();
   const Share *layer = band.layers.data(), *const layers_end = layer + band.layers.size();
@@ -46,7 +65,7 @@ void compose(const GatheredBand& band, int samples, const glm::vec4& background,
     const uint32_t next_solid = solid != solids_end ? solid->pixel : UINT32_MAX;
     const uint32_t next_layer = layer != layers_end ? layer->pixel : UINT32_MAX;
     if (next_solid < next_layer && solid->mask == whole) {
-      pixels[next_solid] = to_pixel(tables, band.points.shaded(solid++->point));
+      pixels[next_solid] = encode(tables, to_lanes(band.points.shaded(solid++->point)));
       continue;
     }
     const uint32_t pixel = std::min(next_solid, next_layer);

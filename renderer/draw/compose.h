@@ -13,7 +13,7 @@ Pixel to_pixel(const glm::vec4& color);
 
 // Writes a band's pixels from its shaded points, blending in linear light. Unless it is empty, `backdrop` takes the
 // background's place, pixel by pixel.
-void compose(const GatheredBand& band, int samples, const glm::vec4& background, std::span<const glm::vec4> backdrop,
+void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::vec4> backdrop,
              std::span<Pixel> pixels);
 
 }  // namespace farframe

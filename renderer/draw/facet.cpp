@@ -22,58 +22,110 @@ float coverage_at(const Look& look, TextureSlot slot, const Point& point) {
 
 }  // namespace
 
+FacetSource::FacetSource(const Frame& frame, const Smoothing& smoothing, size_t drawable_index)
+    : drawable(&frame.list.drawables[drawable_index]),
+      surface(&frame.surfaces[drawable_index]),
+      look(&frame.looks[surface->look]),
+      creased(smoothing.of(drawable_index)),
+      positions(drawable->mesh->positions.data()),
+      normals(surface->normals == Surface::Normals::given ? drawable->mesh->normals.data() : nullptr),
+      indices(drawable->mesh->indices.empty() ? nullptr : drawable->mesh->indices.data()),
+      first_id(drawable->first_id),
+      count(static_cast<uint32_t>(drawable->mesh->primitive_count())),
+      is_textured(look->uses_uvs[0] || look->uses_uvs[1]),
+      has_paint(look->has_point_colors || is_textured),
+      is_traced(frame.is_traced) {
+  linear = LaneMatrix(drawable->linear);
+  normal_matrix = LaneMatrix(surface->normal_matrix);
+  pivot = to_lanes(drawable->pivot);
+  offset = to_lanes(drawable->offset);
+}
+
+void FacetCache::find_source(uint32_t id) {
+  const size_t drawable = frame_.list.drawable_of(id);
+  latest_ = &sources_.try_emplace(drawable, frame_, smoothing_, drawable).first->second;
+}
+
+void Facet::load_blending(const glm::vec3* made_normals, float per_area) {
+  const Lanes second = cross3(edges_[1], normal_) * per_area, third = cross3(normal_, edges_[0]) * per_area;
+  to_weights_.x = Lanes{second[0], third[0]};
+  to_weights_.y = Lanes{second[1], third[1]};
+  to_weights_.z = Lanes{second[2], third[2]};
+  for (size_t i = 0; is_smooth_ && i < 3; ++i) {
+    normals_[i] = source->normal_matrix * (made_normals ? made_normals[i] : source->normals[vertices_[i]]) -
+                  (i > 0 ? normals_[0] : Lanes{});
+  }
+}
+
+void Facet::evaluate_at(const glm::vec3& position, const glm::vec3& direction, float width, Point& point) const {
+  const float side = dot3(normal_, to_lanes(direction)) > 0 ? 1 : -1;
+  describe(to_lanes(position), normal_ * side, side, Lanes{} + width, point);
+}
+
 float Facet::alpha(const Point& point) const {
-  const Material& material = look_->material;
-  if (material.alpha_mode == AlphaMode::opaque) return 1;
-  const float alpha = (look_->has_point_colors ? point[color_attribute].a : surface->tint.a) *
-                      coverage_at(*look_, TextureSlot::color, point) * coverage_at(*look_, TextureSlot::opacity, point);
-  return material.alpha_mode == AlphaMode::mask ? static_cast<float>(alpha >= material.alpha_cutoff) : alpha;
+  const Look& look = *source->look;
+  if (look.material.alpha_mode == AlphaMode::opaque) return 1;
+  const float alpha = (look.has_point_colors ? point[color_attribute].a : source->surface->tint.a) *
+                      coverage_at(look, TextureSlot::color, point) * coverage_at(look, TextureSlot::opacity, point);
+  return look.material.alpha_mode == AlphaMode::mask ? static_cast<float>(alpha >= look.material.alpha_cutoff) : alpha;
 }
 
 // Rays that left from the flat triangle would be shadowed by its neighbours, in steps (Hanika, "Hacking the Shadow
 // Terminator", 2021).
-float Facet::bulge(const glm::vec3& weights, float side) const {
-  const glm::vec3 offset = edges_[0] * weights.y + edges_[1] * weights.z;
-  float height = 0;
-  for (int i = 0; i < 3; ++i) {
-    const float below = -side * dot(i == 0 ? offset : offset - edges_[i - 1], normals_[i]);
-    if (below > 0) height += weights[i] * below / length(normals_[i]);
-  }
+float Facet::bulge(Lanes weights, float side) const {
+  const Lanes offset = edges_[0] * weights[0] + edges_[1] * weights[1];
+  const auto lift = [&](Lanes from_corner, Lanes normal) {
+    const float below = -side * dot3(from_corner, normal);
+    return below > 0 ? below / std::sqrt(dot3(normal, normal)) : 0;
+  };
+  const float height = (1 - weights[0] - weights[1]) * lift(offset, normals_[0]) +
+                       weights[0] * lift(offset - edges_[0], normals_[0] + normals_[1]) +
+                       weights[1] * lift(offset - edges_[1], normals_[0] + normals_[2]);
   return std::isfinite(height) ? height : 0;
 }
 
-void Facet::paint(const glm::vec3& weights, float side, const std::array<glm::vec3, 2>& pixel_steps,
-                  Point& point) const {
-  const auto blend = [&](const auto& values) {
-    return values[vertices_[0]] * weights.x + values[vertices_[1]] * weights.y + values[vertices_[2]] * weights.z;
+// `slide` is how far the point moves along its ray as the surface comes a unit nearer.
+void Facet::paint(Lanes weights, float side, Lanes slide, Lanes step, Point& point) const {
+  const Look& look = *source->look;
+  const Mesh& mesh = *source->drawable->mesh;
+  const auto blend = [&](const Buffer<glm::vec4>& values) {
+    const Lanes first = to_lanes(values[vertices_[0]]);
+    return first + (to_lanes(values[vertices_[1]]) - first) * spread<0>(weights) +
+           (to_lanes(values[vertices_[2]]) - first) * spread<1>(weights);
   };
-  if (look_->has_point_colors) {
-    point[color_attribute] = mesh_->colors.empty() ? surface->tint : surface->tint * blend(mesh_->colors);
+  if (look.has_point_colors) {
+    const Lanes tint = to_lanes(source->surface->tint);
+    point[color_attribute] = to_vector(mesh.colors.empty() ? tint : tint * blend(mesh.colors));
   }
   for (int set = 0; set < 2; ++set) {
-    if (!look_->uses_uvs[set]) continue;
-    const Buffer<glm::vec2>& uvs = mesh_->uvs[set];
-    const glm::vec2 first = uvs[vertices_[1]] - uvs[vertices_[0]], second = uvs[vertices_[2]] - uvs[vertices_[0]];
-    const auto change = [&](const glm::vec3& step) {
-      return first * dot(step, gradients_[0]) + second * dot(step, gradients_[1]);
-    };
-    const glm::vec2 right = change(pixel_steps[0]), down = change(pixel_steps[1]);
-    const glm::vec4 uv(blend(uvs), max(abs(right), abs(down)));
-    point[uv0_attribute + set] = is_finite(uv) ? uv : glm::vec4(0);
-    if (look_->tangent_uv_set != set) continue;
+    if (!look.uses_uvs[set]) continue;
+    const Buffer<glm::vec2>& uvs = mesh.uvs[set];
+    const glm::vec2 &start = uvs[vertices_[0]], first = uvs[vertices_[1]] - start, second = uvs[vertices_[2]] - start;
+    const auto change = [&](Lanes by) { return first * by[0] + second * by[1]; };
+    const Lanes slid = to_weights_ * slide;
+    const glm::vec2 right = change((to_weights_.x - slid * normal_[0]) * step[0]),
+                    down = change((to_weights_.y - slid * normal_[1]) * step[1]);
+    const glm::vec4 uv(start + change(weights), max(abs(right), abs(down)));
+    point[uv0_attribute + set] = to_vector(is_finite(uv) ? Lanes{uv.x, uv.y, uv.z, uv.w} : Lanes{});
+    if (look.tangent_uv_set != set) continue;
 
-    if (!mesh_->tangents.empty()) {
-      const glm::vec4 given = blend(mesh_->tangents);
-      const glm::vec3 tangent = normalize(*linear_ * glm::vec3(given)) * side;
-      point[tangent_attribute] = {tangent, given.w * determinant(*linear_) < 0 ? -side : side};
-      if (is_finite(tangent)) continue;
+    const auto set_tangent = [&](Lanes along, float handedness) {
+      const float squared = dot3(along, along);
+      const bool is_usable = squared > 0 && std::isfinite(squared);
+      point[tangent_attribute] = to_vector((is_usable ? along / std::sqrt(squared) : Lanes{}) +
+                                           Lanes{0, 0, 0, std::copysign(1.f, handedness)});
+      return is_usable;
+    };
+    if (!mesh.tangents.empty()) {
+      const Lanes given = blend(mesh.tangents);
+      if (set_tangent(source->linear * given * side,
+                      given[3] * side * dot3(cross3(source->linear.x, source->linear.y), source->linear.z)))
+        continue;
     }
     const float turn = first.x * second.y - first.y * second.x < 0 ? -side : side;
-    const glm::vec3 along_u = (edges_[0] * second.y - edges_[1] * first.y) * turn;
-    const glm::vec3 along_v = (edges_[1] * first.x - edges_[0] * second.x) * turn;
-    const float size = length(along_u);
-    const glm::vec3 tangent = size > 0 && std::isfinite(size) ? along_u / size : glm::vec3(0);
-    point[tangent_attribute] = {tangent, dot(cross(glm::vec3(point[normal_attribute]), tangent), along_v) < 0 ? -1 : 1};
+    const Lanes along_u = (edges_[0] * second.y - edges_[1] * first.y) * turn,
+                along_v = (edges_[1] * first.x - edges_[0] * second.x) * turn;
+    set_tangent(along_u, dot3(cross3(to_lanes(point[normal_attribute]), along_u), along_v));
   }
 }
 

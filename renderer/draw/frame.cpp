@@ -45,24 +45,25 @@ struct Item {
   bool tests_depth = true;
 };
 
-Drawable place_in_view(const Instance& instance, const View& view) {
+Drawable place_in_view(const Instance& instance, const glm::dmat4& to_view) {
   const Box<float>& bounds = instance.part->mesh->bounds;
   const bool is_far_off = length(glm::dvec3(bounds.center())) > 8.0 * bounds.longest_side();
   const glm::vec3 pivot = is_far_off ? bounds.center() : glm::vec3(0);
-  const glm::dmat4 to_view = view.from_world * instance.transform;
   return {instance.part->mesh, glm::dmat3(to_view), pivot, transform_point(to_view, pivot)};
 }
 
 Item make_item(const Instance& instance, const View& view, const Material& material, Purpose purpose,
                const LookTable::Choice& choice) {
   const Mesh& mesh = *instance.part->mesh;
-  Item item{place_in_view(instance, view),
+  const glm::dmat4 to_view = view.from_world * instance.transform;
+  Item item{place_in_view(instance, to_view),
             {choice.look, instance.id, choice.color},
             0,
             choice.is_see_through,
             material.depth_test};
   if (is_drawn_as_strokes(material, mesh)) {
     const bool is_points = mesh.primitive == Primitive::points;
+    item.surface.is_line = !is_points;
     item.stroke_width = !is_points            ? material.line_width
                         : material.point_size ? *material.point_size
                                               : fitting_point_size(item.drawable, view);
@@ -72,7 +73,7 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
     item.surface.normals = mesh.normals.empty() ? Surface::Normals::flat : Surface::Normals::given;
     return item;
   }
-  const glm::dmat3 linear(view.from_world * instance.transform);
+  const glm::dmat3 linear(to_view);
   if (!material.double_sided) item.drawable.cull = determinant(linear) < 0 ? Cull::counter_clockwise : Cull::clockwise;
   item.surface.normal_matrix = normal_matrix(linear);
   item.surface.stops_rays = material.depth_test;
@@ -204,14 +205,17 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
     }
   }
 
-  const int samples = purpose == Purpose::color && settings.output.antialias ? 4 : 1;
+  const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;
   Frame frame{shot.scene, purpose, {shot.view, samples}, {}, looks.take()};
   frame.is_empty = shot.instances.empty();
+  frame.is_draft = shot.is_draft;
   StepPlanner(frame).plan(items);
   for (Look& look : frame.looks) {
     if (look.has_point_colors) look.material.color = Color(1);
   }
   if (purpose == Purpose::color) plan_lighting(shot, frame, warnings);
+  frame.is_coarse = shot.is_draft && !frame.is_traced &&
+                    std::ranges::none_of(items, [](const Item& item) { return item.is_see_through; });
   return frame;
 }
 

@@ -29,6 +29,7 @@ struct Surface {
   Normals normals = Normals::flat;
   glm::mat3 normal_matrix{1};
   bool stops_rays = false;
+  bool is_line = false;
   bool is_on_top = false;  // Its layers cover all earlier ones, whatever their depth.
 };
 
@@ -43,6 +44,8 @@ struct Frame {
   std::vector<Look> looks;
   uint32_t sky_look = 0;
   bool is_empty = false;
+  bool is_draft = false;
+  bool is_coarse = false;  // Whether one point may serve a block of two by two pixels.
   bool is_traced = false;  // Whether shading needs rays.
   const ReadyEnvironment* environment = nullptr;
   glm::mat3 to_environment{1};  // From view space. The studio moves with the camera.

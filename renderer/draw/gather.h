@@ -8,7 +8,7 @@ namespace farframe {
 // Some of a pixel's samples, and the point whose colour they take.
 struct Share {
   uint32_t pixel : 28;  // Within its band, row by row.
-  uint32_t mask : 4;
+  uint32_t mask : 4;    // In a coarse frame, pixels of the block that starts there.
   PointLists::Place point;
 };
 

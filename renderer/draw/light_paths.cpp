@@ -43,7 +43,8 @@ struct LightPaths::Site {
   glm::vec3 normal, to_eye;
   float roughness;
   float picture_size;  // What the picture's height spans there.
-  uint32_t pattern;    // Its place in the denoiser's tile.
+  float importance;
+  uint32_t pattern;  // Its place in the denoiser's tile.
   Random random;
 };
 
@@ -61,15 +62,19 @@ LightPaths::LightPaths(const Frame& frame, const RayCaster& caster, int depth)
   }
 }
 
-// The camera's own points share out an even spread of `count` samples each with their neighbours. Later points are
-// many and faint, and take one at random.
+// The camera's own points share out an even spread of `count` samples each with their neighbours. Later points take
+// one at random, or many if they are seen plainly, as through clear glass.
 template <class Sample>
 float LightPaths::average(Site& site, int count, const Sample& sample) const {
-  if (depth_ > 0) return sample(glm::vec2{site.random.next(), site.random.next()}, 1.f);
+  if (depth_ > 0)
+    count = std::max(1, static_cast<int>(site.importance * static_cast<float>(count > 2 ? 3 * count : count)));
+  const glm::vec2 shift{site.random.next() / static_cast<float>(count), site.random.next()};
   float sum = 0;
   const float share = 1 / static_cast<float>(count);
   for (int i = 0; i < count; ++i)
-    sum += sample(lattice_point(i * denoise_patterns + site.pattern, count * denoise_patterns), share);
+    sum += sample(depth_ == 0 ? lattice_point(i * denoise_patterns + site.pattern, count * denoise_patterns)
+                              : fract(lattice_point(i, count) + shift),
+                  share);
   return sum * share;
 }
 
@@ -129,7 +134,7 @@ void LightPaths::trace_surroundings(Site& site, glm::vec4& result) {
   average(site, 10, [&](const glm::vec2& u, float share) {
     const glm::vec3 direction = axes * sample_cosine(u);
     if (const auto hit = caster_.nearest({site.above, direction}, 0.1f, site.random)) {
-      links_.push_back({&result, glm::vec3(share), brightest, found_.add_seen(hit->look, hit->point, -direction)});
+      links_.push_back({&result, glm::vec3(share), brightest, found_.add_seen(hit->look, hit->point, -direction, 0)});
     }
     return 0.f;
   });
@@ -145,7 +150,11 @@ void LightPaths::trace_reflection(Site& site, glm::vec4& result) {
     local.z = std::abs(local.z);
     const auto hit = caster_.nearest({site.above, axes * local}, alpha * 0.3f, site.random);
     if (hit)
-      links_.push_back({&result, glm::vec3(share), INFINITY, found_.add_seen(hit->look, hit->point, -(axes * local))});
+      links_.push_back(
+          {&result, glm::vec3(share), INFINITY,
+           found_.add_seen(
+               hit->look, hit->point, -(axes * local),
+               site.roughness < rough_enough_to_blur ? site.importance * share * site.material.metallic : 0)});
     return hit ? 0.f : 1.f;
   });
 }
@@ -189,13 +198,15 @@ void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
     const auto hit =
         material.has_volume ? cross_volume(site, ray, weight) : caster_.nearest(ray, alpha * 0.3f, site.random);
     if (hit) {
-      links_.push_back({&result, weight, INFINITY, found_.add_seen(hit->look, hit->point, -ray.direction)});
+      links_.push_back({&result, weight, INFINITY,
+                        found_.add_seen(hit->look, hit->point, -ray.direction,
+                                        site.roughness < rough_enough_to_blur ? site.importance * 0.8f : 0)});
     } else if (settings.background.a == 1 && !settings.environment.visible) {
       result += glm::vec4(weight * glm::vec3(settings.background) / static_cast<float>(settings.exposure + 1e-9), 0);
     } else {
       links_.push_back(
           {&result, weight, INFINITY,
-           found_.add_seen(frame_.sky_look, sky_point(ray.direction, site.roughness / 2), -ray.direction)});
+           found_.add_seen(frame_.sky_look, sky_point(ray.direction, site.roughness / 2), -ray.direction, 0)});
     }
     return 0.f;
   });
@@ -217,6 +228,7 @@ void LightPaths::trace(PointList& list, const glm::vec4* probes, size_t begin, s
               to_eye,
               probes[i].w,
               std::abs(view.pixel_size_at(position)) * static_cast<float>(view.height),
+              depth_ == 0 ? 1 : attributes[eye_attribute][i].w,
               depth_ == 0 ? denoise_pattern(view, position) : 0,
               Random(std::bit_cast<uint32_t>(position.x) * 0x9e3779b1u ^
                      std::bit_cast<uint32_t>(position.y) * 0x27d4eb2fu ^ std::bit_cast<uint32_t>(to_eye.z))};

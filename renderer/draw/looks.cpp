@@ -20,7 +20,11 @@ bool is_drawn_as_strokes(const Material& material, const Mesh& mesh) {
 }
 
 LookTable::Choice LookTable::choose(const Material& material, const Mesh& mesh, Warnings& warnings) {
-  const std::pair key(&material, &mesh);
+  unsigned kind = 0;
+  for (const bool feature : {mesh.primitive == Primitive::triangles, mesh.normals.empty(), mesh.colors.empty(),
+                             mesh.has_translucent_colors, mesh.uvs[0].empty(), mesh.uvs[1].empty()})
+    kind = 2 * kind + feature;
+  const std::pair key(&material, kind);
   if (const auto known = chosen_.find(key); known != chosen_.end()) return known->second;
   return chosen_[key] = choose_anew(material, mesh, warnings);
 }

@@ -28,7 +28,7 @@ class LookTable {
   const TextureCache& textures_;
   Color default_color_;
   std::vector<Look> looks_;
-  std::map<std::pair<const Material*, const Mesh*>, Choice> chosen_;
+  std::map<std::pair<const Material*, unsigned>, Choice> chosen_;  // By material and kind of mesh.
   std::unordered_multimap<size_t, uint32_t> looks_by_hash_;
 };
 

@@ -8,22 +8,22 @@ bool measure_band(const Frame& frame, const Smoothing& smoothing, const Band& ba
   if (band.ids.empty()) return false;
   const View& view = frame.list.view;
   const glm::mat3 to_world = transpose(glm::dmat3(view.from_world)) * view.unit;
-  const glm::vec2 per_focal = 1.f / view.focal;
+  const Sightlines sightlines(view);
   FacetCache facets(frame, smoothing);
   bool is_any_hit = false;
   const auto record = [&](uint32_t id, int x, int y, bool is_layer) {
     const Facet& facet = facets.get(id);
     Point point;
-    facet.evaluate(view, per_focal, glm::vec2(x, y) + 0.5f, point);
+    facet.evaluate(sightlines, Lanes{static_cast<float>(x) + 0.5f, static_cast<float>(y) + 0.5f}, point);
     const size_t pixel = static_cast<size_t>(y) * view.width + x;
     const glm::vec3 position = point[position_attribute];
     const auto depth = static_cast<float>(-position.z * view.unit);
-    const bool is_behind = maps.is_hit[pixel] && depth > maps.depths[pixel] && !facet.surface->is_on_top;
+    const bool is_behind = maps.is_hit[pixel] && depth > maps.depths[pixel] && !facet.source->surface->is_on_top;
     if (is_layer && (is_behind || facet.alpha(point) < 0.5f / 255)) return;
     is_any_hit = true;
     maps.is_hit[pixel] = 1;
     maps.depths[pixel] = depth;
-    maps.ids[pixel] = facet.surface->id;
+    maps.ids[pixel] = facet.source->surface->id;
     if (maps.normals.empty()) return;
     // At an outline a smooth normal can lean past the edge. It is stood back up, not turned over.
     const glm::vec3 normal = point[normal_attribute],

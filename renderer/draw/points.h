@@ -12,7 +12,8 @@ enum Attribute : size_t {
   uv0_attribute,  // u and v, then how much of each a pixel spans.
   uv1_attribute,
   tangent_attribute,  // The way u rises. In w, the sign that makes cross(normal, tangent) the way v rises.
-  eye_attribute,      // The way back along the ray that found the point, unless that came from the camera.
+  // For a point that a ray found: the way back along it and, in w, how much of a pixel's colour the point makes.
+  eye_attribute,
   // The tracer's findings. The first two are the mean radiance from other surfaces and, in w, the share of the
   // environment that is in sight.
   surroundings_attribute,
@@ -74,9 +75,9 @@ class PointLists {
     return {latest_list_, static_cast<uint32_t>(list.size++)};
   }
 
-  Place add_seen(uint32_t look, const Point& point, const glm::vec3& to_eye) {
+  Place add_seen(uint32_t look, const Point& point, const glm::vec3& to_eye, float importance) {
     const Place place = add(look, point);
-    lists_[place.list].attributes[eye_attribute].emplace_back(to_eye, 0);
+    lists_[place.list].attributes[eye_attribute].emplace_back(to_eye, importance);
     return place;
   }
 

@@ -30,7 +30,9 @@ bool RayCaster::is_blocked(const Ray& ray, Random& random) const {
 
 glm::vec3 RayCaster::start_at(const glm::vec4& position, const glm::vec3& normal, float side) const {
   // A point that stands for several triangles can lie a little under them.
-  const float clearance = std::max(0.3f * std::abs(frame_.list.view.pixel_size_at(position)), 2e-6f);
+  const View& view = frame_.list.view;
+  const float pixel = std::abs(view.pixel_size_at(position)), rounding = 7e-7f * view.far;
+  const float clearance = std::max(0.3f * pixel, std::min(rounding, 20 * pixel + 2e-6f));
   return glm::vec3(position) + normal * (side > 0 ? clearance + position.w : -clearance);
 }
 
@@ -42,13 +44,14 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, bool
     const auto found = scene_.nearest(ray, start);
     if (!found) return std::nullopt;
     Facet facet;
-    facet.load(frame_, smoothing_, found->drawable, found->id);
-    Hit hit{.look = facet.surface->look, .distance = found->distance};
+    const FacetSource source(frame_, smoothing_, found->drawable);
+    facet.load(source, found->id);
+    Hit hit{.look = source.surface->look, .distance = found->distance};
     const glm::vec3 position = ray.origin + ray.direction * hit.distance;
     facet.evaluate_at(position, ray.direction,
                       std::abs(frame_.list.view.pixel_size_at(position)) + spread * hit.distance, hit.point);
     const float opacity =
-        facet.alpha(hit.point) * (passes_glass ? 1 - clear_glass * facet.look().material.transmission : 1);
+        facet.alpha(hit.point) * (passes_glass ? 1 - clear_glass * source.look->material.transmission : 1);
     if (opacity >= 1 || random.next() < opacity || passed == most_surfaces) return hit;
     start = hit.distance * (1 + 1e-5f) + 1e-7f;
   }

@@ -81,7 +81,7 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
     for (auto& band : gathered) {
       for (PointList& list : band->points.lists()) lists.push_back(&list);
     }
-    const bool shows_anything = !lists.empty();
+    const size_t surface_lists = lists.size();
     if (ray_scene) {
       const RayCaster caster(*ray_scene, frame, smoothing);
       if (frame.is_traced) Tracer(frame, caster, shader_, checkpoint).light(lists, rows);
@@ -92,11 +92,12 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
 
     parallel_for(bands.size(), [&](size_t i) {
       const Band& band = bands[i];
-      compose(*gathered[i], frame.list.samples, background_of(settings),
-              backdrop_of(frame, band, skies[i], ground ? &*ground : nullptr),
+      compose(frame, *gathered[i], backdrop_of(frame, band, skies[i], ground ? &*ground : nullptr),
               {image.row(band.top), image.row(band.top + band.rows)});
     });
-    return shows_anything;
+    return std::ranges::any_of(std::span(lists).first(surface_lists), [](const PointList* list) {
+      return std::any_of(list->shaded, list->shaded + list->size, [](const glm::vec4& color) { return color.a > 0; });
+    });
   });
   return image;
 }
@@ -131,8 +132,9 @@ void Renderer::for_each_strip(const Frame& frame, Warnings& warnings, const Stri
   if (frame.is_empty) {
     warnings.add("empty_scene", "the scene has nothing visible to draw");
   } else if (!shows_anything) {
-    warnings.add("out_of_view",
-                 "nothing shows: the scene is out of the camera's view, too small, edge on or facing away");
+    warnings.add(
+        "out_of_view",
+        "nothing shows: the scene is out of the camera's view, too small, edge on, facing away or wholly clear");
   }
 }
 

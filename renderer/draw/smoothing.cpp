@@ -5,27 +5,33 @@
 namespace farframe {
 namespace {
 
-// Triangles that fill two pixels in a row or in a column. Smaller ones look the same flat.
-Buffer<uint32_t> large_triangles(const Band& band, size_t samples, bool takes_all) {
+// Triangles that fill `run` pixels in a row or, for a run of two, in a column. Smaller ones look the same flat.
+Buffer<uint32_t> large_triangles(const Band& band, size_t samples, uint32_t run) {
   Buffer<uint32_t> large;
   for (const Layer& layer : band.layers) {
     if (large.empty() || large.back() != layer.id) large.push_back(layer.id);
   }
   if (band.ids.empty()) return large;
-  const size_t last = samples - 1;
-  std::vector<uint32_t> above(band.right, 0);
-  uint32_t latest = 0;
+  const int left = band.left, right = band.right;
+  size_t count = large.size();
+  std::vector<uint32_t> above(right, 0);
   for (int row = 0; row < band.rows; ++row) {
-    const uint32_t* pixel = &band.ids[row * band.stride + band.left * samples];
-    uint32_t before = 0;
-    for (int x = band.left; x < band.right; ++x, pixel += samples) {
+    large.resize(count + right - left);
+    uint32_t* next = large.data() + count;
+    const uint32_t* pixel = &band.ids[row * band.stride + left * samples];
+    uint32_t before = 0, length = 0;
+    for (int x = left; x < right; ++x, pixel += samples) {
       const bool is_filled =
-          (pixel[0] == pixel[last]) & (pixel[0] == pixel[last / 2]) & (pixel[0] == pixel[samples / 2]);
-      const uint32_t id = is_filled ? pixel[0] : 0;
-      if ((id != 0) & (id != latest) & (takes_all | (id == before) | (id == above[x]))) large.push_back(latest = id);
+          samples == 1 || ((load<uint64_t>(pixel) == load<uint64_t>(pixel + 2)) & (pixel[0] == pixel[1]));
+      const uint32_t id = pixel[0] & -uint32_t{is_filled};
+      length = (length & -uint32_t{id == before}) + 1;
+      *next = id;
+      next += (id != 0) & ((length == run) | ((length == 1) & (run == 2) & (id == above[x])));
       before = above[x] = id;
     }
+    count = next - large.data();
   }
+  large.resize(count);
   return large;
 }
 
@@ -33,21 +39,19 @@ Buffer<uint32_t> large_triangles(const Band& band, size_t samples, bool takes_al
 
 Smoothing::Smoothing(const Frame& frame, std::span<const Band> bands) : by_drawable_(frame.surfaces.size()) {
   const DrawList& list = frame.list;
-  for (size_t i = 0; i < by_drawable_.size(); ++i) {
-    const Mesh* mesh = list.drawables[i].mesh.get();
-    if (frame.surfaces[i].normals == Surface::Normals::creased)
-      by_drawable_[i] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
-  }
-  if (by_mesh_.empty()) return;
+  const auto is_creased = [](const Surface& surface) { return surface.normals == Surface::Normals::creased; };
+  if (std::ranges::none_of(frame.surfaces, is_creased)) return;
 
+  const uint32_t run = frame.purpose == Purpose::normals ? 1 : frame.is_draft ? 6 : list.samples == 1 ? 3 : 2;
   std::vector<Buffer<uint32_t>> large(bands.size());
-  parallel_for(bands.size(), [&](size_t i) {
-    large[i] = large_triangles(bands[i], list.samples, frame.purpose == Purpose::normals);
-  });
+  parallel_for(bands.size(), [&](size_t i) { large[i] = large_triangles(bands[i], list.samples, run); });
   for (const Buffer<uint32_t>& ids : large) {
     for (const uint32_t id : ids) {
       const size_t drawable = list.drawable_of(id);
-      if (by_drawable_[drawable]) by_drawable_[drawable]->want(id - list.drawables[drawable].first_id);
+      if (!is_creased(frame.surfaces[drawable])) continue;
+      const Mesh* mesh = list.drawables[drawable].mesh.get();
+      if (!by_drawable_[drawable]) by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
+      by_drawable_[drawable]->want(id - list.drawables[drawable].first_id);
     }
   }
   std::vector<CreasedNormals*> all;

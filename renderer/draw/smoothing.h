@@ -12,7 +12,7 @@ class Smoothing {
  public:
   Smoothing(const Frame& frame, std::span<const Band> bands);
 
-  // Null unless the drawable's normals are creased.
+  // Null unless the drawable's normals are creased and some of them are needed.
   const CreasedNormals* of(size_t drawable) const { return by_drawable_[drawable]; }
 
  private:

@@ -25,6 +25,12 @@ size_t pixel_count(const EncodedImage& image) {
   return static_cast<size_t>(header->width) * header->height;
 }
 
+bool has_alpha(const Image& image) {
+  uint64_t all = image.pixels.back().a == 255 ? UINT64_MAX : 0;
+  for (size_t i = 0; i + 1 < image.pixels.size(); i += 2) all &= load<uint64_t>(&image.pixels[i]);
+  return (~all & 0xff000000ff000000) != 0;
+}
+
 std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, ReadyTexture& ready) {
   std::vector<Image> levels;
   try {
@@ -33,7 +39,7 @@ std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, Read
     ready.failure = error;
     return levels;
   }
-  ready.has_alpha = std::ranges::any_of(levels[0].pixels, [](Pixel pixel) { return pixel.a < 255; });
+  ready.has_alpha = has_alpha(levels[0]);
   if (use == TextureUse::opacity || (use == TextureUse::color && ready.has_alpha)) {
     ready.coverage.resize(levels[0].pixels.size());
     std::ranges::transform(levels[0].pixels, ready.coverage.begin(), ready.has_alpha ? &Pixel::a : &Pixel::r);
@@ -67,7 +73,9 @@ void TextureCache::prepare(std::span<const Material* const> materials, Warnings&
   drop_unused();
   std::map<Key, std::shared_ptr<const EncodedImage>> images;
   std::vector<Key> used;
+  const Material* previous = nullptr;
   for (const Material* material : materials) {
+    if (std::exchange(previous, material) == material) continue;
     for (size_t slot = 0; slot < texture_slot_count; ++slot) {
       const auto& image = material->textures[slot].image;
       const Key key(image.get(), use_of(static_cast<TextureSlot>(slot)));

@@ -39,16 +39,22 @@ std::optional<ImageHeader> codecs::read_jpeg_header(std::string_view file) {
 bool codecs::decode_jpeg(std::string_view file, Image& image) {
   const Handle handle(tjInitDecompress(), tjDestroy);
   const auto decode_as = [&](int format) {
-    // A warning is a flaw that the decoder got past, like stray bytes between segments.
-    return tjDecompress2(handle.get(), unsigned_data(file), file.size(), image.bytes(), image.width, 0, image.height,
-                         format, TJFLAG_LIMITSCANS) == 0 ||
-           (tjGetErrorCode(handle.get()) == TJERR_WARNING &&
-            !std::string_view(tjGetErrorStr2(handle.get())).starts_with("Premature end"));
+    const auto decode = [&] {
+      return tjDecompress2(handle.get(), unsigned_data(file), file.size(), image.bytes(), image.width, 0, image.height,
+                           format, TJFLAG_LIMITSCANS) == 0;
+    };
+    if (decode()) return true;
+    // A warning is a flaw that the decoder may get past, like stray bytes between segments. If it does not, no old
+    // memory must be left on show.
+    if (tjGetErrorCode(handle.get()) != TJERR_WARNING ||
+        std::string_view(tjGetErrorStr2(handle.get())).starts_with("Premature end"))
+      return false;
+    std::ranges::fill(image.pixels, Pixel{0, 0, 0, 255});
+    decode();
+    return true;
   };
   int width = 0, height = 0, subsampling = 0, color_space = 0;
   tjDecompressHeader3(handle.get(), unsigned_data(file), file.size(), &width, &height, &subsampling, &color_space);
-  // A decode that gives up after a warning must not leave old memory on show.
-  std::ranges::fill(image.pixels, Pixel{0, 0, 0, 255});
   if (color_space != TJCS_CMYK && color_space != TJCS_YCCK) return decode_as(TJPF_RGBA);
   if (!decode_as(TJPF_CMYK)) return false;
   // Inks are stored inverted, so each channel is its ink times black.

@@ -1,6 +1,7 @@
 #include <spng.h>
 
 #include "renderer/image/codecs.h"
+#include "renderer/image/png_rows.h"
 
 namespace farframe::codecs {
 namespace {
@@ -22,6 +23,7 @@ std::optional<ImageHeader> read_png_header(std::string_view file) {
 }
 
 bool decode_png(std::string_view file, Image& image) {
+  if (decode_plain_png(file, image)) return true;
   return spng_decode_image(open(file).get(), image.bytes(), image.pixels.size() * sizeof(Pixel), SPNG_FMT_RGBA8,
                            SPNG_DECODE_TRNS) == 0;
 }

@@ -1,4 +1,2 @@
-find_package(meshoptimizer REQUIRED)
-
 farframe_component(. USES scene image PACKAGES assimp draco expat libisal libzip simdjson
                    LIBRARIES meshoptimizer::meshoptimizer)

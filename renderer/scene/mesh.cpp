@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "renderer/scene/lanes.h"
 #include "renderer/scene/limits.h"
 #include "renderer/scene/parallel.h"
 
@@ -36,16 +37,13 @@ bool measure(Mesh& mesh) {
   mesh.clusters.resize(divide_up(corners, Mesh::cluster_corners));
   std::atomic<bool> finite = true;
   parallel_runs(mesh.clusters.size(), 64, [&](size_t begin, size_t end) {
-    // Four lanes at once, on any processor. The fourth repeats the third.
-    using Lanes = float __attribute__((vector_size(16)));
     for (size_t cluster = begin; cluster < end; ++cluster) {
       const size_t last = std::min(corners, (cluster + 1) * Mesh::cluster_corners);
       Lanes low = Lanes{} + std::numeric_limits<float>::infinity(), high = -low, nan_if_bad{};
       for (size_t corner = cluster * Mesh::cluster_corners; corner < last; ++corner) {
-        const glm::vec3& position = mesh.position_at(corner);
-        const Lanes point{position.x, position.y, position.z, position.z};
-        low = low < point ? low : point;
-        high = high > point ? high : point;
+        const Lanes point = to_lanes(mesh.position_at(corner));
+        low = min_lanes(low, point);
+        high = max_lanes(high, point);
         nan_if_bad += point * 0;
       }
       mesh.clusters[cluster] = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};

@@ -17,6 +17,9 @@ struct Shot {
   std::vector<Instance> instances;
   Camera camera;  // Pinned as it was fitted.
   View view;      // Decides the picture's size. It may be resized or cropped before drawing.
+  // For a view that is moving: one sample a pixel, and untextured surfaces shaded once for every four pixels.
+  bool is_draft = false;
+  std::vector<std::shared_ptr<const void>> stand_ins;  // Owners of parts that have replaced the scene's own.
 };
 
 }  // namespace farframe

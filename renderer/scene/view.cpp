@@ -119,8 +119,18 @@ View make_view(const Camera& camera, std::span<const Instance> instances, int wi
   const double deepest = instances.empty() ? 0 : dot(eye - farthest_point(instances, -axes[2]), axes[2]);
 
   View view{.perspective = camera.projection == Projection::perspective, .width = width, .height = height};
-  view.unit = std::max(std::min(deepest, camera.far.value_or(deepest)), view.perspective ? 0 : *camera.extent);
-  if (view.unit <= 0) view.unit = 1;
+  // The unit lies between the nearest and the farthest things, so that floats hold both.
+  const double farthest =
+      std::max(std::min(deepest, camera.far.value_or(deepest)), view.perspective ? 0 : *camera.extent);
+  double closest = farthest;
+  for (const Instance& instance : instances) {
+    const Box<float>& box = instance.part->mesh->bounds;
+    const double size = length(glm::dmat3(instance.transform) * glm::dvec3(box.size()));
+    if (view.perspective)
+      closest = std::min(closest, distance(transform_point(instance.transform, box.center()), eye) + size);
+  }
+  view.unit = farthest > 0 ? std::sqrt(farthest * std::max(closest, 1e-16 * farthest)) : 1;
+  const double beyond = farthest > 0 ? 3 * farthest / view.unit : 3;
   view.from_world = glm::dmat4(transpose(axes) / view.unit) * translation_matrix(-eye);
   view.center = glm::vec2(width, height) / 2.f;
   const double focal = view.perspective ? height / 2.0 / std::tan(glm::radians(camera.fov) / 2)
@@ -132,9 +142,9 @@ View make_view(const Camera& camera, std::span<const Instance> instances, int wi
   }
   // Depth is compared as 1 / distance in floats, which is precise however close the near plane is. An orthographic
   // camera also sees what lies in its own plane.
-  const double near = camera.near ? *camera.near / view.unit : view.perspective ? 1e-7 : -0.01;
-  view.near = static_cast<float>(std::clamp(near, view.perspective ? 1e-12 : -1e4, 2.0));
-  view.far = static_cast<float>(std::min(camera.far ? *camera.far / view.unit : 3.0, 3.0));
+  const double near = camera.near ? *camera.near / view.unit : view.perspective ? 3e-7 / beyond : -0.01;
+  view.near = static_cast<float>(std::clamp(near, view.perspective ? 1e-15 : -1e4, beyond / 1.5));
+  view.far = static_cast<float>(std::min(camera.far ? *camera.far / view.unit : beyond, beyond));
   return view;
 }
 

@@ -19,7 +19,7 @@ vec2 map_size(int map) {
 // Slanting surfaces get no anisotropic filter, which is slow in software, so the level leans toward sharp.
 float map_level(int map, vec4 place) {
   vec2 texels = place.zw * map_size(map);
-  return log2(max(max(texels.x, texels.y), 1e-6)) - 0.3;
+  return log2(max(max(texels.x, texels.y), 1e-6)) - 0.6;
 }
 
 // A sampler array takes only a constant index, which a function's argument is not.

@@ -21,6 +21,11 @@ bool BoxCuller::is_outside(const Box<float>& box) const {
   return std::ranges::any_of(planes_, [&](const glm::dvec4& plane) { return wide.reach(plane) + plane.w < 0; });
 }
 
+bool BoxCuller::is_inside(const Box<float>& box) const {
+  const Box<double> wide{box.min, box.max};
+  return std::ranges::all_of(planes_, [&](const glm::dvec4& plane) { return wide.reach(-plane) <= plane.w; });
+}
+
 ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& frustum) {
   ClippedPolygon polygon{{triangle[0], triangle[1], triangle[2]}, 3};
   for (const glm::dvec4& plane : frustum) {

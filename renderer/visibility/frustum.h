@@ -17,6 +17,7 @@ class BoxCuller {
  public:
   BoxCuller(const Frustum& frustum, const Drawable& drawable);
   bool is_outside(const Box<float>& box) const;
+  bool is_inside(const Box<float>& box) const;
 
  private:
   Frustum planes_;

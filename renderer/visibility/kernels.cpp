@@ -78,6 +78,19 @@ HWY_INLINE auto store_range(Floats low, Floats high, int samples, float phase, i
   return hn::Le(lowest, highest);
 }
 
+// Widens a range of x and a nearest depth by the part of an edge that lies between two heights.
+HWY_INLINE void add_edge(Floats x0, Floats y0, Floats z0, Floats x1, Floats y1, Floats z1, Floats from, Floats to,
+                         Floats& low, Floats& high, Floats& nearest) {
+  const Floats top = Max(Min(y0, y1), from), bottom = Min(Max(y0, y1), to);
+  // A level edge is covered by the ends of the other two.
+  const auto counts = hn::And(hn::Le(top, bottom), hn::Gt(hn::Abs(Sub(y1, y0)), all(0)));
+  const Floats per_rise = Div(all(1), Sub(y1, y0)), a = Mul(Sub(top, y0), per_rise), b = Mul(Sub(bottom, y0), per_rise);
+  const Floats xa = Mul(a, Sub(x1, x0)), xb = Mul(b, Sub(x1, x0));
+  low = IfThenElse(counts, Min(low, Add(x0, Min(xa, xb))), low);
+  high = IfThenElse(counts, Max(high, Add(x0, Max(xa, xb))), high);
+  nearest = IfThenElse(counts, Max(nearest, Add(z0, Max(Mul(a, Sub(z1, z0)), Mul(b, Sub(z1, z0))))), nearest);
+}
+
 void set_up(const DrawList& list, Cull cull, Rows rows, float slack, bool is_clipped, Triangles& t) {
   const View view = list.view;
   const int samples = list.samples;
@@ -104,10 +117,23 @@ void set_up(const DrawList& list, Cull cull, Rows rows, float slack, bool is_cli
     Store(slack > 0 ? Sub(z0, Mul(Max(hn::Abs(dx), hn::Abs(dy)), all(slack))) : z0, floats, t.depth + i);
     Store(dx, floats, t.depth_dx + i);
     Store(dy, floats, t.depth_dy + i);
-    Store(Max(z0, Max(z1, z2)), floats, t.nearest + i);
 
-    const Floats left = Min(x0, Min(x1, x2)), right = Max(x0, Max(x1, x2));
+    Floats left = Min(x0, Min(x1, x2)), right = Max(x0, Max(x1, x2)), nearest = Max(z0, Max(z1, z2));
     const Floats top = Min(y0, Min(y1, y2)), bottom = Max(y0, Max(y1, y2));
+    const Floats reach = Max(Max(hn::Neg(left), right), Max(hn::Neg(top), bottom));
+    const Floats from = all(static_cast<float>(rows.top)), to = all(static_cast<float>(rows.top + rows.count));
+    // What matters of a triangle that runs far past the rows is the part within them.
+    const auto overruns = hn::Gt(Max(Sub(from, top), Sub(bottom, to)), all(4));
+    if (!hn::AllFalse(floats, overruns)) {
+      Floats low = all(INFINITY), high = all(-INFINITY), front = all(-INFINITY);
+      add_edge(x0, y0, z0, x1, y1, z1, from, to, low, high, front);
+      add_edge(x1, y1, z1, x2, y2, z2, from, to, low, high, front);
+      add_edge(x2, y2, z2, x0, y0, z0, from, to, low, high, front);
+      left = IfThenElse(overruns, Max(left, Sub(low, all(0.02f))), left);
+      right = IfThenElse(overruns, Min(right, Add(high, all(0.02f))), right);
+      nearest = IfThenElse(overruns, front, nearest);
+    }
+    Store(nearest, floats, t.nearest + i);
     const auto has_columns = store_range(left, right, samples, phase.x, 0, view.width - 1, t.left + i, t.right + i);
     const auto has_rows =
         store_range(top, bottom, samples, phase.y, rows.top, rows.top + rows.count - 1, t.top + i, t.bottom + i);
@@ -115,7 +141,6 @@ void set_up(const DrawList& list, Cull cull, Rows rows, float slack, bool is_cli
     const auto is_drawn = hn::And(hn::And(has_columns, has_rows), hn::Gt(hn::Abs(area), all(0)));
     Floats state = hn::IfThenElseZero(is_drawn, IfThenElse(positive, if_positive, if_negative));
     if (!is_clipped) {
-      const Floats reach = Max(Max(hn::Neg(left), right), Max(hn::Neg(top), bottom));
       const auto crosses = hn::Or(hn::Lt(Min(d0, Min(d1, d2)), all(view.near)), hn::Gt(reach, all(guard_band)));
       const auto is_ahead = hn::Ge(Max(d0, Max(d1, d2)), all(view.near));
       state = hn::IfThenElseZero(is_ahead, IfThenElse(crosses, all(Triangles::needs_clipping), state));
@@ -124,33 +149,66 @@ void set_up(const DrawList& list, Cull cull, Rows rows, float slack, bool is_cli
   }
 }
 
-// Narrows each row of a wide triangle to the columns that it can touch.
-class RowSpans {
+// The columns where each line of samples crosses a large triangle. Most lines miss a long, thin one altogether.
+class LineSpans {
  public:
-  RowSpans(const Triangles& t, size_t i) {
+  LineSpans(const Triangles& t, size_t i, const Target& target) : samples_(target.samples) {
+    constexpr float margin = 0.02f;
+    float slopes[3], low_gate[3], high_gate[3];
     for (size_t edge = 0; edge < 3; ++edge) {
       const size_t next = (edge + 1) % 3;
       const float rise = t.y[next][i] - t.y[edge][i];
-      edges_[edge] = {t.x[edge][i], t.y[edge][i], (t.x[next][i] - t.x[edge][i]) / rise, rise};
+      // Going clockwise, an edge that rises is on the left. A gate of infinity leaves an edge out.
+      slopes[edge] = std::abs(rise) > 1e-3f ? (t.x[next][i] - t.x[edge][i]) / rise : 0;
+      low_gate[edge] = rise < -1e-3f ? margin : INFINITY;
+      high_gate[edge] = rise > 1e-3f ? margin : INFINITY;
     }
+    const size_t count = (t.bottom[i] - t.top[i] + 1) * samples_;
+    for (size_t line = 0; line < count; line += hn::Lanes(floats)) {
+      const size_t phase = line % widest_vector, row = t.top[i] + (samples_ == 1 ? line - phase : (line - phase) / 4);
+      const Floats y = Add(all(static_cast<float>(row)), hn::LoadU(floats, target.line_y + phase));
+      const Floats offset = hn::LoadU(floats, target.line_x + phase);
+      Floats low = all(static_cast<float>(t.left[i])), high = all(static_cast<float>(t.right[i]));
+      HWY_UNROLL(3)
+      for (size_t edge = 0; edge < 3; ++edge) {
+        const Floats x = Add(Sub(all(t.x[edge][i]), offset), Mul(Sub(y, all(t.y[edge][i])), all(slopes[edge])));
+        low = Max(low, Sub(x, all(low_gate[edge])));
+        high = Min(high, Add(x, all(high_gate[edge])));
+      }
+      low = hn::Ceil(low);
+      const auto is_hit = hn::Le(low, high);
+      Store(hn::ConvertTo(integers, IfThenElse(is_hit, low, all(guard_band))), integers, lefts_ + line);
+      Store(hn::ConvertTo(integers, hn::IfThenElseZero(is_hit, high)), integers, rights_ + line);
+      uint8_t bits[8] = {};
+      hn::StoreMaskBits(floats, is_hit, bits);
+      hits_ |= uint64_t{bits[0]} << line;
+    }
+    hits_ &= UINT64_MAX >> (64 - count);
   }
 
-  void narrow(int row, int& left, int& right) const {
-    auto low = static_cast<float>(left), high = static_cast<float>(right);
-    for (const Edge& edge : edges_) {
-      const float above = edge.x + (static_cast<float>(row) - edge.y) * edge.slope;
-      const float below = edge.x + (static_cast<float>(row + 1) - edge.y) * edge.slope;
-      if (edge.rise < -1e-3f) low = std::max(low, std::min(above, below));
-      if (edge.rise > 1e-3f) high = std::min(high, std::max(above, below));
+  // The next row that is hit, counted from the triangle's top.
+  bool next(int& row, int& left, int& right) {
+    if (hits_ == 0) return false;
+    row = std::countr_zero(hits_);
+    if (samples_ == 1) {
+      left = lefts_[row];
+      right = rights_[row];
+      hits_ &= hits_ - 1;
+      return true;
     }
-    left = static_cast<int>(std::min(low, guard_band));
-    right = static_cast<int>(std::max(high, -1.f));
+    const int32_t *lefts = lefts_ + (row & ~3), *rights = rights_ + (row & ~3);
+    left = std::min(std::min(lefts[0], lefts[1]), std::min(lefts[2], lefts[3]));
+    right = std::max(std::max(rights[0], rights[1]), std::max(rights[2], rights[3]));
+    hits_ &= ~(uint64_t{15} << (row & ~3));
+    row /= 4;
+    return true;
   }
 
  private:
-  struct Edge {
-    float x, y, slope, rise;
-  } edges_[3];
+  static_assert(Band::most_rows * 4 <= 64);
+  alignas(64) int32_t lefts_[64], rights_[64];
+  uint64_t hits_ = 0;
+  size_t samples_;
 };
 
 HWY_INLINE bool is_hidden(const Triangles& t, size_t i, const Target& target) {
@@ -184,60 +242,70 @@ void add_layers(const Target& target, int row, size_t first_sample, unsigned cov
 }
 
 template <Step::Kind kind>
-void rasterize_as(const Triangles& t, const Target& shared_target) {
+HWY_INLINE void draw_span(const Triangles& t, size_t i, const Target& target, int row, int left, int right) {
   using Step::Kind::nearest, Step::Kind::cover, Step::Kind::layers, Step::Kind::cover_layers;
-  const Target target = shared_target;
   const size_t lanes = hn::Lanes(floats), samples = target.samples;
-  for (size_t i = 0; i < t.count; ++i) {
-    if (t.state[i] == Triangles::dropped || t.state[i] == Triangles::needs_clipping) continue;
-    if (target.block_depths && is_hidden(t, i, target)) continue;
-    const Floats x0 = all(t.x[0][i]), x1 = all(t.x[1][i]), x2 = all(t.x[2][i]);
-    const Floats y0 = all(t.y[0][i]), y1 = all(t.y[1][i]), y2 = all(t.y[2][i]);
-    const auto id = hn::Set(integers, static_cast<int32_t>(t.id[i]));
-    std::optional<RowSpans> spans;
-    if ((t.right[i] - t.left[i]) * samples > 4 * widest_vector) spans.emplace(t, i);
-
-    for (int row = t.top[i], last_row = t.bottom[i]; row <= last_row; ++row) {
-      int left = t.left[i], right = t.right[i];
-      if (spans) spans->narrow(row, left, right);
-      const size_t start = (row - target.rows.top) * target.stride, end = (right + 1) * samples;
-      for (size_t sample = left * samples & ~(lanes - 1); sample < end; sample += lanes) {
-        const Floats x = hn::LoadU(floats, target.sample_x + sample);
-        const Floats y = Add(all(static_cast<float>(row)), hn::LoadU(floats, target.sample_y + sample % widest_vector));
-        const Floats ax = Sub(x0, x), ay = Sub(y0, y), bx = Sub(x1, x), by = Sub(y1, y), cx = Sub(x2, x),
-                     cy = Sub(y2, y);
-        // Written this way, an edge's value for the triangle on its other side is exactly the negative, so no sample
-        // falls between the two (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
-        const Floats ab = Sub(Mul(ax, by), Mul(ay, bx)), bc = Sub(Mul(bx, cy), Mul(by, cx)),
-                     ca = Sub(Mul(cx, ay), Mul(cy, ax));
-        auto covered = hn::Ge(Min(ab, Min(bc, ca)), all(0));
-        const Floats depth =
-            Min(all(t.nearest[i]), Sub(all(t.depth[i]), Add(Mul(ax, all(t.depth_dx[i])), Mul(ay, all(t.depth_dy[i])))));
-        float* depths = target.depths + start + sample;
-        auto* ids = reinterpret_cast<int32_t*>(target.ids + start + sample);
-        const Floats old_depth = hn::LoadU(floats, depths);
-        if constexpr (kind == nearest) {
-          const auto is_later = hn::RebindMask(floats, hn::Gt(id, hn::LoadU(integers, ids)));
-          covered = hn::And(covered, hn::Or(hn::Gt(depth, old_depth), hn::And(hn::Eq(depth, old_depth), is_later)));
-        } else if constexpr (kind == Step::Kind::depth || kind == layers) {
-          covered = hn::And(covered, hn::Ge(depth, old_depth));
-        } else {
-          covered = hn::And(covered, hn::Ge(depth, all(target.farthest)));
-        }
-        if constexpr (kind == nearest || kind == Step::Kind::depth)
-          hn::StoreU(IfThenElse(covered, depth, old_depth), floats, depths);
-        if constexpr (kind == nearest) {
-          hn::StoreU(IfThenElse(hn::RebindMask(integers, covered), id, hn::LoadU(integers, ids)), integers, ids);
-        } else if constexpr (kind == cover) {
-          hn::StoreU(Max(hn::IfThenElseZero(hn::RebindMask(integers, covered), id), hn::LoadU(integers, ids)), integers,
-                     ids);
-        } else if constexpr (kind == layers || kind == cover_layers) {
-          uint8_t bits[8] = {};
-          hn::StoreMaskBits(floats, covered, bits);
-          add_layers(target, row, sample, bits[0], t.id[i]);
-        }
-      }
+  const Floats x0 = all(t.x[0][i]), x1 = all(t.x[1][i]), x2 = all(t.x[2][i]);
+  const Floats y0 = all(t.y[0][i]), y1 = all(t.y[1][i]), y2 = all(t.y[2][i]);
+  const auto id = hn::Set(integers, static_cast<int32_t>(t.id[i]));
+  const size_t start = (row - target.rows.top) * target.stride, end = (right + 1) * samples;
+  for (size_t sample = left * samples & ~(lanes - 1); sample < end; sample += lanes) {
+    const Floats x = hn::LoadU(floats, target.sample_x + sample);
+    const Floats y = Add(all(static_cast<float>(row)), hn::LoadU(floats, target.sample_y + sample % widest_vector));
+    const Floats ax = Sub(x0, x), ay = Sub(y0, y), bx = Sub(x1, x), by = Sub(y1, y), cx = Sub(x2, x), cy = Sub(y2, y);
+    // Written this way, an edge's value for the triangle on its other side is exactly the negative, so no sample
+    // falls between the two (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
+    const Floats ab = Sub(Mul(ax, by), Mul(ay, bx)), bc = Sub(Mul(bx, cy), Mul(by, cx)),
+                 ca = Sub(Mul(cx, ay), Mul(cy, ax));
+    auto covered = hn::Ge(Min(ab, Min(bc, ca)), all(0));
+    const Floats depth =
+        Min(all(t.nearest[i]), Sub(all(t.depth[i]), Add(Mul(ax, all(t.depth_dx[i])), Mul(ay, all(t.depth_dy[i])))));
+    float* depths = target.depths + start + sample;
+    auto* ids = reinterpret_cast<int32_t*>(target.ids + start + sample);
+    const Floats old_depth = hn::LoadU(floats, depths);
+    if constexpr (kind == nearest) {
+      const auto is_later = hn::RebindMask(floats, hn::Gt(id, hn::LoadU(integers, ids)));
+      covered = hn::And(covered, hn::Or(hn::Gt(depth, old_depth), hn::And(hn::Eq(depth, old_depth), is_later)));
+    } else if constexpr (kind == Step::Kind::depth || kind == layers) {
+      covered = hn::And(covered, hn::Ge(depth, old_depth));
+    } else {
+      covered = hn::And(covered, hn::Ge(depth, all(target.farthest)));
     }
+    if constexpr (kind == nearest || kind == Step::Kind::depth)
+      hn::StoreU(IfThenElse(covered, depth, old_depth), floats, depths);
+    if constexpr (kind == nearest) {
+      hn::StoreU(IfThenElse(hn::RebindMask(integers, covered), id, hn::LoadU(integers, ids)), integers, ids);
+    } else if constexpr (kind == cover) {
+      hn::StoreU(Max(hn::IfThenElseZero(hn::RebindMask(integers, covered), id), hn::LoadU(integers, ids)), integers,
+                 ids);
+    } else if constexpr (kind == layers || kind == cover_layers) {
+      uint8_t bits[8] = {};
+      hn::StoreMaskBits(floats, covered, bits);
+      add_layers(target, row, sample, bits[0], t.id[i]);
+    }
+  }
+}
+
+template <Step::Kind kind>
+void rasterize_as(const Triangles& __restrict t, const Target& shared_target) {
+  const Target target = shared_target;
+  // Listing the survivors first turns branches that are hard to predict into arithmetic.
+  uint8_t drawn[Triangles::capacity];
+  size_t count = 0;
+  for (size_t i = 0; i < t.count; ++i) {
+    drawn[count] = static_cast<uint8_t>(i);
+    const bool is_drawn = t.state[i] == Triangles::clockwise || t.state[i] == Triangles::counter_clockwise;
+    count += is_drawn && !(target.block_depths && is_hidden(t, i, target));
+  }
+  for (const size_t i : std::span(drawn, count)) {
+    int left = t.left[i], right = t.right[i];
+    const int top = t.top[i], bottom = t.bottom[i];
+    if ((bottom - top + 1) * ((right - left) * target.samples + 8) <= 80) {
+      for (int row = top; row <= bottom; ++row) draw_span<kind>(t, i, target, row, left, right);
+      continue;
+    }
+    LineSpans spans(t, i, target);
+    for (int row = 0; spans.next(row, left, right);) draw_span<kind>(t, i, target, top + row, left, right);
   }
 }
 

@@ -36,6 +36,8 @@ struct Target {
   size_t stride;
   const float* sample_x;  // For each sample in a row.
   float sample_y[widest_vector];
+  // A line is one sample of every pixel in a row. These are the offsets of the first few, from the top.
+  float line_x[widest_vector], line_y[widest_vector];
   float farthest;  // The depth of the far plane.
   float* depths;
   uint32_t* ids;

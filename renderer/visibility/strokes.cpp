@@ -57,7 +57,7 @@ class Stroker {
   void set(size_t stroke, uint32_t a, uint32_t b) {
     const glm::vec3 start = source_.place(from_.positions[a]), end = source_.place(from_.positions[b]);
     // How far along the line each end is, once it is cut at the near plane.
-    const float near = view_.near + std::abs(view_.near) * 1e-3f + 1e-6f;
+    const float near = view_.near + std::abs(view_.near) * 1e-3f + 3e-6f / view_.far;
     const float crossing = start.z == end.z ? 0 : glm::clamp((-near - start.z) / (end.z - start.z), 0.f, 1.f);
     const float shares[] = {-start.z < near ? crossing : 0, -end.z < near ? crossing : 1};
     const glm::vec3 ends[] = {mix(start, end, shares[0]), mix(start, end, shares[1])};

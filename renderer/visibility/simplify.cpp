@@ -1,0 +1,106 @@
+#include "renderer/visibility/simplify.h"
+
+#include <algorithm>
+
+#include <meshoptimizer.h>
+
+#include "renderer/scene/polygon_mesh.h"
+
+namespace farframe {
+namespace {
+
+// Small enough that work on one stays on the calling thread.
+constexpr size_t piece_size = 8192;
+
+// The triangles as a mesh of their own. If they are simplified, a corner whose normal no longer suits its triangle
+// loses it, or a box's walls would blend into its roof.
+MeshPtr extract(const Mesh& mesh, std::span<const uint32_t> indices, bool is_simplified) {
+  FaceList faces;
+  for (size_t first = 0; first < indices.size(); first += 3) {
+    const glm::dvec3 a = mesh.positions[indices[first]], b = mesh.positions[indices[first + 1]],
+                     c = mesh.positions[indices[first + 2]];
+    const glm::dvec3 facing = cross(b - a, c - a);
+    for (const uint32_t vertex : indices.subspan(first, 3)) {
+      const glm::dvec3 normal = mesh.normals.empty() ? facing : glm::dvec3(mesh.normals[vertex]);
+      const bool suits = !is_simplified || std::abs(dot(normal, facing)) >= 0.8 * length(normal) * length(facing);
+      faces.corners.push_back({vertex, vertex, suits ? vertex : Corner::none});
+    }
+  }
+  Warnings ignored;
+  return finish_mesh(build_mesh(mesh, faces), ignored);
+}
+
+void add_coarser_levels(const Mesh& exact, DetailPiece& piece) {
+  const Mesh* finer = &exact;
+  Buffer<uint32_t> indices, simplified;
+  for (float cells = 128; cells >= 2; cells /= 2) {
+    indices.resize(finer->corner_count());
+    for (size_t i = 0; i < indices.size(); ++i) indices[i] = finer->vertex_at(i);
+    simplified.resize(indices.size());
+    float error = 0;
+    simplified.resize(meshopt_simplifySloppy(simplified.data(), indices.data(), indices.size(), &finer->positions[0].x,
+                                             finer->positions.size(), sizeof(glm::vec3), 0, 1 / cells, &error));
+    if (simplified.empty()) return;
+    if (simplified.size() > indices.size() * 3 / 5) continue;
+    // The measured error misses what vanishes altogether, so the size of a cell counts too.
+    const float moved = std::max(error, 0.3f / cells) * finer->bounds.longest_side();
+    piece.levels.push_back({extract(*finer, simplified, true), std::hypot(moved, piece.levels.back().error)});
+    finer = piece.levels.back().mesh.get();
+  }
+}
+
+struct Triangle {
+  glm::vec3 middle;
+  uint32_t number;
+};
+
+struct Cutter {
+  void cut(std::span<Triangle> triangles) {
+    if (should_stop()) return;
+    if (triangles.size() <= piece_size) return add_piece(triangles);
+    Box<float> box;
+    for (const Triangle& triangle : triangles) box.add(triangle.middle);
+    const int axis = box.size().x == box.longest_side() ? 0 : box.size().y == box.longest_side() ? 1 : 2;
+    const size_t half = triangles.size() / 2;
+    std::ranges::nth_element(triangles, triangles.begin() + static_cast<ptrdiff_t>(half), {},
+                             [axis](const Triangle& t) { return t.middle[axis]; });
+    cut(triangles.first(half));
+    cut(triangles.subspan(half));
+  }
+
+  void add_piece(std::span<Triangle> triangles) {
+    std::ranges::sort(triangles, {}, &Triangle::number);
+    Buffer<uint32_t> indices;
+    for (const Triangle& triangle : triangles) {
+      for (size_t corner = 0; corner < 3; ++corner)
+        indices.push_back(mesh.vertex_at(size_t{3} * triangle.number + corner));
+    }
+    const MeshPtr exact = extract(mesh, indices, false);
+    add_coarser_levels(*exact, pieces.emplace_back(DetailPiece{exact->bounds, {{exact, 0}}}));
+  }
+
+  const Mesh& mesh;
+  const std::function<bool()>& should_stop;
+  std::vector<DetailPiece> pieces;
+};
+
+}  // namespace
+
+std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, const std::function<bool()>& should_stop) {
+  if (mesh.primitive_count() <= piece_size) {
+    DetailPiece whole{mesh.bounds, {{nullptr, 0}}};
+    add_coarser_levels(mesh, whole);
+    return {std::move(whole)};
+  }
+  Buffer<Triangle> triangles(mesh.primitive_count());
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    triangles[i] = {
+        mesh.position_at(3 * i) / 3.f + mesh.position_at(3 * i + 1) / 3.f + mesh.position_at(3 * i + 2) / 3.f,
+        static_cast<uint32_t>(i)};
+  }
+  Cutter cutter{mesh, should_stop};
+  cutter.cut(triangles);
+  return should_stop() ? std::vector<DetailPiece>() : std::move(cutter.pieces);
+}
+
+}  // namespace farframe

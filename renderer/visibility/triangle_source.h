@@ -1,0 +1,60 @@
+#pragma once
+
+#include "renderer/visibility/frustum.h"
+#include "renderer/visibility/kernels.h"
+
+namespace farframe {
+
+// Turns triangle ids into triangles set up for some rows, clipping those that need it.
+class TriangleSource {
+ public:
+  TriangleSource(const DrawList& list, Rows rows, float slack) : list_(list), rows_(rows), slack_(slack) {}
+
+  // The ids are in order. `use` gets a few dozen triangles at a time.
+  template <class Use>
+  void feed(std::span<const uint32_t> ids, const Use& use) {
+    while (!ids.empty()) {
+      if (!drawable_ || ids[0] < drawable_->first_id || ids[0] >= end_id_) {
+        drawable_ = &list_.drawables[list_.drawable_of(ids[0])];
+        end_id_ = drawable_->first_id + drawable_->mesh->primitive_count();
+      }
+      size_t count = std::min(ids.size(), kernels::Triangles::capacity);
+      if (ids[count - 1] >= end_id_) count = std::ranges::lower_bound(ids.first(count), end_id_) - ids.begin();
+      whole_.count = count;
+      std::copy_n(ids.begin(), count, whole_.id);
+      ids = ids.subspan(count);
+      kernels::place(*drawable_, whole_);
+      kernels::set_up(list_, drawable_->cull, rows_, slack_, false, whole_);
+      use(whole_);
+      for (size_t i = 0; i < count; ++i) {
+        if (whole_.state[i] == kernels::Triangles::needs_clipping) [[unlikely]]
+          use(clipped(i));
+      }
+    }
+  }
+
+ private:
+  const kernels::Triangles& clipped(size_t i) {
+    std::array<glm::vec3, 3> triangle;
+    for (int n = 0; n < 9; ++n) triangle[n / 3][n % 3] = whole_.corners[n / 3][n % 3][i];
+    const glm::dvec2 reach(kernels::guard_band);
+    const ClippedPolygon polygon = clip(triangle, make_frustum(list_.view, -reach, reach));
+    for (pieces_.count = 0; pieces_.count + 2 < polygon.count; ++pieces_.count) {
+      const size_t piece = pieces_.count, fan[] = {0, piece + 1, piece + 2};
+      for (int n = 0; n < 9; ++n)
+        pieces_.corners[n / 3][n % 3][piece] = static_cast<float>(polygon.corners[fan[n / 3]][n % 3]);
+      pieces_.id[piece] = whole_.id[i];
+    }
+    kernels::set_up(list_, drawable_->cull, rows_, slack_, true, pieces_);
+    return pieces_;
+  }
+
+  const DrawList& list_;
+  Rows rows_;
+  float slack_;
+  const Drawable* drawable_ = nullptr;
+  size_t end_id_ = 0;
+  kernels::Triangles whole_{}, pieces_{};
+};
+
+}  // namespace farframe
