@@ -48,18 +48,28 @@ void FacetCache::find_source(uint32_t id) {
 
 void Facet::load_blending(const glm::vec3* made_normals, float per_area) {
   const Lanes second = cross3(edges_[1], normal_) * per_area, third = cross3(normal_, edges_[0]) * per_area;
-  to_weights_.x = Lanes{second[0], third[0]};
-  to_weights_.y = Lanes{second[1], third[1]};
-  to_weights_.z = Lanes{second[2], third[2]};
+  to_local_.x = Lanes{second[0], third[0], normal_[0]};
+  to_local_.y = Lanes{second[1], third[1], normal_[1]};
+  to_local_.z = Lanes{second[2], third[2], normal_[2]};
+  Lanes corners[3] = {normal_, normal_, normal_};
   for (size_t i = 0; is_smooth_ && i < 3; ++i) {
-    normals_[i] = source->normal_matrix * (made_normals ? made_normals[i] : source->normals[vertices_[i]]) -
-                  (i > 0 ? normals_[0] : Lanes{});
+    const Lanes normal = source->normal_matrix * (made_normals ? made_normals[i] : source->normals[vertices_[i]]);
+    const float squared = dot3(normal, normal);
+    if (squared > 1e-30f && squared < 1e30f) corners[i] = normal / std::sqrt(squared);
   }
+  normals_[0] = corners[0];
+  normals_[1] = corners[1] - corners[0];
+  normals_[2] = corners[2] - corners[0];
+  agreement_ = std::copysign(1.f, dot3(corners[0] + corners[1] + corners[2], normal_));
 }
 
 void Facet::evaluate_at(const glm::vec3& position, const glm::vec3& direction, float width, Point& point) const {
-  const float side = dot3(normal_, to_lanes(direction)) > 0 ? 1 : -1;
-  describe(to_lanes(position), normal_ * side, side, Lanes{} + width, point);
+  const float approach = dot3(normal_, to_lanes(direction)) > 0 ? 1 : -1;
+  point[position_attribute] = {position, 0};
+  point[normal_attribute] = to_vector(normal_ * -approach);
+  if (!is_smooth_ && !source->has_paint) return;
+  describe(to_lanes(position), to_local_ * (to_lanes(position) - corner_), Lanes{0, 0, approach}, Lanes{} + width,
+           point);
 }
 
 float Facet::alpha(const Point& point) const {
@@ -76,7 +86,7 @@ float Facet::bulge(Lanes weights, float side) const {
   const Lanes offset = edges_[0] * weights[0] + edges_[1] * weights[1];
   const auto lift = [&](Lanes from_corner, Lanes normal) {
     const float below = -side * dot3(from_corner, normal);
-    return below > 0 ? below / std::sqrt(dot3(normal, normal)) : 0;
+    return std::max(below, 0.f);
   };
   const float height = (1 - weights[0] - weights[1]) * lift(offset, normals_[0]) +
                        weights[0] * lift(offset - edges_[0], normals_[0] + normals_[1]) +
@@ -84,7 +94,7 @@ float Facet::bulge(Lanes weights, float side) const {
   return std::isfinite(height) ? height : 0;
 }
 
-// `slide` is how far the point moves along its ray as the surface comes a unit nearer.
+// `slide` is how the weights change as the point moves along its ray by a unit of height.
 void Facet::paint(Lanes weights, float side, Lanes slide, Lanes step, Point& point) const {
   const Look& look = *source->look;
   const Mesh& mesh = *source->drawable->mesh;
@@ -102,9 +112,9 @@ void Facet::paint(Lanes weights, float side, Lanes slide, Lanes step, Point& poi
     const Buffer<glm::vec2>& uvs = mesh.uvs[set];
     const glm::vec2 &start = uvs[vertices_[0]], first = uvs[vertices_[1]] - start, second = uvs[vertices_[2]] - start;
     const auto change = [&](Lanes by) { return first * by[0] + second * by[1]; };
-    const Lanes slid = to_weights_ * slide;
-    const glm::vec2 right = change((to_weights_.x - slid * normal_[0]) * step[0]),
-                    down = change((to_weights_.y - slid * normal_[1]) * step[1]);
+
+    const glm::vec2 right = change((to_local_.x - slide * normal_[0]) * step[0]),
+                    down = change((to_local_.y - slide * normal_[1]) * step[1]);
     const glm::vec4 uv(start + change(weights), max(abs(right), abs(down)));
     point[uv0_attribute + set] = to_vector(is_finite(uv) ? Lanes{uv.x, uv.y, uv.z, uv.w} : Lanes{});
     if (look.tangent_uv_set != set) continue;

@@ -9,6 +9,9 @@
 
 namespace farframe {
 
+// Samples in a pixel are shaded as one point if their normals and depths agree this well.
+constexpr float least_alike_cosine = 0.95f, most_pixels_apart = 6;
+
 // What the triangles of one drawable have in common.
 struct FacetSource {
   FacetSource() = default;
@@ -79,10 +82,16 @@ class Facet {
     constexpr Lanes forward{0, 0, -1, 0};
     const Lanes across = sightlines.across(pixel);
     const Lanes origin = sightlines.perspective ? Lanes{} : across, ray = across - origin + forward;
-    const float approach = dot3(normal_, ray);
-    // A triangle seen edge on gives a wild answer, or NaN, which these turn into one of its own depths.
-    const float depth = std::min(farthest_, std::max(nearest_, dot3(normal_, corner_ - origin) / approach));
-    describe(origin + ray * depth, ray, approach,
+    if (!is_smooth_ && !source->has_paint) {
+      const float approach = dot3(normal_, ray);
+      point[position_attribute] = to_vector(origin + ray * within(dot3(normal_, corner_ - origin) / approach));
+      point[normal_attribute] = to_vector(normal_ * std::copysign(1.f, -approach));
+      return;
+    }
+    // Neither waits for the other, and the processor would otherwise mostly be waiting.
+    const Lanes rate = to_local_ * ray, start = to_local_ * (origin - corner_);
+    const float depth = within(-start[2] / rate[2]);
+    describe(origin + ray * depth, start + rate * depth, rate,
              sightlines.perspective ? sightlines.per_focal * depth : sightlines.per_focal, point);
   }
 
@@ -96,25 +105,19 @@ class Facet {
   const FacetSource* source = nullptr;
 
  private:
-  // `step` is how far the ray moves sideways for a pixel right, and one down.
-  [[gnu::always_inline]] void describe(Lanes position, Lanes ray, float approach, Lanes step, Point& point) const {
-    float side = std::copysign(1.f, -approach);
-    const Lanes facing = normal_ * side;
-    point[position_attribute] = to_vector(position);
-    point[normal_attribute] = to_vector(facing);
-    if (!is_smooth_ && !source->has_paint) return;
+  // A triangle seen edge on gives a wild depth, or NaN, which this turns into one of its own.
+  float within(float depth) const { return std::min(farthest_, std::max(nearest_, depth)); }
 
-    const Lanes weights = min_lanes(max_lanes(to_weights_ * (position - corner_), Lanes{}), Lanes{} + 1);
-    if (is_smooth_) {
-      // Following the side that is seen makes back faces, inverted normals and mixed winding all shade alike.
-      const Lanes normal = normals_[0] + normals_[1] * spread<0>(weights) + normals_[2] * spread<1>(weights);
-      const float squared = dot3(normal, normal);
-      side = std::copysign(1.f, dot3(normal, facing));
-      if (squared > 1e-30f && squared < 1e30f)
-        point[normal_attribute] = to_vector(normal * (side / std::sqrt(squared)));
-      if (source->is_traced) point[position_attribute].w = bulge(weights, side);
-    }
-    if (source->has_paint) paint(weights, side, std::abs(approach) > 1e-4f ? ray / approach : Lanes{}, step, point);
+  // `place` and the ray's `rate` are local. `step` is how far the ray moves sideways for a pixel right, and one down.
+  [[gnu::always_inline]] void describe(Lanes position, Lanes place, Lanes rate, Lanes step, Point& point) const {
+    // Following the side that is seen makes back faces, inverted normals and mixed winding all shade alike.
+    const float side = std::copysign(1.f, -rate[2]) * agreement_;
+    const Lanes weights = min_lanes(max_lanes(place, Lanes{}), Lanes{} + 1);
+    point[position_attribute] = to_vector(position);
+    point[normal_attribute] =
+        to_vector((normals_[0] + normals_[1] * spread<0>(weights) + normals_[2] * spread<1>(weights)) * side);
+    if (source->is_traced && is_smooth_) point[position_attribute].w = bulge(weights, side);
+    if (source->has_paint) paint(weights, side, std::abs(rate[2]) > 1e-4f ? rate / rate[2] : Lanes{}, step, point);
   }
 
   void load_blending(const glm::vec3* made_normals, float per_area);
@@ -123,9 +126,10 @@ class Facet {
 
   Lanes corner_, normal_;
   Lanes edges_[2];
-  LaneMatrix to_weights_;  // From an offset to the second and third corners' weights.
-  Lanes normals_[3];       // The first corner's, and the others' differences from it.
+  LaneMatrix to_local_;  // From an offset to the second and third corners' weights, and a height above the triangle.
+  Lanes normals_[3];     // The first corner's, and the others' differences from it.
   std::array<uint32_t, 3> vertices_;
+  float agreement_;  // -1 if the corners' normals point out of the back.
   float nearest_, farthest_;
   bool is_smooth_;
 };
@@ -150,7 +154,7 @@ class FacetCache {
     __builtin_prefetch(latest_->indices ? static_cast<const void*>(latest_->indices + first)
                                         : latest_->positions + first);
   }
-  bool is_on_a_large_mesh() const { return latest_->count > 30000; }
+  const FacetSource& latest_source() const { return *latest_; }
 
  private:
   static constexpr int bits = 7;

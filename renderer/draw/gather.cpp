@@ -3,10 +3,12 @@
 #include <bit>
 #include <numeric>
 
-#include "renderer/draw/facet.h"
+#include "renderer/draw/fine_pixel.h"
 
 namespace farframe {
 namespace {
+
+constexpr uint32_t large_mesh = 30000;
 
 // A bit for each lane that holds the id.
 unsigned samples_of(IntLanes ids, uint32_t id) {
@@ -44,7 +46,8 @@ class Gatherer {
         if (samples == 1) {
           if (ids[0] != 0) add_whole(ids[0], pixel, 1, corner);
         } else if ((load<uint64_t>(ids) | load<uint64_t>(ids + 2)) != 0) {
-          for (size_t i = 0; facets_.is_on_a_large_mesh() && i < 4; i += 3) facets_.expect(ids[below + i]);
+          for (size_t i = 0; facets_.latest_source().count > large_mesh && i < 4; i += 3)
+            facets_.expect(ids[below + i]);
           gather_four(load<IntLanes>(ids), pixel, corner);
         }
       }
@@ -114,12 +117,11 @@ class Gatherer {
   }
 
   [[gnu::always_inline]] bool looks_alike(const Group& a, const Group& b) const {
-    constexpr float least_cosine = 0.95f, most_pixels_apart = 6;
     const Lanes position = to_lanes(a.point[position_attribute]);
     const float gap = std::abs((position - to_lanes(b.point[position_attribute]))[2]);
     const bool is_alike =
         (a.source == b.source) &
-        (dot3(to_lanes(a.point[normal_attribute]), to_lanes(b.point[normal_attribute])) >= least_cosine) &
+        (dot3(to_lanes(a.point[normal_attribute]), to_lanes(b.point[normal_attribute])) >= least_alike_cosine) &
         (gap <= most_pixels_apart * (view_.perspective ? -position[2] : 1) * sightlines_.per_focal[0]);
     return is_alike && (!a.source->has_paint || is_painted_alike(a.point, b.point, *a.source->look));
   }
@@ -140,6 +142,12 @@ class Gatherer {
 
   void gather_four(IntLanes ids, uint32_t pixel, Lanes corner) {
     std::array<Group, 4> groups;
+    const FacetSource& latest = facets_.latest_source();
+    if (samples_of(ids, ids[0]) == 15 && !frame_.is_coarse) return add_whole(ids[0], pixel, 15, corner);
+    if (latest.count > large_mesh && !latest.normals && !latest.has_paint &&
+        average_fine_pixel(latest, ids, sightlines_, corner + centres_[15], groups[0].point)) {
+      return add(pixel, 15, latest, groups[0].point);
+    }
     size_t count = 0;
     for (unsigned left = ~samples_of(ids, 0) & 15; left != 0;) {
       const int sample = std::countr_zero(left);

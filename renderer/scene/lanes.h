@@ -38,6 +38,12 @@ inline Lanes max_lanes(Lanes a, Lanes b) {
   return a > b ? a : b;
 }
 
+inline Lanes sqrt_lanes(Lanes a) {
+  Lanes roots;
+  for (int i = 0; i < 4; ++i) roots[i] = __builtin_sqrtf(a[i]);
+  return roots;
+}
+
 inline float dot3(Lanes a, Lanes b) {
   const Lanes products = a * b;
   return (products + spread<1>(products) + spread<2>(products))[0];

@@ -47,6 +47,7 @@ void warm_up(Renderer& renderer) {
 // until the worker has been idle for a moment.
 void keep_freed_memory() {
   mallopt(M_MMAP_MAX, 0);
+  mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 4 << 20);
 }
