@@ -12,7 +12,8 @@ namespace {
 class Materials {
  public:
   Materials(std::span<const Instance> instances, Purpose purpose) {
-    static const Material plain;
+    // A little glossier than a material's default, which shows a bare model's curves better.
+    static const Material plain{.roughness = 0.4f};
     for (const Instance& instance : instances) {
       const Material* material = instance.part->material ? instance.part->material.get() : &plain;
       list.push_back(purpose == Purpose::color ? material : &stripped(*material));

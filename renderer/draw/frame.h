@@ -51,7 +51,7 @@ struct Frame {
   glm::mat3 to_environment{1};  // From view space. The studio moves with the camera.
 
   // The way toward the studio's main light, in view space.
-  glm::vec3 key_light() const { return normalize(glm::vec3(-0.50f, 0.68f, 0.54f)) * to_environment; }
+  glm::vec3 key_light() const { return normalize(glm::vec3(-0.54f, 0.62f, 0.57f)) * to_environment; }
 };
 
 Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings);

@@ -22,7 +22,7 @@ vec3 studio_light(Surface s, Reflector r, Openness e) {
 #else
   vec3 key_share = 0.5 + 0.5 * e.matte;
 #endif
-  return (reflect_light(s, r, key_light.xyz, 0.05) * vec3(2.45, 2.38, 2.27) * key_share +
+  return (reflect_light(s, r, key_light.xyz, 0.02) * vec3(2.62, 2.54, 2.42) * key_share +
           (reflect_light(s, r, fill, 0.16) * vec3(0.52, 0.55, 0.60) + reflect_light(s, r, rim, 0.12) * 0.8) * e.matte) *
          to_environment[0].w;
 }

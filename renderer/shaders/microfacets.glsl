@@ -32,10 +32,10 @@ vec2 ggx_reflectance(float roughness, float n_v) {
   return vec2(1.0 - lost, clamp(glancing, 0.0, 1.0 - lost));
 }
 
-// The gain from light that bounces more than once among the microfacets, so that none is lost (Turquin, "Practical
-// Multiple Scattering Compensation for Microfacet Models", 2019).
+// The gain from light that bounces again and again among the microfacets, so that none is lost (Fdez-Aguera, "A
+// Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting", 2019).
 vec3 multiple_scattering(vec3 f0, vec2 once) {
-  return 1.0 + f0 * (1.0 / once.x - 1.0);
+  return 1.0 / (1.0 - f0 * (1.0 - once.x));
 }
 
 vec3 glossy_reflectance(vec3 f0, float f90, vec2 once) {
