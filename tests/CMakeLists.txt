@@ -13,3 +13,7 @@ function(farframe_test name folder)
 endfunction()
 
 farframe_test(import renderer/import import)
+farframe_test(scene renderer/scene scene)
+farframe_test(image renderer/image image)
+farframe_test(visibility renderer/visibility visibility)
+farframe_test(protocol protocol protocol)
