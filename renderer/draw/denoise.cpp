@@ -30,13 +30,13 @@ using Values = std::array<Buffer<glm::vec4>, attribute_count>;
 
 class Denoiser {
  public:
-  Denoiser(const View& view, Rows rows, std::span<const ProbedList> lists)
-      : view_(view), rows_(rows), cells_(static_cast<size_t>(view.width) * rows.count) {
+  Denoiser(const Frame& frame, Rows rows, std::span<const ProbedList> lists)
+      : frame_(frame), view_(frame.list.view), rows_(rows), cells_(static_cast<size_t>(view_.width) * rows.count) {
     for (const ProbedList& probed : lists) {
       for (size_t i = 0; i < probed.list->size; ++i) {
         const Cell cell = cell_for(probed, i);
         const glm::ivec2 pixel = place(cell);
-        Cell& held = cells_[static_cast<size_t>(pixel.y) * view.width + pixel.x];
+        Cell& held = cells_[static_cast<size_t>(pixel.y) * view_.width + pixel.x];
         if (cell.position.z > held.position.z) held = cell;
       }
     }
@@ -62,10 +62,13 @@ class Denoiser {
     for (size_t a = first_traced_attribute; a < attribute_count; ++a) {
       if (out[a].empty()) continue;
       const bool follows_roughness = a == reflection_attribute || a == transmission_attribute;
+      const bool is_sharp_coat =
+          a == coat_attribute && frame_.looks[own.list->look].material.clearcoat_roughness < rough_enough_to_blur;
       glm::vec4 sum(0);
       float total = 0;
       for (const auto& [cell, weight] : std::span(neighbours.data(), count)) {
-        const bool is_sharp = follows_roughness && std::min(own.roughness, cell->roughness) < rough_enough_to_blur;
+        const bool is_sharp =
+            is_sharp_coat || (follows_roughness && std::min(own.roughness, cell->roughness) < rough_enough_to_blur);
         if (cell != &own && (is_sharp || cell->list->attributes[a].empty())) continue;
         sum += cell->list->attributes[a][cell->index] * weight;
         total += weight;
@@ -80,6 +83,7 @@ class Denoiser {
     return {pixel.x, std::clamp(pixel.y - rows_.top, 0, rows_.count - 1)};
   }
 
+  const Frame& frame_;
   const View& view_;
   Rows rows_;
   std::vector<Cell> cells_;
@@ -94,8 +98,8 @@ uint32_t denoise_pattern(const View& view, const glm::vec3& position) {
   return order[pixel.y % 4][pixel.x % 4];
 }
 
-void denoise(const View& view, Rows rows, std::span<const ProbedList> lists) {
-  const Denoiser denoiser(view, rows, lists);
+void denoise(const Frame& frame, Rows rows, std::span<const ProbedList> lists) {
+  const Denoiser denoiser(frame, rows, lists);
   std::vector<Values> smoothed(lists.size());
   parallel_for(lists.size(), [&](size_t i) {
     for (size_t a = first_traced_attribute; a < attribute_count; ++a)

@@ -18,6 +18,6 @@ struct ProbedList {
 };
 
 // Smooths the traced attributes of the points that the camera sees in these rows.
-void denoise(const View& view, Rows rows, std::span<const ProbedList> lists);
+void denoise(const Frame& frame, Rows rows, std::span<const ProbedList> lists);
 
 }  // namespace farframe

@@ -135,7 +135,12 @@ void Facet::paint(Lanes weights, float side, Lanes slide, Lanes step, Point& poi
     const float turn = first.x * second.y - first.y * second.x < 0 ? -side : side;
     const Lanes along_u = (edges_[0] * second.y - edges_[1] * first.y) * turn,
                 along_v = (edges_[1] * first.x - edges_[0] * second.x) * turn;
-    set_tangent(along_u, dot3(cross3(to_lanes(point[normal_attribute]), along_u), along_v));
+    // Where mirrored UVs meet, the tangents around a vertex cancel out, and the triangle's own is better.
+    const Buffer<glm::vec4>* made = source->surface->made_tangents;
+    const Lanes smooth = made ? source->linear * blend(*made) * side : along_u;
+    const float agreement = dot3(smooth, along_u);
+    const bool agrees = agreement > 0.7f * std::sqrt(dot3(smooth, smooth)) * std::sqrt(dot3(along_u, along_u));
+    set_tangent(agrees ? smooth : along_u, dot3(cross3(to_lanes(point[normal_attribute]), along_u), along_v));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "renderer/draw/looks.h"
 #include "renderer/scene/limits.h"
+#include "renderer/scene/vertex_attributes.h"
 #include "renderer/visibility/strokes.h"
 
 namespace farframe {
@@ -161,6 +162,19 @@ class StepPlanner {
   size_t next_id_ = 1;
 };
 
+void make_missing_tangents(Frame& frame) {
+  for (size_t i = 0; i < frame.surfaces.size(); ++i) {
+    Surface& surface = frame.surfaces[i];
+    const Mesh& mesh = *frame.list.drawables[i].mesh;
+    const std::optional<int> uv_set = frame.looks[surface.look].tangent_uv_set;
+    if (!uv_set || !mesh.tangents.empty() || mesh.indices.empty() || surface.normals == Surface::Normals::flat)
+      continue;
+    Buffer<glm::vec4>& tangents = frame.tangents[{&mesh, *uv_set}];
+    if (tangents.empty()) tangents = vertex_tangents(mesh, *uv_set);
+    surface.made_tangents = &tangents;
+  }
+}
+
 glm::mat3 view_to_environment(const Shot& shot) {
   const double half = glm::radians(shot.scene.settings.environment.rotation) / 2;
   const glm::dmat3 turn(rotation_matrix({0, -std::sin(half), 0, std::cos(half)}));
@@ -211,6 +225,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
   frame.is_empty = shot.instances.empty();
   frame.is_draft = shot.is_draft;
   StepPlanner(frame).plan(items);
+  make_missing_tangents(frame);
   for (Look& look : frame.looks) {
     if (look.has_point_colors) look.material.color = Color(1);
   }

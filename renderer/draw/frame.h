@@ -28,6 +28,7 @@ struct Surface {
   Color tint{1};  // Part of each point's colour, if the look has point colours.
   Normals normals = Normals::flat;
   glm::mat3 normal_matrix{1};
+  const Buffer<glm::vec4>* made_tangents = nullptr;  // For a smooth mesh that needs tangents and has none.
   bool stops_rays = false;
   bool is_line = false;
   bool is_on_top = false;  // Its layers cover all earlier ones, whatever their depth.
@@ -42,6 +43,7 @@ struct Frame {
   DrawList list;
   std::vector<Surface> surfaces;  // One for each drawable.
   std::vector<Look> looks;
+  std::map<std::pair<const Mesh*, int>, Buffer<glm::vec4>> tangents;  // By mesh and UV set.
   uint32_t sky_look = 0;
   bool is_empty = false;
   bool is_draft = false;

@@ -17,7 +17,6 @@ GroundShadow::GroundShadow(const Box<double>& bounds, const View& view, const Ra
   const glm::mat3 turn = glm::dmat3(view.from_world) * view.unit;
 
   parallel_for(cells, [&](size_t z) {
-    Random random(z);
     for (size_t x = 0; x < cells; ++x) {
       // A little below, so that what rests on the floor is in the way.
       const glm::vec3 origin = transform_point(from_floor, {x, -1e-3, z});
@@ -26,9 +25,9 @@ GroundShadow::GroundShadow(const Box<double>& bounds, const View& view, const Ra
         const glm::vec3 up = sample_cosine(u);
         // A ray looks only so far sideways, so the shadow ends, but a table's top still casts one.
         const double length =
-            reach * (0.25 + 0.75 * glm::fract(u.y * 61 + u.x * 37)) / std::max(0.15f, std::sqrt(u.x)) / view.unit;
-        if (caster.is_blocked({origin, turn * glm::vec3(up.x, up.z, up.y), static_cast<float>(length)}, random))
-          darkness_[z * cells + x] += 1.f / rays;
+            reach * (0.25 + 0.75 * third_coordinate(u, rays * patterns)) / std::max(0.15f, std::sqrt(u.x)) / view.unit;
+        darkness_[z * cells + x] +=
+            (1 - caster.clearness({origin, turn * glm::vec3(up.x, up.z, up.y), static_cast<float>(length)})) / rays;
       }
     }
   });

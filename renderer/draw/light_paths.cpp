@@ -11,6 +11,7 @@ namespace {
 // Light bounces this many times. The shader estimates the rest from how enclosed the last point is.
 constexpr int most_bounces = 2;
 constexpr int most_refractions = 5;
+constexpr int shadow_rays = 4;
 constexpr float key_light_radius = 0.12f, lamp_radius = 0.02f;
 
 bool bounces(const Frame& frame, int depth) {
@@ -24,7 +25,8 @@ std::vector<Attribute> traced_attributes(const Frame& frame, const Look& look, i
   std::vector<Attribute> attributes;
   if (look.is_sky || look.material.shading == Shading::unlit) return attributes;
   if (settings.high_fidelity || settings.ambient_occlusion) attributes.push_back(surroundings_attribute);
-  if (bounces(frame, depth) && look.material.shading != Shading::phong) attributes.push_back(reflection_attribute);
+  if (bounces(frame, depth)) attributes.push_back(reflection_attribute);
+  if (bounces(frame, depth) && look.material.clearcoat > 0) attributes.push_back(coat_attribute);
   if (look.material.transmission > 0 && depth < most_refractions) attributes.push_back(transmission_attribute);
   const size_t lamps =
       std::ranges::count_if(frame.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
@@ -67,7 +69,7 @@ LightPaths::LightPaths(const Frame& frame, const RayCaster& caster, int depth)
 template <class Sample>
 float LightPaths::average(Site& site, int count, const Sample& sample) const {
   if (depth_ > 0)
-    count = std::max(1, static_cast<int>(site.importance * static_cast<float>(count > 2 ? 3 * count : count)));
+    count = std::max(1, static_cast<int>(site.importance * static_cast<float>(count > 4 ? 4 * count : count)));
   const glm::vec2 shift{site.random.next() / static_cast<float>(count), site.random.next()};
   float sum = 0;
   const float share = 1 / static_cast<float>(count);
@@ -82,10 +84,10 @@ float LightPaths::sees_light(Site& site, const glm::vec4& light, float radius) c
   const glm::vec3 offset = glm::vec3(light) - site.above * light.w;
   if (!(dot(offset, site.normal) > 0)) return 0;
   const glm::mat3 axes = axes_around(normalize(offset));
-  return average(site, radius > lamp_radius ? 4 : 2, [&](const glm::vec2& u, float /*share*/) {
+  return average(site, shadow_rays, [&](const glm::vec2& u, float /*share*/) {
     const Ray ray{site.above, normalize(axes * glm::vec3(sample_disk(u) * radius, 1)),
                   light.w > 0 ? 0.999f * length(offset) : INFINITY};
-    return caster_.is_blocked(ray, site.random) ? 0.f : 1.f;
+    return caster_.clearness(ray);
   });
 }
 
@@ -118,10 +120,12 @@ glm::vec3 LightPaths::toward_light(const glm::vec3& normal, const glm::vec2& u) 
 // In w, the share of the environment's light that arrives. In the rest, the mean radiance from other surfaces.
 void LightPaths::trace_surroundings(Site& site, glm::vec4& result) {
   // Plain ambient occlusion looks only nearby, or the inside of a room would be black.
+  constexpr int rays = 11;
   const bool is_near = !frame_.scene.settings.high_fidelity;
-  result.w = average(site, is_near ? 6 : 8, [&](const glm::vec2& u, float /*share*/) {
-    const float reach = is_near ? 0.4f * site.picture_size * std::sqrt(glm::fract(u.y * 61 + u.x * 37)) : INFINITY;
-    return caster_.is_blocked({site.above, toward_light(site.normal, u), reach}, site.random) ? 0.f : 1.f;
+  result.w = average(site, rays, [&](const glm::vec2& u, float /*share*/) {
+    const float reach =
+        is_near ? 0.4f * site.picture_size * std::sqrt(third_coordinate(u, rays * denoise_patterns)) : INFINITY;
+    return caster_.clearness({site.above, toward_light(site.normal, u), reach});
   });
   if (!bounces(frame_, depth_)) return;
   // One ray that finds a glint would light a whole patch.
@@ -134,79 +138,102 @@ void LightPaths::trace_surroundings(Site& site, glm::vec4& result) {
   average(site, 10, [&](const glm::vec2& u, float share) {
     const glm::vec3 direction = axes * sample_cosine(u);
     if (const auto hit = caster_.nearest({site.above, direction}, 0.1f, site.random)) {
-      links_.push_back({&result, glm::vec3(share), brightest, found_.add_seen(hit->look, hit->point, -direction, 0)});
+      links_.push_back({&result, glm::vec3(share), brightest, found_.add_seen(hit->look, hit->point, -direction, -1)});
     }
     return 0.f;
   });
 }
 
 // The same for the directions that the surface mirrors.
-void LightPaths::trace_reflection(Site& site, glm::vec4& result) {
-  const glm::mat3 axes = axes_around(site.normal);
+void LightPaths::trace_reflection(Site& site, const glm::vec3& normal, float roughness, glm::vec4& result) {
+  const glm::mat3 axes = axes_around(normal);
   const glm::vec3 to_eye = max(site.to_eye * axes, glm::vec3(-1, -1, 0.01f));
-  const float alpha = std::max(site.roughness * site.roughness, 1e-4f);
-  result.w = average(site, site.roughness < rough_enough_to_blur ? 2 : 5, [&](const glm::vec2& u, float share) {
+  const float alpha = std::max(roughness * roughness, 1e-4f);
+  const bool is_sharp = roughness < rough_enough_to_blur;
+  result.w = average(site, is_sharp ? 2 : 5, [&](const glm::vec2& u, float share) {
     glm::vec3 local = normalize(reflect(-to_eye, sample_visible_normal(to_eye, alpha, u)));
     local.z = std::abs(local.z);
     const auto hit = caster_.nearest({site.above, axes * local}, alpha * 0.3f, site.random);
+    const float importance = site.importance < 0 || roughness > 0.35f ? -1
+                             : is_sharp ? site.importance * share * std::max(0.1f, site.material.metallic)
+                                        : 0;
     if (hit)
       links_.push_back(
-          {&result, glm::vec3(share), INFINITY,
-           found_.add_seen(
-               hit->look, hit->point, -(axes * local),
-               site.roughness < rough_enough_to_blur ? site.importance * share * site.material.metallic : 0)});
+          {&result, glm::vec3(share), INFINITY, found_.add_seen(hit->look, hit->point, -(axes * local), importance)});
     return hit ? 0.f : 1.f;
   });
 }
 
-// Follows a ray inside a solid until it is out or meets something else, and returns what it sees then.
-std::optional<RayCaster::Hit> LightPaths::cross_volume(Site& site, Ray& ray, glm::vec3& weight) const {
+// Adds what a ray that has left glass sees.
+void LightPaths::look_through(const Site& site, const Ray& ray, const std::optional<RayCaster::Hit>& hit,
+                              const glm::vec3& weight, glm::vec4& result) {
+  const Settings& settings = frame_.scene.settings;
+  const float importance = site.importance < 0                     ? -1
+                           : site.roughness < rough_enough_to_blur ? site.importance * luminance(weight)
+                                                                   : 0;
+  if (hit) {
+    links_.push_back({&result, weight, INFINITY, found_.add_seen(hit->look, hit->point, -ray.direction, importance)});
+  } else if (settings.background.a == 1 && !settings.environment.visible) {
+    result += glm::vec4(weight * glm::vec3(settings.background) / static_cast<float>(settings.exposure + 1e-9), 0);
+  } else {
+    const Point sky = sky_point(ray.direction, site.importance < 0 ? 0.8f : site.roughness / 2);
+    links_.push_back({&result, weight, INFINITY, found_.add_seen(frame_.sky_look, sky, -ray.direction, 0)});
+  }
+}
+
+// Follows a ray inside a solid. At each wall some of it leaves, and the rest is reflected.
+void LightPaths::cross_volume(Site& site, Ray ray, glm::vec3 weight, glm::vec4& result) {
   constexpr int most_reflections = 8;
   const Material& material = site.material;
   const glm::vec3 absorption = log(max(material.attenuation_color, 1e-6f)) *
                                static_cast<float>(frame_.list.view.unit / material.attenuation_distance);
-  for (int i = 0; i < most_reflections; ++i) {
-    auto hit = caster_.nearest(ray, 0, site.random);
-    if (!hit) return hit;
-    weight *= exp(absorption * hit->distance);
-    const Material& met = frame_.looks[hit->look].material;
-    if (!met.has_volume || met.transmission == 0) return hit;
-    const glm::vec3 normal = normalize(glm::vec3(hit->point[normal_attribute]));
-    const glm::vec3 out = refract(ray.direction, normal, material.ior);
+  const float head_on = (material.ior - 1) / (material.ior + 1), f0 = head_on * head_on * material.specular_strength;
+  float left = 1;
+  for (int i = 0;; ++i) {
+    const auto hit = caster_.nearest(ray, 0, site.random);
+    if (hit) weight *= exp(absorption * hit->distance);
+    const Material* met = hit ? &frame_.looks[hit->look].material : nullptr;
+    if (!met || !met->has_volume || met->transmission == 0) return look_through(site, ray, hit, weight * left, result);
+    const glm::vec3 normal = normalize(glm::vec3(hit->point[normal_attribute])),
+                    out = refract(ray.direction, normal, material.ior);
     const bool is_trapped = !(dot(out, out) > 0.5f);
-    ray = {caster_.start_at(hit->point[position_attribute], normal, is_trapped ? 1 : -1),
-           is_trapped ? reflect(ray.direction, normal) : out};
-    if (!is_trapped) break;
+    const float reflected =
+        is_trapped ? 1 : glm::mix(f0, material.specular_strength, std::pow(1 - std::abs(dot(out, normal)), 5.f));
+    // What is too faint to follow leaves with the rest, so that no light is lost.
+    const bool is_last = left * reflected < (depth_ == 0 ? 0.02f : 0.2f) || i == most_reflections;
+    if (!is_trapped || is_last) {
+      const Ray leaving{caster_.start_at(hit->point[position_attribute], normal, -1), is_trapped ? ray.direction : out};
+      look_through(site, leaving, caster_.nearest(leaving, 0, site.random),
+                   weight * left * (is_last ? 1 : 1 - reflected), result);
+    }
+    if (is_last) return;
+    left *= reflected;
+    ray = {caster_.start_at(hit->point[position_attribute], normal, 1), reflect(ray.direction, normal)};
   }
-  return caster_.nearest(ray, 0, site.random);
 }
 
 // The radiance from behind the surface.
 void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
   const Material& material = site.material;
-  const Settings& settings = frame_.scene.settings;
   const glm::mat3 axes = axes_around(site.normal);
   const glm::vec3 to_eye = normalize(max(site.to_eye * axes, glm::vec3(-1, -1, 0.01f)));
-  const float alpha = std::max(site.roughness * site.roughness, 1e-4f);
-  average(site, site.roughness < rough_enough_to_blur ? 1 : 4, [&](const glm::vec2& u, float share) {
+  const float alpha = std::max(site.roughness * site.roughness, 1e-4f),
+              pixel = site.picture_size / static_cast<float>(frame_.list.view.height);
+  const int count = site.roughness >= rough_enough_to_blur ? 4 : depth_ == 0 ? frame_.list.samples : 1;
+  int sample = 0;
+  average(site, count, [&](const glm::vec2& u, float share) {
     const glm::vec3 bent = refract(-to_eye, sample_visible_normal(to_eye, alpha, u), 1 / material.ior);
     // A thin wall bends light back as it leaves, so only the scatter remains.
-    const glm::vec3 local =
+    glm::vec3 local =
         material.has_volume ? bent : (bent - refract(-to_eye, {0, 0, 1}, 1 / material.ior)) * material.ior - to_eye;
-    Ray ray{site.below, normalize(axes * local)};
-    glm::vec3 weight(share);
-    const auto hit =
-        material.has_volume ? cross_volume(site, ray, weight) : caster_.nearest(ray, alpha * 0.3f, site.random);
-    if (hit) {
-      links_.push_back({&result, weight, INFINITY,
-                        found_.add_seen(hit->look, hit->point, -ray.direction,
-                                        site.roughness < rough_enough_to_blur ? site.importance * 0.8f : 0)});
-    } else if (settings.background.a == 1 && !settings.environment.visible) {
-      result += glm::vec4(weight * glm::vec3(settings.background) / static_cast<float>(settings.exposure + 1e-9), 0);
+    local.z = -std::abs(local.z);
+    // Rays that start from all over the pixel smooth the edges of what is behind.
+    const glm::vec2 shift = depth_ == 0 ? (sample_position(sample++, count) - 0.5f) * pixel : glm::vec2(0);
+    const Ray ray{site.below + axes * glm::vec3(shift, 0), normalize(axes * local)};
+    if (material.has_volume) {
+      cross_volume(site, ray, glm::vec3(share), result);
     } else {
-      links_.push_back(
-          {&result, weight, INFINITY,
-           found_.add_seen(frame_.sky_look, sky_point(ray.direction, site.roughness / 2), -ray.direction, 0)});
+      look_through(site, ray, caster_.nearest(ray, alpha * 0.3f, site.random), glm::vec3(share), result);
     }
     return 0.f;
   });
@@ -234,7 +261,10 @@ void LightPaths::trace(PointList& list, const glm::vec4* probes, size_t begin, s
                      std::bit_cast<uint32_t>(position.y) * 0x27d4eb2fu ^ std::bit_cast<uint32_t>(to_eye.z))};
     if (!attributes[shadows_attribute].empty()) trace_shadows(site, list, i);
     if (!attributes[surroundings_attribute].empty()) trace_surroundings(site, attributes[surroundings_attribute][i]);
-    if (!attributes[reflection_attribute].empty()) trace_reflection(site, attributes[reflection_attribute][i]);
+    if (!attributes[reflection_attribute].empty() && site.material.shading != Shading::phong)
+      trace_reflection(site, site.normal, site.roughness, attributes[reflection_attribute][i]);
+    if (!attributes[coat_attribute].empty())
+      trace_reflection(site, normal, site.material.clearcoat_roughness, attributes[coat_attribute][i]);
     if (!attributes[transmission_attribute].empty()) trace_transmission(site, attributes[transmission_attribute][i]);
   }
 }

@@ -33,9 +33,11 @@ class LightPaths {
   void trace_shadows(Site& site, PointList& list, size_t index) const;
   glm::vec3 toward_light(const glm::vec3& normal, const glm::vec2& u) const;
   void trace_surroundings(Site& site, glm::vec4& result);
-  void trace_reflection(Site& site, glm::vec4& result);
+  void trace_reflection(Site& site, const glm::vec3& normal, float roughness, glm::vec4& result);
   void trace_transmission(Site& site, glm::vec4& result);
-  std::optional<RayCaster::Hit> cross_volume(Site& site, Ray& ray, glm::vec3& weight) const;
+  void cross_volume(Site& site, Ray ray, glm::vec3 weight, glm::vec4& result);
+  void look_through(const Site& site, const Ray& ray, const std::optional<RayCaster::Hit>& hit, const glm::vec3& weight,
+                    glm::vec4& result);
 
   const Frame& frame_;
   const RayCaster& caster_;

@@ -12,12 +12,14 @@ enum Attribute : size_t {
   uv0_attribute,  // u and v, then how much of each a pixel spans.
   uv1_attribute,
   tangent_attribute,  // The way u rises. In w, the sign that makes cross(normal, tangent) the way v rises.
-  // For a point that a ray found: the way back along it and, in w, how much of a pixel's colour the point makes.
+  // For a point that a ray found: the way back along it and, in w, how much of a pixel's colour the point makes, or -1
+  // if it only lights a matte surface.
   eye_attribute,
-  // The tracer's findings. The first two are the mean radiance from other surfaces and, in w, the share of the
+  // The tracer's findings. The first three are the mean radiance from other surfaces and, in w, the share of the
   // environment that is in sight.
   surroundings_attribute,
   reflection_attribute,
+  coat_attribute,
   transmission_attribute,  // The radiance from behind.
   shadows_attribute,       // Four of these: how much of each light is in sight. The studio's key light comes first.
   attribute_count = shadows_attribute + 4,

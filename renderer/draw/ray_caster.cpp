@@ -21,11 +21,20 @@ RayCaster::RayCaster(const RayScene& scene, const Frame& frame, const Smoothing&
       })) {}
 
 std::optional<RayCaster::Hit> RayCaster::nearest(const Ray& ray, float spread, Random& random) const {
-  return walk(ray, spread, false, random);
+  return walk(ray, spread,
+              [&](float opacity, const Look& /*look*/) { return opacity >= 1 || random.next() < opacity; });
 }
 
-bool RayCaster::is_blocked(const Ray& ray, Random& random) const {
-  return scene_.is_blocked(ray) && (is_all_solid_ || walk(ray, 0, true, random));
+float RayCaster::clearness(const Ray& ray) const {
+  constexpr float clear_glass = 0.85f;
+  if (!scene_.is_blocked(ray)) return 1;
+  if (is_all_solid_) return 0;
+  float clear = 1;
+  const auto stops = [&](float opacity, const Look& look) {
+    clear *= 1 - opacity * (1 - clear_glass * look.material.transmission * luminance(*look.material.color));
+    return clear < 0.01f;
+  };
+  return walk(ray, 0, stops) ? 0 : clear;
 }
 
 glm::vec3 RayCaster::start_at(const glm::vec4& position, const glm::vec3& normal, float side) const {
@@ -36,9 +45,9 @@ glm::vec3 RayCaster::start_at(const glm::vec4& position, const glm::vec3& normal
   return glm::vec3(position) + normal * (side > 0 ? clearance + position.w : -clearance);
 }
 
-std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, bool passes_glass, Random& random) const {
+template <class Stops>
+std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, const Stops& stops) const {
   constexpr int most_surfaces = 64;
-  constexpr float clear_glass = 0.8f;
   float start = 0;
   for (int passed = 0;; ++passed) {
     const auto found = scene_.nearest(ray, start);
@@ -50,9 +59,7 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, bool
     const glm::vec3 position = ray.origin + ray.direction * hit.distance;
     facet.evaluate_at(position, ray.direction,
                       std::abs(frame_.list.view.pixel_size_at(position)) + spread * hit.distance, hit.point);
-    const float opacity =
-        facet.alpha(hit.point) * (passes_glass ? 1 - clear_glass * source.look->material.transmission : 1);
-    if (opacity >= 1 || random.next() < opacity || passed == most_surfaces) return hit;
+    if (stops(facet.alpha(hit.point), *source.look) || passed == most_surfaces) return hit;
     start = hit.distance * (1 + 1e-5f) + 1e-7f;
   }
 }

@@ -10,7 +10,7 @@ namespace farframe {
 // The frame's surfaces, for rays. Lines, points and things that skip the depth test are not among them.
 RayScene make_ray_scene(RayCache& cache, const Frame& frame);
 
-// Casts rays that heed materials: a ray passes a see-through surface as often as that surface lets light by.
+// Casts rays that heed materials.
 class RayCaster {
  public:
   struct Hit {
@@ -21,16 +21,19 @@ class RayCaster {
 
   RayCaster(const RayScene& scene, const Frame& frame, const Smoothing& smoothing);
 
-  // `spread` is how wide the ray grows over a unit of length, which picks the detail of textures.
+  // `spread` is how wide the ray grows over a unit of length, which picks the detail of textures. It passes a
+  // see-through surface as often as that surface lets light by.
   std::optional<Hit> nearest(const Ray& ray, float spread, Random& random) const;
-  // Unlike `nearest`, this also lets light through glass, unbent.
-  bool is_blocked(const Ray& ray, Random& random) const;
+  // The share of light that gets along the ray. Some passes through glass too, unbent.
+  float clearness(const Ray& ray) const;
 
   // A start for rays that leave a point on the side that is seen (1) or the other side (-1), clear of its own surface.
   glm::vec3 start_at(const glm::vec4& position, const glm::vec3& normal, float side) const;
 
  private:
-  std::optional<Hit> walk(const Ray& ray, float spread, bool passes_glass, Random& random) const;
+  // The first hit for which `stops(opacity, look)` holds.
+  template <class Stops>
+  std::optional<Hit> walk(const Ray& ray, float spread, const Stops& stops) const;
 
   const RayScene& scene_;
   const Frame& frame_;

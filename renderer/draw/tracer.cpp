@@ -87,7 +87,7 @@ void Tracer::light(std::span<PointList* const> lists, Rows rows) {
   const Probes probes = probe(lists, 0);
   if (probes.lists.empty()) return;
   trace(probes.lists, 0);
-  denoise(frame_.list.view, rows, probes.lists);
+  denoise(frame_, rows, probes.lists);
 }
 
 }  // namespace farframe

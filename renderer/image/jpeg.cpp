@@ -47,7 +47,8 @@ bool codecs::decode_jpeg(std::string_view file, Image& image) {
     // A warning is a flaw that the decoder may get past, like stray bytes between segments. If it does not, no old
     // memory must be left on show.
     if (tjGetErrorCode(handle.get()) != TJERR_WARNING ||
-        std::string_view(tjGetErrorStr2(handle.get())).starts_with("Premature end"))
+        std::string_view(tjGetErrorStr2(handle.get())).starts_with("Premature end") ||
+        file.find("\xFF\xD9", file.rfind("\xFF\xDA")) == std::string_view::npos)
       return false;
     std::ranges::fill(image.pixels, Pixel{0, 0, 0, 255});
     decode();

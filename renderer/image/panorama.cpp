@@ -25,7 +25,8 @@ struct GuardedInput {
     auto& self = *static_cast<GuardedInput*>(user);
     const size_t count = self.unread.copy(data, size);
     self.unread.remove_prefix(count);
-    self.ran_out |= count == 0;
+    // Only a refill of its buffer may come up short.
+    self.ran_out |= count == 0 || (count < static_cast<size_t>(size) && size <= 4);
     if (count == 0) std::fill_n(data, size, '\n');
     return count == 0 ? size : static_cast<int>(count);
   }
@@ -59,16 +60,19 @@ Panorama decode_radiance(std::string_view file) {
   return panorama;
 }
 
-// The mean of `value_at` over the stretch of a line of `sources` that one of `targets` covers.
-template <class ValueAt>
-auto mean_over(int target, int targets, int sources, const ValueAt& value_at) {
-  const double begin = 1.0 * target * sources / targets, end = (target + 1.0) * sources / targets;
-  decltype(value_at(0)) sum(0);
-  for (int i = static_cast<int>(begin); i < end && i < sources; ++i) {
-    sum +=
-        value_at(i) * static_cast<float>((std::min<double>(i + 1, end) - std::max<double>(i, begin)) / (end - begin));
+// For each of `targets` along a line, the sources that it takes and their weights. A tent keeps a small light in its
+// place, where a box would move it to the middle of a texel.
+std::vector<std::vector<std::pair<int, float>>> tents(int targets, int sources, bool wraps) {
+  std::vector<std::vector<std::pair<int, float>>> taps(targets);
+  const double scale = 1.0 * sources / targets, reach = std::max(1.0, scale);
+  for (int target = 0; target < targets; ++target) {
+    const double middle = (target + 0.5) * scale - 0.5;
+    for (auto i = static_cast<int>(std::ceil(middle - reach)); i < middle + reach; ++i) {
+      taps[target].emplace_back(wraps ? (i + 2 * sources) % sources : std::clamp(i, 0, sources - 1),
+                                1 - std::abs(i - middle) / reach);
+    }
   }
-  return sum;
+  return taps;
 }
 
 }  // namespace
@@ -76,22 +80,6 @@ auto mean_over(int target, int targets, int sources, const ValueAt& value_at) {
 glm::vec3 Panorama::direction_at(const glm::vec2& uv) {
   const float around = (uv.x - 0.5f) * 2 * pi, down = uv.y * pi;
   return {std::sin(down) * std::cos(around), std::cos(down), std::sin(down) * std::sin(around)};
-}
-
-glm::vec2 Panorama::place_of(const glm::vec3& direction) {
-  return {0.5f + std::atan2(direction.z, direction.x) / (2 * pi), std::acos(glm::clamp(direction.y, -1.f, 1.f)) / pi};
-}
-
-glm::vec3 Panorama::sample(const glm::vec2& uv) const {
-  // Two turns are added so that a cast rounds down.
-  const float x = (uv.x + 2) * static_cast<float>(width) - 0.5f,
-              y = std::max(0.f, uv.y * static_cast<float>(height) - 0.5f);
-  const int column = static_cast<int>(x), top = std::min(static_cast<int>(y), height - 1),
-            bottom = std::min(top + 1, height - 1);
-  const int left = column % width, right = left + 1 == width ? 0 : left + 1;
-  const float across = x - static_cast<float>(column);
-  return mix(mix(at(left, top), at(right, top), across), mix(at(left, bottom), at(right, bottom), across),
-             y - static_cast<float>(top));
 }
 
 Panorama decode_panorama(std::string_view file) {
@@ -111,18 +99,17 @@ Panorama resize(const Panorama& source, int width, int height) {
   // Rows near a pole hold less of the sphere.
   std::vector<float> areas(source.height);
   for (int y = 0; y < source.height; ++y)
-    areas[y] = std::sin(pi * (static_cast<float>(y) + 0.5f) / static_cast<float>(source.height));
-  parallel_for(height, [&](size_t row) {
-    const auto y = static_cast<int>(row);
+    areas[y] =
+        height >= source.height ? 1 : std::sin(pi * (static_cast<float>(y) + 0.5f) / static_cast<float>(source.height));
+  const auto columns = tents(width, source.width, true), rows = tents(height, source.height, false);
+  parallel_for(height, [&](size_t y) {
     for (int x = 0; x < width; ++x) {
-      if (width > source.width && height > source.height) {
-        resized.at(x, y) = source.sample((glm::vec2(x, y) + 0.5f) / glm::vec2(width, height));
-        continue;
+      glm::vec4 sum(0);
+      for (const auto& [row, down] : rows[y]) {
+        for (const auto& [column, across] : columns[x])
+          sum += glm::vec4(source.at(column, row), 1) * (down * across * areas[row]);
       }
-      const glm::vec4 sum = mean_over(y, height, source.height, [&](int j) {
-        return glm::vec4(mean_over(x, width, source.width, [&](int i) { return source.at(i, j); }), 1) * areas[j];
-      });
-      resized.at(x, y) = glm::vec3(sum) / sum.w;
+      resized.at(x, static_cast<int>(y)) = glm::vec3(sum) / sum.w;
     }
   });
   return resized;

@@ -14,11 +14,9 @@ struct Panorama {
   Panorama(int columns, int rows) : width(columns), height(rows), texels(static_cast<size_t>(columns) * rows) {}
 
   static glm::vec3 direction_at(const glm::vec2& uv);
-  static glm::vec2 place_of(const glm::vec3& direction);
 
   glm::vec3& at(int x, int y) { return texels[static_cast<size_t>(y) * width + x]; }
   const glm::vec3& at(int x, int y) const { return texels[static_cast<size_t>(y) * width + x]; }
-  glm::vec3 sample(const glm::vec2& uv) const;
 
   int width = 0;
   int height = 0;

@@ -1,10 +1,12 @@
 #include "renderer/image/prefilter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
+#include "renderer/scene/lanes.h"
 #include "renderer/scene/parallel.h"
 #include "renderer/scene/sampling.h"
 
@@ -13,50 +15,80 @@ namespace {
 
 constexpr float pi = std::numbers::pi_v<float>;
 
-struct Tap {
-  glm::vec3 direction;  // About +Z.
-  float weight;
-  size_t level;
+// Sums of weighted light, with the sum of the weights in w.
+struct Sums {
+  int width, height;
+  std::vector<glm::vec4> values;
 };
 
-// Karis, "Real Shading in Unreal Engine 4", 2013, reading each tap from a level as coarse as the taps are sparse
-// (Krivanek and Colbert, "Real-time Shading with Filtered Importance Sampling", 2008).
-std::vector<Tap> make_taps(float roughness, int count, const std::vector<Panorama>& levels) {
-  const float alpha = roughness * roughness, a2 = alpha * alpha;
-  const float texel_area = 2 * pi * pi / static_cast<float>(levels[0].texels.size());
-  std::vector<Tap> taps;
-  float total = 0;
-  for (int i = 0; i < count; ++i) {
-    const glm::vec3 half = sample_visible_normal({0, 0, 1}, alpha, lattice_point(i, count));
-    const glm::vec3 direction = reflect(glm::vec3(0, 0, -1), half);
-    if (direction.z <= 0) continue;
-    const float d = half.z * half.z * (a2 - 1) + 1, area = 4 * pi * d * d / (a2 * static_cast<float>(count));
-    const auto level = static_cast<size_t>(std::max(0.f, 0.5f * std::log2(area / texel_area) + 0.5f));
-    taps.push_back({direction, direction.z, std::min(level, levels.size() - 1)});
-    total += direction.z;
+// Convolves with a weight that depends on the cosine between two directions. Every texel counts, so even a sun of one
+// texel blurs smoothly. The weights are the same all along a row.
+template <class Weight>
+Sums convolve(const Panorama& source, const Weight& weight_at) {
+  const int width = source.width, height = source.height;
+  // Each row twice over, so that no run has to wrap.
+  std::vector<glm::vec4> texels;
+  std::vector<float> sines, cosines, turns;
+  for (int y = 0; y < height; ++y) {
+    const float down = pi * (static_cast<float>(y) + 0.5f) / static_cast<float>(height);
+    sines.push_back(std::sin(down));
+    cosines.push_back(std::cos(down));
+    for (int x = 0; x < 2 * width; ++x)
+      texels.push_back(glm::vec4(source.at(x % width, y), 1) * (sines[y] / static_cast<float>(width * height)));
   }
-  for (Tap& tap : taps) tap.weight /= total;
-  return taps;
-}
+  for (int x = 0; x < width; ++x) turns.push_back(std::cos(2 * pi * static_cast<float>(x) / static_cast<float>(width)));
 
-Panorama blur(const std::vector<Panorama>& levels, float roughness) {
-  // A wider blur needs fewer texels, and can afford more taps.
-  const int shrink = roughness < 0.35f ? 1 : roughness < 0.55f ? 2 : 4;
-  const std::vector<Tap> taps = make_taps(roughness, 64 * shrink * shrink, levels);
-  Panorama blurred(PrefilteredPanorama::width / shrink, PrefilteredPanorama::height / shrink);
-  const glm::vec2 step = 1.f / glm::vec2(blurred.width, blurred.height);
-  parallel_for(blurred.height, [&](size_t y) {
-    glm::vec3* row = &blurred.at(0, static_cast<int>(y));
-    std::fill_n(row, blurred.width, glm::vec3(0));
-    const glm::mat3 axes = axes_around(Panorama::direction_at(glm::vec2(0.5f, static_cast<float>(y) + 0.5f) * step));
-    // A tap lies the same way from every texel of a row.
-    for (const Tap& tap : taps) {
-      const glm::vec2 first = Panorama::place_of(axes * tap.direction);
-      for (int x = 0; x < blurred.width; ++x)
-        row[x] += tap.weight * levels[tap.level].sample(first + glm::vec2(x, 0) * step);
+  Sums sums{width, height, std::vector(source.texels.size(), glm::vec4(0))};
+  parallel_for(height, [&](size_t y) {
+    glm::vec4* out = &sums.values[y * width];
+    for (size_t row = 0; row < sines.size(); ++row) {
+      for (int shift = 0; shift < width; ++shift) {
+        const float weight = weight_at(cosines[y] * cosines[row] + sines[y] * sines[row] * turns[shift]);
+        const glm::vec4* in = &texels[2 * row * width + shift];
+        for (int x = 0; weight > 0 && x < width; ++x) out[x] = to_vector(to_lanes(out[x]) + to_lanes(in[x]) * weight);
+      }
     }
   });
-  return shrink == 1 ? blurred : resize(blurred, PrefilteredPanorama::width, PrefilteredPanorama::height);
+  return sums;
+}
+
+// Adds the light to `total`, and returns the weight of each of its rows.
+std::vector<float> accumulate(const Sums& sums, Panorama& total) {
+  Panorama light(sums.width, sums.height), weights(1, sums.height);
+  std::ranges::copy(sums.values, light.texels.begin());
+  for (int y = 0; y < sums.height; ++y)
+    weights.at(0, y) = glm::vec3(sums.values[static_cast<size_t>(y) * sums.width].w);
+  std::ranges::transform(total.texels, resize(light, total.width, total.height).texels, total.texels.begin(),
+                         std::plus());
+  weights = resize(weights, total.width, total.height);
+  std::vector<float> by_row;
+  for (int y = 0; y < total.height; ++y) by_row.push_back(weights.at(0, y).x);
+  return by_row;
+}
+
+// GGX's lobe for a surface seen head on (Karis, "Real Shading in Unreal Engine 4", 2013). The narrow peak of a smooth
+// one is summed from a fine copy of the panorama, and its long tail from a coarse one.
+Panorama blur(const std::array<Panorama, 3>& levels, float roughness) {
+  const float a2 = std::pow(roughness, 4.f);
+  const auto lobe = [&](float cosine) {
+    const float d = (1 - cosine) / 2 + (1 + cosine) / 2 * a2;
+    return cosine / (d * d);
+  };
+  const bool has_peak = roughness < 0.45f, is_sharp = roughness < 0.25f;
+  const float inner = std::cos(is_sharp ? 0.12f : 0.3f), outer = std::cos(is_sharp ? 0.35f : 0.7f);
+  const auto peak_share = [&](float cosine) { return has_peak ? glm::smoothstep(outer, inner, cosine) : 0; };
+
+  Panorama blurred(PrefilteredPanorama::width, PrefilteredPanorama::height);
+  std::ranges::fill(blurred.texels, glm::vec3(0));
+  std::vector<float> weights =
+      accumulate(convolve(levels[2], [&](float c) { return lobe(c) * (1 - peak_share(c)); }), blurred);
+  if (has_peak) {
+    const Sums peak =
+        convolve(levels[is_sharp ? 0 : 1], [&](float c) { return c > outer ? lobe(c) * peak_share(c) : 0; });
+    std::ranges::transform(weights, accumulate(peak, blurred), weights.begin(), std::plus());
+  }
+  for (size_t i = 0; i < blurred.texels.size(); ++i) blurred.texels[i] /= weights[i / blurred.width];
+  return blurred;
 }
 
 void find_lights(const Panorama& panorama, PrefilteredPanorama& out) {
@@ -70,7 +102,12 @@ void find_lights(const Panorama& panorama, PrefilteredPanorama& out) {
   std::partial_sum(totals.begin(), totals.end(), totals.begin());
   out.mean_luminance = static_cast<float>(totals.back() * pi / 2 / static_cast<double>(totals.size()));
   for (int i = 0; i < count; ++i) {
-    const auto texel = std::ranges::lower_bound(totals, (i + 0.5) / count * totals.back()) - totals.begin();
+    // One number picks the row and another the place in it, so that any regular pick of them is well spread.
+    const glm::dvec2 u = lattice_point(i, count);
+    const auto row = totals.begin() + (std::ranges::lower_bound(totals, u.x * totals.back()) - totals.begin()) /
+                                          panorama.width * panorama.width;
+    const double wanted = glm::mix(row == totals.begin() ? 0 : row[-1], row[panorama.width - 1], u.y);
+    const auto texel = std::lower_bound(row, row + panorama.width - 1, wanted) - totals.begin();
     const glm::vec2 corner(texel % panorama.width, texel / panorama.width);
     out.light_directions.push_back(Panorama::direction_at((corner + 0.5f) / size));
   }
@@ -79,9 +116,10 @@ void find_lights(const Panorama& panorama, PrefilteredPanorama& out) {
 }  // namespace
 
 PrefilteredPanorama prefilter(const Panorama& panorama) {
-  std::vector<Panorama> levels{resize(panorama, 2 * PrefilteredPanorama::width, 2 * PrefilteredPanorama::height)};
-  while (levels.back().height > 8)
-    levels.push_back(resize(levels.back(), levels.back().width / 2, levels.back().height / 2));
+  std::array<Panorama, 3> levels;
+  for (size_t i = 0; i < levels.size(); ++i)
+    levels[i] =
+        resize(i == 0 ? panorama : levels[0], PrefilteredPanorama::width >> i, PrefilteredPanorama::height >> i);
   PrefilteredPanorama out;
   for (int layer = 1; layer <= PrefilteredPanorama::layer_count; ++layer) {
     out.layers.push_back(blur(levels, static_cast<float>(layer) / PrefilteredPanorama::layer_count));

@@ -77,6 +77,24 @@ void drop_unfinished_primitive(Mesh& mesh) {
   mesh.indices = std::move(kept);
 }
 
+// Some programs write one normal for everything, or zeros, or a list in the wrong order. A sample is enough to tell.
+bool has_useless_normals(const Mesh& mesh) {
+  constexpr double least_cosine = 0.3;
+  size_t given = 0, astray = 0;
+  for (size_t triangle = 0; triangle < mesh.primitive_count(); triangle += mesh.primitive_count() / 251 + 1) {
+    const size_t first = 3 * triangle;
+    const glm::dvec3 start = mesh.position_at(first);
+    const glm::dvec3 facing =
+        cross(glm::dvec3(mesh.position_at(first + 1)) - start, glm::dvec3(mesh.position_at(first + 2)) - start);
+    for (size_t corner = first; corner < first + 3; ++corner) {
+      const glm::dvec3 normal = mesh.normals[mesh.vertex_at(corner)];
+      given += length(normal) > 0;
+      astray += std::abs(dot(normal, facing)) < least_cosine * length(normal) * length(facing);
+    }
+  }
+  return given == 0 || 4 * astray > given;
+}
+
 template <class T>
 size_t bytes_in(const T& list) {
   return list.capacity() * sizeof(list[0]);
@@ -98,6 +116,11 @@ MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
     measure(mesh);
     warnings.add("invalid_vertices", "left out {} of {} triangles, lines or points with a NaN or infinite coordinate",
                  before - mesh.primitive_count(), before);
+  }
+  if (mesh.smooth_by_angle && mesh.primitive == Primitive::triangles && !mesh.normals.empty() &&
+      has_useless_normals(mesh)) {
+    mesh.normals = Buffer<glm::vec3>();
+    warnings.add("invalid_normals", "replaced normals that do not fit their faces");
   }
   mesh.has_translucent_colors = std::ranges::any_of(mesh.colors, [](const Color& color) { return color.a < 1; });
   return std::make_shared<const Mesh>(std::move(mesh));

@@ -19,6 +19,11 @@ inline glm::vec2 lattice_point(uint32_t i, uint32_t count) {
           static_cast<float>(i * 0x9e3779b9u >> 8) / (1 << 24)};
 }
 
+// A third number to go with a lattice point, as evenly spread against the other two.
+inline float third_coordinate(const glm::vec2& point, int count) {
+  return glm::fract(point.x * static_cast<float>(count) * 0.4142136f);
+}
+
 // A repeatable stream of numbers from 0 up to 1.
 class Random {
  public:

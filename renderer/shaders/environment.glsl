@@ -32,14 +32,21 @@ vec3 environment_irradiance(vec3 normal) {
 #elif defined(STUDIO)
 
 // A bright ceiling over a grey floor. The soft boxes are in lights.glsl.
-vec3 environment_radiance(vec3 direction, float roughness) {
-  float horizon = mix(0.08, 1.3, roughness);
-  return mix(vec3(0.16, 0.155, 0.15), vec3(0.66, 0.67, 0.70), smoothstep(-horizon, horizon, direction.y + 0.1)) *
+vec3 studio_room(float height, float blur) {
+  float horizon = mix(0.08, 1.3, blur);
+  return mix(vec3(0.18, 0.175, 0.17), vec3(0.66, 0.67, 0.70), smoothstep(-horizon, horizon, height + 0.1)) *
          to_environment[0].w;
 }
 
+// A tall white card on the left gives polished things a streak of light to show their shape by.
+vec3 environment_radiance(vec3 direction, float roughness) {
+  float edge = mix(0.03, 0.6, roughness);
+  float card = smoothstep(-edge, edge, dot(environment_turn() * direction, vec3(-0.86, -0.15, 0.49)) - 0.8);
+  return studio_room(direction.y, roughness) + 0.7 * card * to_environment[0].w;
+}
+
 vec3 environment_irradiance(vec3 normal) {
-  return environment_radiance(normal, 1.0) * 0.65;
+  return studio_room(normal.y, 1.0) * 0.65;
 }
 
 #else
@@ -100,7 +107,12 @@ vec3 environment_light(Surface s, Reflector r, Openness e) {
   vec3 radiance = (r.scattered + r.sheen) * (environment_irradiance(s.normal) * e.matte + e.matte_bounce);
   radiance += r.glossy * (environment_radiance(mirrored(normal, s.to_eye, s.roughness), s.roughness) * e.glossy + e.glossy_bounce);
 #ifdef CLEARCOAT
-  radiance += r.coat * (environment_radiance(mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat.y), s.clearcoat.y) * e.glossy + e.glossy_bounce);
+  #ifdef TRACED_BOUNCES
+  vec4 ahead = point(coat_attribute);
+#else
+  vec4 ahead = vec4(0.0, 0.0, 0.0, e.glossy);
+#endif
+  radiance += r.coat * (environment_radiance(mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat.y), s.clearcoat.y) * ahead.w + ahead.rgb);
 #endif
 #ifdef TRANSMISSION
   radiance += r.transmitted * point(transmission_attribute).rgb;

@@ -194,5 +194,12 @@ Surface read_surface(vec3 albedo, bool perspective) {
   read_specular(s);
   read_layers(s, axes);
   read_anisotropy(s, axes);
+#ifdef RADIANCE
+  // The few rays that caught a sharp glint would speckle the matte surface that they light.
+  if (point(eye_attribute).w < 0.0) {
+    s.roughness = max(s.roughness, 0.8);
+    s.clearcoat.y = max(s.clearcoat.y, 0.8);
+  }
+#endif
   return s;
 }

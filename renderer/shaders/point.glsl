@@ -13,8 +13,9 @@ const int tangent_attribute = 5;
 const int eye_attribute = 6;
 const int surroundings_attribute = 7;
 const int reflection_attribute = 8;
-const int transmission_attribute = 9;
-const int shadows_attribute = 10;
+const int coat_attribute = 9;
+const int transmission_attribute = 10;
+const int shadows_attribute = 11;
 
 const float pi = 3.14159265;
 

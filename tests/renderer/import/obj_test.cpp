@@ -51,10 +51,10 @@ TEST(Obj, MapCoordinatesKeepTheirDetail) {
 }
 
 TEST(Obj, CornersTakeTheirOwnUvsAndNormals) {
-  const Model model = import(triangle + "vt 0.25 0.5\nvt 1 1\nvn 0 0 1\nvn 0 1 0\nf 1/2/1 2/1/2 3/1/1");
+  const Model model = import(triangle + "vt 0.25 0.5\nvt 1 1\nvn 0 0 1\nvn 0 1 1\nf 1/2/1 2/1/2 3/1/1");
   const Mesh& mesh = first_mesh(model);
   EXPECT_EQ(mesh.uvs[0][mesh.vertex_at(1)], glm::vec2(0.25, 0.5));
-  EXPECT_EQ(mesh.normals[mesh.vertex_at(1)], glm::vec3(0, 1, 0));
+  EXPECT_EQ(mesh.normals[mesh.vertex_at(1)], glm::vec3(0, 1, 1));
 }
 
 TEST(Obj, RandomCornersKeepTheirUvsAndNormalsInEveryObject) {
@@ -94,6 +94,15 @@ TEST(Obj, LinesPointsAndBareVerticesAreKept) {
   EXPECT_EQ(corners_of(import(triangle + "l 1 2 3")), (Corners{{0, 0, 0}, {1.5, 0, 0}, {1.5, 0, 0}, {0, 2, 0}}));
   EXPECT_EQ(corners_of(import(triangle + "p 3")), (Corners{{0, 2, 0}}));
   EXPECT_EQ(first_mesh(import(triangle)).primitive, Primitive::points);
+}
+
+TEST(Obj, NormalsThatDoNotFitTheirFacesAreReplacedWithAWarning) {
+  for (const std::string normal : {"1 0 0", "0 0 0", "nan 0 0"}) {
+    const Model model = import(triangle + "vn " + normal + "\nf 1//1 2//1 3//1");
+    EXPECT_TRUE(first_mesh(model).normals.empty()) << normal;
+    EXPECT_THAT(warnings_of(model), HasSubstr("replaced normals")) << normal;
+  }
+  EXPECT_EQ(warnings_of(import(triangle + "vn 0.5 0 -1\nf 1//1 2//1 3//1")), "");
 }
 
 TEST(Obj, MissingNormalsAreAWarning) {
