@@ -60,6 +60,10 @@ Panorama decode_radiance(std::string_view file) {
   return panorama;
 }
 
+int mirrored(int i, int count) {
+  return i < 0 ? -1 - i : std::min(i, 2 * count - 1 - i);
+}
+
 // For each of `targets` along a line, the sources that it takes and their weights. A tent keeps a small light in its
 // place, where a box would move it to the middle of a texel.
 std::vector<std::vector<std::pair<int, float>>> tents(int targets, int sources, bool wraps) {
@@ -68,7 +72,7 @@ std::vector<std::vector<std::pair<int, float>>> tents(int targets, int sources, 
   for (int target = 0; target < targets; ++target) {
     const double middle = (target + 0.5) * scale - 0.5;
     for (auto i = static_cast<int>(std::ceil(middle - reach)); i < middle + reach; ++i) {
-      taps[target].emplace_back(wraps ? (i + 2 * sources) % sources : std::clamp(i, 0, sources - 1),
+      taps[target].emplace_back(wraps ? (i + 2 * sources) % sources : mirrored(i, sources),
                                 1 - std::abs(i - middle) / reach);
     }
   }
