@@ -69,9 +69,9 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
     item.stroke_width = !is_points            ? material.line_width
                         : material.point_size ? *material.point_size
                                               : fitting_point_size(item.drawable, view);
-    item.drawable = {
-        is_points ? stroke_points(item.drawable, view, item.stroke_width, !item.is_see_through && item.tests_depth)
-                  : stroke_lines(item.drawable, view, item.stroke_width)};
+    item.drawable = {is_points ? stroke_points(item.drawable, view, item.stroke_width,
+                                               !item.is_see_through && item.tests_depth, needs_relief(material, mesh))
+                               : stroke_lines(item.drawable, view, item.stroke_width)};
     item.surface.normals = mesh.normals.empty() ? Surface::Normals::flat : Surface::Normals::given;
     return item;
   }

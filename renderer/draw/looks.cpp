@@ -15,14 +15,21 @@ size_t hash_of(const Material& material) {
 
 }  // namespace
 
+bool needs_relief(const Material& material, const Mesh& mesh) {
+  constexpr size_t fewest_points = 200;
+  return mesh.primitive == Primitive::points && mesh.primitive_count() >= fewest_points && mesh.smooth_by_angle &&
+         mesh.normals.empty() && mesh.colors.empty() && !material.color && !material.point_size;
+}
+
 bool is_drawn_as_strokes(const Material& material, const Mesh& mesh) {
   return material.wireframe || mesh.primitive != Primitive::triangles;
 }
 
 LookTable::Choice LookTable::choose(const Material& material, const Mesh& mesh, Warnings& warnings) {
   unsigned kind = 0;
-  for (const bool feature : {mesh.primitive == Primitive::triangles, mesh.normals.empty(), mesh.colors.empty(),
-                             mesh.has_translucent_colors, mesh.uvs[0].empty(), mesh.uvs[1].empty()})
+  for (const bool feature :
+       {mesh.primitive == Primitive::triangles, mesh.normals.empty(), mesh.colors.empty(), mesh.has_translucent_colors,
+        mesh.uvs[0].empty(), mesh.uvs[1].empty(), needs_relief(material, mesh)})
     kind = 2 * kind + feature;
   const std::pair key(&material, kind);
   if (const auto known = chosen_.find(key); known != chosen_.end()) return known->second;
@@ -60,6 +67,7 @@ LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& m
   const bool has_own_color = painted || look.texture(TextureSlot::light) || look.has_point_colors;
   Color color = material.color.value_or(has_own_color ? Color(1) : default_color_);
   color.a *= material.opacity;
+  look.has_point_colors |= needs_relief(material, mesh);
   const bool has_alpha = color.a < 1 || mesh.has_translucent_colors || (painted && painted->has_alpha) ||
                          look.texture(TextureSlot::opacity);
   const bool is_see_through = has_alpha && material.alpha_mode != AlphaMode::opaque;

@@ -32,6 +32,9 @@ class LookTable {
   std::unordered_multimap<size_t, uint32_t> looks_by_hash_;
 };
 
+// Whether this is a model's cloud of points with nothing to tell them apart, which would otherwise be a flat blot.
+bool needs_relief(const Material& material, const Mesh& mesh);
+
 bool is_drawn_as_strokes(const Material& material, const Mesh& mesh);
 
 }  // namespace farframe

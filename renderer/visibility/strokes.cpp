@@ -8,6 +8,7 @@
 #include "renderer/scene/limits.h"
 #include "renderer/scene/parallel.h"
 #include "renderer/scene/topology.h"
+#include "renderer/visibility/relief.h"
 
 namespace farframe {
 namespace {
@@ -76,6 +77,13 @@ class Stroker {
     }
     uint32_t* indices = &mesh_.indices[3 * stroke * (corners - 2)];
     for (size_t i = 0; i < 3 * (corners - 2); ++i) indices[i] = static_cast<uint32_t>(first + i / 3 + i % 3);
+  }
+
+  // One for each stroke.
+  void paint(const Buffer<Color>& colors) {
+    mesh_.colors.resize(mesh_.positions.size());
+    for (size_t i = 0; i < colors.size(); ++i)
+      std::fill_n(&mesh_.colors[i * 2 * shape_.size()], 2 * shape_.size(), colors[i]);
   }
 
   MeshPtr finish() {
@@ -149,18 +157,21 @@ MeshPtr stroke_lines(const Drawable& source, const View& view, float width) {
   return stroker.finish();
 }
 
-MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque) {
+MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool shows_relief) {
   const Mesh& mesh = *source.mesh;
   const bool is_thinned = is_opaque && mesh.primitive_count() > static_cast<size_t>(view.width) * view.height / 2;
   const Buffer<uint32_t> kept = is_thinned ? nearest_in_each_pixel(source, view, size) : Buffer<uint32_t>();
   const size_t count = is_thinned ? kept.size() : mesh.primitive_count();
+  const auto vertex = [&](size_t i) { return is_thinned ? kept[i] : mesh.vertex_at(i); };
   Stroker stroker(source, view, size, true, count);
   parallel_runs(count, 4096, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const uint32_t vertex = is_thinned ? kept[i] : mesh.vertex_at(i);
-      stroker.set(i, vertex, vertex);
-    }
+    for (size_t i = begin; i < end; ++i) stroker.set(i, vertex(i), vertex(i));
   });
+  if (shows_relief) {
+    Buffer<glm::vec3> points(count);
+    for (size_t i = 0; i < count; ++i) points[i] = source.place(mesh.positions[vertex(i)]);
+    stroker.paint(relief_shades(points, view, size));
+  }
   return stroker.finish();
 }
 
@@ -172,7 +183,7 @@ float fitting_point_size(const Drawable& source, const View& view) {
   const float spacing = across / std::sqrt(static_cast<float>(mesh.primitive_count()));
   // A handful of points are marks, not a surface.
   const float largest = std::max(3.f, picture / 64);
-  return across > 0 ? glm::clamp(1.2f * spacing, 2.f, largest) : largest;
+  return across > 0 ? glm::clamp(1.7f * spacing, 2.f, largest) : largest;
 }
 
 }  // namespace farframe

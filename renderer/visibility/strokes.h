@@ -10,8 +10,9 @@ namespace farframe {
 // Outlines the drawable's lines, or the edges of its triangles.
 MeshPtr stroke_lines(const Drawable& source, const View& view, float width);
 
-// Opaque points that others hide are left out, which keeps a cloud of millions cheap.
-MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque);
+// Opaque points that others hide are left out, which keeps a cloud of millions cheap. With `shows_relief`, the points
+// are coloured by relief_shades.
+MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool shows_relief);
 
 // A size at which the points just close up into the surface that they sample.
 float fitting_point_size(const Drawable& source, const View& view);

@@ -50,7 +50,7 @@ TEST(GltfAnimation, EachInterpolationIsFollowedAndHoldsAtItsEnds) {
   EXPECT_THAT(origin({3, "1"}), near(8, 0, 0));
   EXPECT_THAT(origin({1.5, "CUBICSPLINE"}), near(0.125, 0.5, 0));
   EXPECT_THAT(file.read().animations, ElementsAre("LINEAR", "STEP", "CUBICSPLINE"));
-  EXPECT_THAT(file.reading({1, "walk"}), refused(ErrorCode::invalid_option, R"("STEP" (1) or "CUBICSPLINE" (2))"));
+  EXPECT_THAT(file.reading({1, "walk"}), refused(ErrorCode::invalid_option, R"x(1 ("STEP") or 2 ("CUBICSPLINE"))x"));
 }
 
 TEST(GltfAnimation, RotationsTurnEvenlyTheShortWay) {
