@@ -1,5 +1,7 @@
 #include "server/net/connection.h"
 
+#include <ctime>
+
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/redirect_error.hpp>
@@ -42,6 +44,13 @@ Request describe(const Parser& parser) {
   return request;
 }
 
+std::string http_date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm fields{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%a, %d %b %Y %T GMT", gmtime_r(&now, &fields))};
+}
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(tcp::socket socket, std::shared_ptr<Listener::State> listener)
@@ -58,7 +67,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       const bool stays_open = co_await self->serve_request();
       if (!stays_open) break;
     }
-    co_await self->linger();
+    if (self->socket_.is_open()) co_await self->linger();
   }
 
  private:
@@ -256,6 +265,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     listener_->handler.finish(request, response,
                               std::chrono::duration<double, std::milli>(Clock::now() - started).count());
+    response.headers.emplace_back("Date", http_date());
+    if (response.conversation) {
+      start_websocket(std::move(socket_), listener_, request, std::move(response));
+      co_return false;
+    }
     const bool is_chunked = response.stream && parser.get().version() >= 11;
     const bool stays_open =
         is_read && parser.keep_alive() && !listener_->is_draining && (is_chunked || !response.stream);

@@ -1,6 +1,7 @@
 #pragma once
 
 // Boost 1.81's awaitable.hpp uses std::exchange without this.
+#include <set>
 #include <utility>
 
 #include <boost/asio/ip/tcp.hpp>
@@ -18,13 +19,18 @@ struct Listener::State {
   size_t requests = 0;  // Under way.
   std::function<void()> on_drained;
   bool is_draining = false;
+  std::set<Conversation*> conversations;
 
   void check_drained() {
-    if (on_drained && requests == 0) std::exchange(on_drained, nullptr)();
+    if (on_drained && requests == 0 && conversations.empty()) std::exchange(on_drained, nullptr)();
   }
 };
 
 // Serves requests on the socket until either side closes it.
 void start_connection(boost::asio::ip::tcp::socket socket, std::shared_ptr<Listener::State> listener);
+
+// Answers the request's handshake, then carries the response's conversation until either side closes it.
+void start_websocket(boost::asio::ip::tcp::socket socket, std::shared_ptr<Listener::State> listener,
+                     const Request& request, Response response);
 
 }  // namespace farframe::net

@@ -45,11 +45,14 @@ class BodyStream {
   virtual void next(Deliver deliver) = 0;
 };
 
+class Conversation;
+
 struct Response {
   int status = 200;
   Pairs headers;
   Chunk body;
-  std::shared_ptr<BodyStream> stream;  // Instead of `body`.
+  std::shared_ptr<BodyStream> stream;          // Instead of `body`.
+  std::shared_ptr<Conversation> conversation;  // With status 101: the connection becomes its WebSocket.
 };
 
 // One request, from its header to its answer. It is destroyed early if the client goes. Any function may throw, and

@@ -5,6 +5,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "server/net/connection.h"
+#include "server/net/websocket.h"
 
 namespace farframe::net {
 namespace {
@@ -73,6 +74,7 @@ void Listener::drain(std::function<void()> done) {
   state_->acceptor.close();
   state_->is_draining = true;
   state_->on_drained = std::move(done);
+  for (Conversation* conversation : state_->conversations) conversation->wind_down();
   state_->check_drained();
 }
 

@@ -26,7 +26,7 @@ class Listener {
   ~Listener();
 
   std::string url() const;
-  // Stops accepting, and calls back when the requests under way have been answered.
+  // Stops accepting, and calls back when the requests under way have been answered and the WebSockets closed.
   void drain(std::function<void()> done);
 
   struct State;
