@@ -86,7 +86,76 @@ struct Failed {
   auto fields() { return std::tie(error); }
 };
 
-using Any = std::variant<Job, FileReply, PartReply, Ready, FileRequest, Part, Done, Failed>;
+// For live streams. The parent asks for one thing at a time, and any answer may be Failed instead.
+
+// A client's message: `text`, or else the first `size` bytes of the file that comes with it. Answered by StreamTaken.
+struct StreamInput {
+  uint64_t stream = 0;
+  OptionValues options;
+  double last_seq = -1;
+  bool is_replay = false;  // Another worker has accepted and answered it before.
+  std::string text;
+  size_t size = 0;
+  size_t ready_budget = 0;
+
+  auto fields() { return std::tie(stream, options, last_seq, is_replay, text, size, ready_budget); }
+};
+
+struct StreamTaken {
+  enum class Effect { refused, none, scene, camera, resize, patch };
+
+  Effect effect = Effect::refused;
+  double seq = 0;
+  OptionValues options;  // As the message left them.
+  std::string reply;     // For the client, unless it is empty.
+
+  auto fields() { return std::tie(effect, seq, options, reply); }
+};
+
+// Answered by StreamFrame.
+struct StreamDraw {
+  uint64_t stream = 0;
+  bool is_final = false;
+  // These are for a draft.
+  size_t most_pixels = SIZE_MAX;
+  int quality = 80;
+  float most_error = 0.5f;  // Of simplified geometry, in the frame's pixels.
+  bool may_trace = true;
+
+  auto fields() { return std::tie(stream, is_final, most_pixels, quality, most_error, may_trace); }
+};
+
+// Abandons a final picture, if one is still being drawn. It has no answer of its own.
+struct StreamInterrupt {
+  auto fields() { return std::tie(); }
+};
+
+// Comes with the image, unless it was abandoned.
+struct StreamFrame {
+  int width = 0, height = 0;
+  double milliseconds = 0;
+  bool is_traced = false;
+  Warnings warnings;
+
+  auto fields() { return std::tie(width, height, milliseconds, is_traced, warnings); }
+};
+
+// Answered by Done, with a `scene` message that stands for all the changes so far.
+struct StreamSnapshot {
+  uint64_t stream = 0;
+
+  auto fields() { return std::tie(stream); }
+};
+
+// Answered by Done.
+struct StreamEnd {
+  std::vector<uint64_t> streams;
+
+  auto fields() { return std::tie(streams); }
+};
+
+using Any = std::variant<Job, FileReply, PartReply, Ready, FileRequest, Part, Done, Failed, StreamInput, StreamTaken,
+                         StreamDraw, StreamInterrupt, StreamFrame, StreamSnapshot, StreamEnd>;
 
 std::string encode(Any message);
 // The bytes are untrusted. Throws if they are malformed.

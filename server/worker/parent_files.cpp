@@ -1,5 +1,6 @@
 #include "server/worker/parent_files.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace farframe {
@@ -7,12 +8,18 @@ namespace {
 
 using Kind = message::FileRequest::Kind;
 
+std::atomic<bool> has_missed_interrupt = false;
+
 SourceFile ask(Channel& parent, message::FileRequest request) {
   // Readers may ask from several threads.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
   parent.send(std::move(request));
   Channel::Received reply = parent.receive().value();
+  if (std::holds_alternative<message::StreamInterrupt>(reply.message)) {
+    has_missed_interrupt = true;
+    reply = parent.receive().value();
+  }
   return {std::move(reply.file), std::get<message::FileReply>(reply.message)};
 }
 
@@ -27,6 +34,10 @@ SourceFile request_source(Channel& parent, std::string_view source) {
   SourceFile sent = ask(parent, {Kind::source, std::string(source.substr(0, longest_path))});
   if (!sent.file) throw Error(ErrorCode::invalid_scene, "{}", sent.reply.refusal);
   return sent;
+}
+
+bool take_missed_interrupt() {
+  return has_missed_interrupt.exchange(false);
 }
 
 std::optional<Bytes> ParentFolder::open(const std::string& path) {

@@ -14,6 +14,9 @@ struct SourceFile {
 // Throws the parent's refusal as an Error.
 SourceFile request_source(Channel& parent, std::string_view source);
 
+// Whether a StreamInterrupt came while a file was awaited, since the last call.
+bool take_missed_interrupt();
+
 // The folder that a model lies in.
 class ParentFolder : public Folder {
  public:

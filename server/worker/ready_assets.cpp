@@ -32,14 +32,19 @@ size_t ready_size(const Model& model) {
 template <class Pointer>
 Pointer ReadyAssets::find_or_load(const std::string& key, const std::optional<ModelOptions>& options,
                                   const std::function<Pointer()>& load) {
-  const auto known =
-      std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.key == key && entry.options == options; });
+  const auto is_wanted = [&](const auto& entry) { return entry.key == key && entry.options == options; };
+  const auto known = std::ranges::find_if(entries_, is_wanted);
   if (known != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, known);
     return std::static_pointer_cast<typename Pointer::element_type>(known->thing);
   }
+  loans_.remove_if([](const Loan& loan) { return loan.thing.expired(); });
+  if (const auto lent = std::ranges::find_if(loans_, is_wanted); lent != loans_.end()) {
+    if (const auto thing = lent->thing.lock()) return std::static_pointer_cast<typename Pointer::element_type>(thing);
+  }
   Pointer loaded = load();
   if (!loaded) return loaded;
+  loans_.push_front({key, options, loaded});
   if (const size_t size = ready_size(*loaded); size <= budget_) {
     entries_.push_front({key, options, loaded, size});
     used_ += size;

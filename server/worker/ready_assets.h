@@ -28,6 +28,11 @@ class ReadyAssets {
     std::shared_ptr<const void> thing;
     size_t size;
   };
+  struct Loan {
+    std::string key;
+    std::optional<ModelOptions> options;
+    std::weak_ptr<const void> thing;
+  };
 
   template <class Pointer>
   Pointer find_or_load(const std::string& key, const std::optional<ModelOptions>& options,
@@ -35,6 +40,7 @@ class ReadyAssets {
   void trim();
 
   std::list<Entry> entries_;  // The one used last comes first.
+  std::list<Loan> loans_;     // What is in use is shared, even if the budget has no room to keep it.
   size_t budget_ = 0, used_ = 0;
 };
 

@@ -12,6 +12,7 @@
 #include "renderer/scene/shapes.h"
 #include "server/worker/inspect_job.h"
 #include "server/worker/render_job.h"
+#include "server/worker/stream_jobs.h"
 
 namespace farframe {
 namespace {
@@ -61,8 +62,10 @@ std::optional<Channel::Received> wait_for_work(Channel& parent) {
 
 void serve(Channel& parent, Renderer& renderer) {
   ReadyAssets ready;
+  StreamJobs streams(parent, renderer, ready);
   while (const auto received = wait_for_work(parent)) {
     try {
+      if (streams.run(*received)) continue;
       const auto& job = std::get<message::Job>(received->message);
       ready.set_budget(job.ready_budget);
       JobSources sources(job, received->file, parent, ready);
