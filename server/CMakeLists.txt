@@ -9,6 +9,8 @@ farframe_component(pool USES protocol LIBRARIES Boost::headers spdlog::spdlog)
 farframe_component(store USES protocol PACKAGES libcrypto libisal)
 farframe_component(net LIBRARIES Boost::url)
 farframe_component(api USES protocol net pool store)
+farframe_embed_table(farframe_api web_client ${PROJECT_SOURCE_DIR}/web_client html css js svg)
+farframe_embed_table(farframe_api examples ${PROJECT_SOURCE_DIR}/examples json)
 farframe_component(cli USES api worker LIBRARIES CLI11::CLI11)
 
 add_executable(farframe main.cpp)

@@ -24,6 +24,9 @@ constexpr Route route_table[] = {
     {"GET", "/v1/assets/*", routes::get_asset},
     {"DELETE", "/v1/assets/*", routes::delete_asset},
     {"GET", "/v1/assets/*/render", routes::render_asset},
+    {"GET", "/v1/stream", routes::stream},
+    {"GET", "/v1/examples", routes::list_examples},
+    {"GET", "/v1/examples/*", routes::get_example},
     {"GET", "/v1/info", routes::info},
     {"GET", "/healthz", routes::health},
     {"GET", "/readyz", routes::readiness},
@@ -54,6 +57,10 @@ std::unique_ptr<net::Exchange> Router::begin(const net::Request& request) {
     if (!id) continue;
     if (route.method == method) return route.begin({service_, request, std::string(*id)});
     allowed.append(allowed.empty() ? "" : ", ").append(route.method);
+  }
+  if (auto file = routes::viewer_file(request)) {
+    if (method == "GET") return file;
+    allowed = "GET";
   }
   if (allowed.empty())
     throw Error(ErrorCode::not_found, "there is nothing at {}; {}", quote(request.path), suggest(request.path, paths));

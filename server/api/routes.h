@@ -14,6 +14,13 @@ Exchange get_asset(const Call& call);
 Exchange delete_asset(const Call& call);
 Exchange render_asset(const Call& call);
 
+Exchange stream(const Call& call);
+
+// Null unless the viewer has a file at the request's path.
+Exchange viewer_file(const net::Request& request);
+Exchange list_examples(const Call& call);
+Exchange get_example(const Call& call);
+
 Exchange health(const Call& call);
 Exchange readiness(const Call& call);
 Exchange info(const Call& call);

@@ -4,6 +4,7 @@
 #include "server/api/uploads.h"
 #include "server/net/http.h"
 #include "server/pool/pool.h"
+#include "server/pool/stream_workers.h"
 #include "server/store/asset_store.h"
 
 namespace farframe {
@@ -12,6 +13,10 @@ struct ServiceConfig {
   size_t largest_body = size_t{4} << 30;
   size_t upload_budget = 0;  // For all bodies in flight.
   size_t cache_size = size_t{1} << 30;
+  size_t most_streams = 64;
+  size_t stream_workers = 4;
+  size_t largest_message = size_t{64} << 20;
+  size_t message_rate = 1000;  // In a second, on one stream.
 };
 
 // What the routes share.
@@ -24,6 +29,8 @@ struct Service {
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, pool, pictures};
   std::shared_ptr<int> asset_uploads = std::make_shared<int>();  // Each one under way holds a copy.
+  StreamWorkers stream_workers{loop, pool.config(), config.stream_workers};
+  std::shared_ptr<int> streams = std::make_shared<int>();  // Each open one holds a copy.
 };
 
 // A request that a route has matched.

@@ -87,6 +87,13 @@ Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
   return body;
 }
 
+Uploads::Body Uploads::begin_lasting() {
+  Body body;
+  body.state_ = state_;
+  body.buffer_ = std::make_shared<Buffer>(state_->total);
+  return body;
+}
+
 std::span<char> Uploads::Body::space() {
   if (size_ == buffer_->capacity) {
     const size_t step = std::clamp(size_, first_size, largest_step);

@@ -42,6 +42,8 @@ class Uploads {
 
   // Throws `too_large` if the announced length is.
   Body begin(std::optional<uint64_t> length);
+  // For one that is held for long, and so must not take a large spare buffer.
+  Body begin_lasting();
 
  private:
   std::shared_ptr<State> state_;

@@ -46,7 +46,10 @@ int ServeCommand::run() const {
   Timer tidying(loop);
   keep_tidy(loop, tidying, folder, pictures);
   std::optional<Error> failure;
-  Pool workers(loop, pool, [&](std::optional<Error> error) {
+  // Someone is watching a stream, so its worker goes before these.
+  PoolConfig patient = pool;
+  patient.flags.niceness = 10;
+  Pool workers(loop, patient, [&](std::optional<Error> error) {
     failure = std::move(error);
     loop.stop();
   });

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +48,8 @@ pid_t spawn_worker(const WorkerFlags& flags, int socket) {
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw Error(ErrorCode::unavailable, "can't start a worker: {}", std::strerror(failure));
+  // Each thread has a priority of its own, and the group reaches any that have already started.
+  if (flags.niceness > 0) setpriority(PRIO_PGRP, pid, getpriority(PRIO_PROCESS, 0) + flags.niceness);
   return pid;
 }
 

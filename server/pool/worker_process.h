@@ -10,6 +10,7 @@ namespace farframe {
 struct WorkerFlags {
   std::string backend = "auto";
   std::string visibility = "auto";
+  int niceness = 0;  // How far its priority is below its parent's.
 };
 
 // A running worker. Destroying it kills the process. The callbacks may destroy it.

@@ -1,0 +1,209 @@
+#include "server/api/stream.h"
+
+#include "protocol/stream/client_messages.h"
+#include "protocol/stream/server_messages.h"
+#include "server/api/asset_tasks.h"
+#include "server/api/replies.h"
+
+namespace farframe {
+namespace {
+
+using namespace std::chrono_literals;
+using Effect = message::StreamTaken::Effect;
+using Blame = StreamWorkers::Blame;
+
+double now_in_milliseconds() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Stream::Stream(Service& service, OptionValues options, StreamPace pace)
+    : service_(service),
+      place_(service.streams),
+      inbox_(service, {[this](const Json& ack) { on_ack(ack); }, [this](const Error& error) { send_error({}, error); },
+                       [this] { socket_->resume(); }}),
+      pace_(std::move(pace)),
+      options_(std::move(options)),
+      settle_timer_(service.loop) {}
+
+Stream::~Stream() {
+  if (step_ == Step::final) seat_->interrupt();
+}
+
+void Stream::receive(std::string_view piece, bool is_text, bool is_last) {
+  if (!inbox_.add(piece, is_text, is_last)) return;
+  if (step_ == Step::final && !inbox_.back().is_pick) seat_->interrupt();
+  update();
+}
+
+void Stream::wind_down() {
+  close(net::CloseCode::going_away, {ErrorCode::unavailable, "the server is stopping"});
+}
+
+Stream::Step Stream::next_step(size_t messages) const {
+  if (journal_.is_too_long(owes_final_ || messages > 0)) return Step::snapshot;
+  if (messages > 0) return Step::input;
+  if (!pace_.has_room() || !socket_->is_keeping_up()) return Step::none;
+  return owes_draft_ ? Step::draft : owes_final_ && is_settled_ ? Step::final : Step::none;
+}
+
+// Gets a worker's attention, if there is anything for it to do.
+void Stream::update() {
+  if (is_closed_) return;
+  while (inbox_.size() > 0 && inbox_.front().refusal) on_failure(Step::input, Error(*inbox_.front().refusal));
+  if (step_ != Step::none) {
+    if (inbox_.size() > 0) seat_->ask_for_turn(true);
+    return;
+  }
+  const Step next = next_step(inbox_.size());
+  if (next == Step::none) return;
+  const std::string assets = next == Step::input ? inbox_.front().assets.value_or(scene_assets_) : scene_assets_;
+  if (!seat_ || assets != seat_assets_) {
+    // The worker that we leave may then be free for us.
+    seat_.reset();
+    seat_ = service_.stream_workers.seat(*this, assets);
+    seat_assets_ = assets;
+    replayed_ = 0;
+  }
+  seat_->ask_for_turn(next != Step::final);
+}
+
+// A turn takes the messages that were waiting when it began, and ends with a frame that shows them all.
+std::optional<StreamWorkers::Request> Stream::next_request(bool is_new_turn) {
+  constexpr int most_finals_put_off = 3;
+  if (is_new_turn) {
+    turn_messages_ = inbox_.size();
+    is_turn_over_ = false;
+  }
+  Step next = is_turn_over_ ? Step::none : next_step(turn_messages_);
+  if (next == Step::none || (next == Step::final && inbox_.size() > 0)) return std::nullopt;
+  if (replayed_ < journal_.size()) next = Step::replay;
+  step_ = next;
+  if (next == Step::snapshot) return {{message::StreamSnapshot{seat_->id()}}};
+  if (next == Step::input || next == Step::replay) {
+    const StreamMessage& input = next == Step::replay ? journal_[replayed_] : inbox_.front();
+    return {{message::StreamInput{seat_->id(), options_, last_seq_, next == Step::replay, input.text, input.size,
+                                  service_.stream_workers.ready_budget()},
+             input.file}};
+  }
+  is_turn_over_ = true;
+  message::StreamDraw draw = pace_.plan_draft();
+  draw.stream = seat_->id();
+  draw.is_final = next == Step::final;
+  return {{draw, nullptr, draw.is_final && finals_put_off_ < most_finals_put_off}};
+}
+
+void Stream::on_answer(Channel::Received answer) {
+  const Step step = std::exchange(step_, Step::none);
+  if (const auto* failed = std::get_if<message::Failed>(&answer.message)) {
+    on_failure(step, failed->error);
+  } else if (step == Step::replay) {
+    ++replayed_;
+  } else if (step == Step::input) {
+    on_taken(std::get<message::StreamTaken>(answer.message));
+  } else if (step == Step::snapshot) {
+    const size_t size = file_size(answer.file.get());
+    journal_.add({.file = std::make_shared<const Descriptor>(std::move(answer.file)), .size = size}, Effect::scene);
+    replayed_ = journal_.size();
+  } else {
+    on_frame(std::get<message::StreamFrame>(answer.message), answer.file, step == Step::final);
+  }
+  update();
+}
+
+OpenedFile Stream::open_file(const message::FileRequest& request) {
+  return asset_opener(service_.assets)(request);
+}
+
+void Stream::on_worker_lost(const Error& error, Blame blame) {
+  constexpr int most_deaths = 3;
+  const Step step = std::exchange(step_, Step::none);
+  seat_.reset();
+  if (blame == Blame::request && step != Step::none) {
+    on_failure(step, error);
+  } else if (blame != Blame::none && ++deaths_ == most_deaths) {
+    close(net::CloseCode::internal_error,
+          {ErrorCode::render_failed, "the stream lost its worker {} times in a row: {}", most_deaths, error.what()});
+  }
+  update();
+}
+
+void Stream::on_ack(const Json& ack) {
+  try {
+    pace_.note_ack(stream::read_ack(ack, pace_.last_frame()), now_in_milliseconds(), socket_->round_trip());
+  } catch (const Error& error) {
+    send_error({}, error);
+  }
+  update();
+}
+
+void Stream::on_taken(const message::StreamTaken& taken) {
+  StreamMessage input = inbox_.pop();
+  --turn_messages_;
+  if (taken.effect == Effect::none) deaths_ = 0;
+  if (!taken.reply.empty()) socket_->send_text(taken.reply);
+  if (taken.effect == Effect::refused) return;
+  last_seq_ = taken.seq;
+  options_ = taken.options;
+  if (taken.effect == Effect::scene) scene_assets_ = seat_assets_;
+  journal_.add(std::move(input), taken.effect);
+  replayed_ = journal_.size();
+  if (taken.effect == Effect::none || journal_.size() == 0) return;
+  changed_seq_ = taken.seq;
+  owes_draft_ = owes_final_ = true;
+  is_settled_ = false;
+  finals_put_off_ = 0;
+  settle_timer_.cancel();
+}
+
+void Stream::on_frame(const message::StreamFrame& frame, const Descriptor& image, bool is_final) {
+  // Longer than the gaps in a drag or between a held key's repeats.
+  constexpr auto pause = 120ms;
+  if (!image) {
+    ++finals_put_off_;
+    return settle_after(inbox_.size() > 0 ? pause : 1000ms);
+  }
+  net::Chunk bytes = to_chunk(map_sealed(image));
+  const uint32_t number = pace_.note_sent(frame, is_final, now_in_milliseconds());
+  socket_->send_binary(stream::frame_head(number, changed_seq_, is_final, frame), std::move(bytes));
+  deaths_ = 0;
+  owes_draft_ = false;
+  owes_final_ = !is_final;
+  // A client may wait for this frame before it sends its next change.
+  if (!is_final) settle_after(pause + 1ms * std::min(socket_->round_trip(), 300.0));
+}
+
+void Stream::on_failure(Step step, const Error& error) {
+  if (step == Step::input) {
+    turn_messages_ -= std::min<size_t>(turn_messages_, 1);
+    send_error(inbox_.pop().seq, error);
+  } else if (step == Step::draft || step == Step::final) {
+    owes_draft_ = owes_final_ = false;
+    send_error(changed_seq_, error);
+  } else {
+    close(net::CloseCode::internal_error, {error.code(), "the stream's scene can't be kept: {}", error.what()});
+  }
+}
+
+void Stream::settle_after(std::chrono::duration<double> delay) {
+  is_settled_ = false;
+  settle_timer_.after(delay, [this] {
+    is_settled_ = true;
+    update();
+  });
+}
+
+void Stream::send_error(const Json& seq, const Error& error) {
+  socket_->send_text(stream::error_message(seq, error));
+}
+
+void Stream::close(net::CloseCode code, const Error& error) {
+  if (std::exchange(is_closed_, true)) return;
+  if (std::exchange(step_, Step::none) == Step::final) seat_->interrupt();
+  seat_.reset();
+  send_error({}, error);
+  socket_->close(code, code == net::CloseCode::going_away ? error.what() : "the stream's worker failed");
+}
+
+}  // namespace farframe
