@@ -1,0 +1,42 @@
+"""The viewer's files and the examples, as the program serves them."""
+
+from email.utils import parsedate_to_datetime
+
+import pytest
+
+from harness import ROOT, problem
+
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+FILES = sorted(path for path in ROOT.glob("web_client/*") if path.suffix in TYPES)
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "identity", "gzip;q=0"])
+def test_each_file_is_served_as_it_is_written(server, encoding):
+    assert FILES
+    for path in FILES:
+        reply = server.get("/" + path.name.replace("index.html", ""), headers={"Accept-Encoding": encoding})
+        assert reply.content == path.read_bytes()
+        assert reply.headers["Content-Type"].partition(";")[0] == TYPES[path.suffix]
+        assert reply.headers.get("Content-Encoding") == ("gzip" if encoding == "gzip" else None)
+        assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
+
+
+def test_the_examples_are_listed_and_served(server):
+    paths = sorted(ROOT.glob("examples/*.json"))
+    assert server.get("/v1/examples").json() == {"examples": [{"name": path.stem} for path in paths]}
+    assert [server.get(f"/v1/examples/{path.stem}").content for path in paths] == [path.read_bytes() for path in paths]
+    assert "pyramid" in problem(server.get("/v1/examples/piramid"), 404, "not_found")["detail"]
+
+
+def test_a_file_that_the_client_has_is_not_sent_again(server):
+    known = {"If-None-Match": server.get("/v1/examples/pyramid").headers["ETag"]}
+    assert [server.get(f"/v1/examples/{name}", headers=known).status_code for name in ("pyramid", "maps")] == [304, 200]
+
+
+def test_nothing_else_is_served(server):
+    problem(server.get("/tsconfig.json"), 404, "not_found")
+    problem(server.post("/", "x"), 405, "method_not_allowed")
+
+
+def test_a_reply_has_a_date(server):
+    assert parsedate_to_datetime(server.get("/healthz").headers["Date"]).tzname() == "UTC"
