@@ -17,6 +17,7 @@ from bench.models.store import restamp
 class Server:
     def __init__(self, pid: int, port: int) -> None:
         self.pid = pid
+        self.port = port
         self.last_etag = ""
         self._connection = http.client.HTTPConnection("127.0.0.1", port)
 

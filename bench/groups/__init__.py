@@ -1,6 +1,6 @@
 """Each group is a module with a list of CASES, and a line here."""
 
-from bench.groups import cameras, extras, formats, scaling, stl, textured
+from bench.groups import cameras, extras, formats, scaling, stl, stream, textured
 
 GROUPS = {
     "stl": stl.CASES,
@@ -8,5 +8,6 @@ GROUPS = {
     "textured": textured.CASES,
     "cameras": cameras.CASES,
     "scaling": scaling.CASES,
+    "stream": stream.CASES,
     "extras": extras.CASES,
 }

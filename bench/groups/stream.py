@@ -1,0 +1,156 @@
+"""Live viewing at 1280 × 720, measured at the client."""
+
+import json
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from bench.camera import Camera, fit
+from bench.case import Bench, Case
+from bench.groups import stream_city, stream_peers, textured, untextured
+from bench.groups.cameras import _camera_json
+from bench.groups.stream_client import Client, Frame, delay, frame_time, relay
+from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race
+from bench.memory import _family, peak_above_idle
+from bench.models import glb
+from bench.models.shapes import organic
+from bench.peers.peer import placed_points, read_parts
+from bench.server import Server, serve
+
+SECONDS = 4  # Of each flight.
+
+
+def _organic(triangles: int) -> Path:
+    return untextured.model("glb", glb.plain, organic, triangles)
+
+
+def _wait_until_idle(pid: int) -> None:
+    def is_working() -> bool:
+        threads = (stat for process in _family(pid) for stat in process.glob("task/*/stat"))
+        with suppress(OSError):  # A thread has just ended.
+            return any(stat.read_text().rpartition(") ")[2].startswith("R") for stat in threads)
+        return True
+
+    calm = 0
+    while calm < 5:
+        calm = 0 if is_working() else calm + 1
+        time.sleep(0.1)
+
+
+@contextmanager
+def _viewing(bench: Bench, path: Path, adaptive: bool = True) -> Iterator[tuple[Server, str, Client]]:
+    """A new server, the file's id there, and a stream of it whose levels of detail are built."""
+    with serve(bench.binary) as server:
+        asset = json.loads(server.post("/v1/assets", path).picture)["id"]
+        with closing(Client(server.port, asset, adaptive)) as client:
+            client.latest(final=True)
+            _wait_until_idle(server.pid)
+            yield server, asset, client
+
+
+def _verdict(target: str, is_met: bool) -> dict[str, str]:
+    return {"Target": f"{target}, {'met' if is_met else 'missed'}"}
+
+
+def _turn(client: Client, cameras: list[Camera]) -> Sample:
+    frames = []
+    for camera in cameras:
+        client.send("camera", camera=_camera_json(camera))
+        frames.append(client.latest())
+    client.latest(final=True)  # Or it would be drawn in a peer's time.
+    return Sample(statistics.mean(frame.delay for frame in frames), stream_peers.cut_out(frames[-1].image),
+                  {"render": statistics.mean(frame.header["render_ms"] for frame in frames)})
+
+
+def _camera_change(model: Callable[[], Path], target: float, bench: Bench, name: str) -> Result:
+    path = model()
+    points = placed_points(read_parts(path))
+    cameras = [fit(points, azimuth) for azimuth in range(0, 360, 45)]
+    with _viewing(bench, path, adaptive=False) as (_, _, client):
+        contenders: dict[str, Contender] = {FARFRAME: partial(_turn, client, cameras)}
+        contenders |= {who: partial(peer.run, stream_peers.frames, path, cameras) for who, peer in bench.peers.items()}
+        return race(name, contenders, bench.rounds, target)
+
+
+def _flight_result(name: str, frames: list[Frame], columns: dict[str, str]) -> Result:
+    usual = sorted(frames, key=lambda frame: int(frame.header["width"]))[len(frames) // 2]
+    sample = Sample(frame_time(frames), usual.image,
+                    {"render": statistics.median(frame.header["render_ms"] for frame in frames)})
+    return Result(name, medians={FARFRAME: sample}, columns={
+        "Frames a second": f"{1000 / sample.milliseconds:.1f}",
+        "Median frame": f"{usual.header['width']} × {usual.header['height']}", **columns})
+
+
+def _city(way: Callable[[int, float], dict[str, object]], bench: Bench, name: str) -> Result:
+    flights = []
+    for triangles in (1_000_000, 10_000_000):
+        with _viewing(bench, stream_city.model(triangles)) as (_, _, client):
+            flights.append(client.fly(partial(way, triangles), SECONDS))
+    small, large = map(frame_time, flights)
+    width = statistics.median_high(frame.header["width"] for frame in flights[0])
+    return _flight_result(name, flights[1], {
+        "Notes": f"{large / small:.2f}× the frame time of one million, whose median frame is {width} wide",
+        **_verdict("30 a second and 2×", large <= 1000 / 30 and large <= 2 * small)})
+
+
+def _first_frame(bench: Bench, name: str) -> Result:
+    def connect() -> Sample:
+        stopwatch = Stopwatch()
+        with closing(Client(server.port, asset, camera=_camera_json(camera))) as client:
+            frame = client.latest()
+            return Sample(stopwatch.milliseconds(), stream_peers.cut_out(frame.image))
+
+    path = _organic(100_000)
+    camera = fit(placed_points(read_parts(path)))
+    with _viewing(bench, path) as (server, asset, _):
+        contenders: dict[str, Contender] = {FARFRAME: connect}
+        contenders |= {who: partial(stream_peers.cold_start, who, path, camera) for who in bench.peers}
+        return race(name, contenders, bench.rounds, 10)
+
+
+def _further_streams(bench: Bench, name: str) -> Result:
+    def open_streams() -> None:
+        for _ in range(count):
+            frames.append(streams.enter_context(closing(Client(server.port, asset))).latest(final=True))
+
+    count, frames = 10, list[Frame]()
+    with _viewing(bench, _organic(1_000_000)) as (server, asset, _), ExitStack() as streams:
+        each = peak_above_idle(server.pid, open_streams) / count / 1e6
+    return Result(name, medians={FARFRAME: Sample(delay(frames), frames[-1].image)}, columns={
+        "Notes": f"{each:.1f} MB each, at the peak; the time is to the final frame", **_verdict("20 MB", each < 20)})
+
+
+def _slow_link(bench: Bench, name: str) -> Result:
+    with _viewing(bench, _organic(100_000)) as (server, asset, _), relay(server.port, 5e6, 0.1) as port, \
+            closing(Client(port, asset)) as client:
+        client.latest(final=True)
+        frames = client.fly(lambda seconds: {"azimuth": 40 * seconds}, 2 * SECONDS)
+    early, late = delay(frames[:len(frames) // 4]), delay(frames[-(len(frames) // 4):])
+    return _flight_result(name, frames, {
+        "Notes": f"delay {early:.0f} ms in the first quarter, {late:.0f} ms in the last",
+        **_verdict("15 a second and steady", frame_time(frames) <= 1000 / 15 and late <= 1.2 * early)})
+
+
+def _case(name: str, run: Callable[[Bench, str], Result]) -> Case:
+    def guarded(bench: Bench, name: str) -> Result:
+        try:
+            return run(bench, name)
+        except Failure as failure:
+            return Result(name, failures={FARFRAME: str(failure)})
+    return Case(name, guarded)
+
+
+CASES = [
+    _case("Camera change, 5,000", partial(_camera_change, partial(_organic, 5_000), 1)),
+    _case("Camera change, five 2048 px textures",
+          partial(_camera_change, partial(textured.model, 20_000, 2048, "JPEG"), 1)),
+    _case("Camera change, 1,000,000", partial(_camera_change, partial(_organic, 1_000_000), 4)),
+    _case("City of 10 million, from above", partial(_city, stream_city.from_above)),
+    _case("City of 10 million, from the street", partial(_city, stream_city.from_the_street)),
+    _case("Connect to first frame", _first_frame),
+    _case("Each further stream", _further_streams),
+    _case("5 Mbit/s, 100 ms round trip", _slow_link),
+]

@@ -1,0 +1,120 @@
+"""A stream's client that times what it sees, and a relay that slows its link."""
+
+import json
+import queue
+import socket
+import statistics
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import websocket
+
+from bench.measure import Failure
+
+WIDTH, HEIGHT = 1280, 720
+CameraPath = Callable[[float], dict[str, object]]  # From seconds.
+
+
+@dataclass(frozen=True)
+class Frame:
+    header: dict[str, Any]
+    image: bytes
+    delay: float  # Milliseconds since the change that it shows was sent.
+    arrival: float
+
+
+class Client:
+    def __init__(self, port: int, asset: str, adaptive: bool = True, **scene: object) -> None:
+        query = f"width={WIDTH}&height={HEIGHT}&background=white&adaptive={str(adaptive).lower()}"
+        self._socket = websocket.create_connection(f"ws://127.0.0.1:{port}/v1/stream?{query}", 300, http_no_proxy=["*"])
+        self._sent: list[float] = []
+        scene["nodes"] = [{"model": asset}]
+        self.send("scene", scene=scene)
+
+    def close(self) -> None:
+        self._socket.shutdown()
+
+    def send(self, kind: str, **fields: object) -> None:
+        self._sent.append(time.perf_counter())
+        self._socket.send(json.dumps({"type": kind, "seq": len(self._sent) - 1, **fields}))
+
+    def frame(self) -> Frame:
+        while isinstance(message := self._socket.recv(), str):
+            if not message or json.loads(message)["type"] == "error":
+                raise Failure(message or "the stream closed")
+        now = time.perf_counter()
+        end = 4 + int.from_bytes(message[:4], "little")
+        header = json.loads(message[4:end])
+        self._socket.send(json.dumps({"type": "ack", "frame": header["frame"]}))
+        return Frame(header, message[end:], 1000 * (now - self._sent[header["seq"]]), now)
+
+    def latest(self, final: bool = False) -> Frame:
+        """The first frame, or the final one, that shows the last change."""
+        while (frame := self.frame()).header["seq"] < len(self._sent) - 1 or frame.header["final"] < final:
+            pass
+        return frame
+
+    def fly(self, path: CameraPath, seconds: float) -> list[Frame]:
+        """Moves the camera 60 times a second, as a browser would. Returns the frames after the first second."""
+        def move() -> None:
+            while (elapsed := time.perf_counter() - start) < 1 + seconds:
+                self.send("camera", camera=path(elapsed))
+                time.sleep(1 / 60 - (time.perf_counter() - start) % (1 / 60))
+
+        start, frames = time.perf_counter(), []
+        mover = threading.Thread(target=move)
+        mover.start()
+        while mover.is_alive():
+            frames.append(self.frame())
+        self.send("camera", camera=path(1 + seconds))
+        self.latest(final=True)
+        timed = [frame for frame in frames if frame.arrival > start + 1 and not frame.header["final"]]
+        if len(timed) < 4:
+            raise Failure(f"only {len(timed)} frames came in {seconds} seconds")
+        return timed
+
+
+def frame_time(frames: list[Frame]) -> float:
+    return 1000 * (frames[-1].arrival - frames[0].arrival) / (len(frames) - 1)
+
+
+def delay(frames: list[Frame]) -> float:
+    return statistics.median(frame.delay for frame in frames)
+
+
+def _carry(source: socket.socket, target: socket.socket, bits_a_second: float, latency: float) -> None:
+    """Its queue has no bound, so a sender that outruns the link sees its delay grow."""
+    def deliver() -> None:
+        with suppress(OSError):
+            while item := packets.get():
+                due, packet = item
+                time.sleep(max(0.0, due - time.perf_counter()))
+                target.sendall(packet)
+            target.shutdown(socket.SHUT_WR)
+
+    packets: queue.SimpleQueue[tuple[float, bytes] | None] = queue.SimpleQueue()
+    target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    threading.Thread(target=deliver, daemon=True).start()
+    free = 0.0
+    with suppress(OSError):
+        while packet := source.recv(4096):
+            free = max(free, time.perf_counter()) + 8 * len(packet) / bits_a_second
+            packets.put((free + latency, packet))
+    packets.put(None)
+
+
+@contextmanager
+def relay(port: int, bits_a_second: float, round_trip: float) -> Iterator[int]:
+    """A port that carries one connection to `port`. `round_trip` is in seconds."""
+    def connect() -> None:
+        near = listener.accept()[0]
+        for ends in ((near, far), (far, near)):
+            threading.Thread(target=_carry, args=(*ends, bits_a_second, round_trip / 2), daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(("127.0.0.1", port)) as far:
+        threading.Thread(target=connect, daemon=True).start()
+        yield listener.getsockname()[1]
