@@ -74,6 +74,14 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
       ->check(CLI::Range(0.01, 1e6).description(""));
   add_size(command, "--max-body", serve.service.largest_body, "The largest request body");
   add_size(command, "--cache-size", serve.service.cache_size, "Disk space for the pictures of stored assets");
+  serve.service.stream_workers = std::max(serve.service.stream_workers, usable_cores());
+  command.add_option("--max-streams", serve.service.most_streams, "Streams that may be open at once")
+      ->check(CLI::Range(1, 10000).description(""));
+  command.add_option("--stream-workers", serve.service.stream_workers, "The most worker processes for streams")
+      ->check(CLI::Range(1, 1024).description(""));
+  add_size(command, "--max-message", serve.service.largest_message, "The largest message on a stream");
+  command.add_option("--max-message-rate", serve.service.message_rate, "Messages a second on one stream")
+      ->check(CLI::Range(1, 1000000).description(""));
   add_worker_flags(command, serve.pool);
   serve.pool.ready_budget = std::min(serve.pool.memory_limit / 4, usable_cores() << 30);
   add_size(command, "--ready-memory", serve.pool.ready_budget, "Memory in which workers keep stored assets ready");
