@@ -41,16 +41,20 @@ MeshPtr read_shape(const Field& field, Warnings& warnings) {
   return finish_mesh(std::move(mesh), warnings);
 }
 
-Mesh read_vertices(const Field& field) {
+Buffer<glm::vec2> read_vertex_uvs(const Field& field, size_t count) {
+  return read_uvs(field, count, "vertices");
+}
+
+Mesh read_vertices(const Field& field, MeshArrays& arrays) {
   if (!field.find("positions")) field.fail(R"(a mesh needs "positions" or a "shape")");
   Mesh mesh{.smooth_by_angle = false};
   set_positions(mesh, read_positions(field.require("positions")));
   const size_t count = mesh.positions.size();
-  if (const auto normals = field.find("normals")) mesh.normals = read_normals(*normals, count);
-  if (const auto colors = field.find("colors")) mesh.colors = read_colors(*colors, count);
+  if (const auto normals = field.find("normals")) mesh.normals = arrays.get(*normals, count, read_normals);
+  if (const auto colors = field.find("colors")) mesh.colors = arrays.get(*colors, count, read_colors);
   if (const auto uvs = field.find("uvs")) {
     field.forbid_beside("uvs", {"uv_projection"});
-    mesh.uvs[0] = read_uvs(*uvs, count, "vertices");
+    mesh.uvs[0] = arrays.get(*uvs, count, read_vertex_uvs);
   }
   if (const auto projection = field.find("uv_projection")) project_uvs(*projection, mesh);
   return mesh;
@@ -69,13 +73,13 @@ void check_count(const Field& list, size_t count, Topology topology) {
   if (count > 0 && count < fewest) list.fail("this mode needs at least {} corners, but found {}", fewest, count);
 }
 
-Mesh read_indexed(const Field& field, Mesh mesh) {
+Mesh read_indexed(const Field& field, Mesh mesh, MeshArrays& arrays) {
   const auto mode = field.find("mode"), indices = field.find("indices");
   const Topology topology = mode ? mode->choice<Topology>({"triangles", "triangle_strip", "triangle_fan", "lines",
                                                            "line_strip", "line_loop", "points", "polygon"})
                                  : Topology::triangles;
   if (indices) {
-    mesh.indices = read_indices(*indices, mesh.positions.size());
+    mesh.indices = arrays.get(*indices, mesh.positions.size(), read_indices);
     if (mesh.indices.empty()) return {};
     const bool has_tuples = indices->json().depth() == 2;
     const size_t corners = topology == Topology::triangles ? 3 : topology == Topology::lines ? 2 : 0;
@@ -135,16 +139,16 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
 
 }  // namespace
 
-MeshPieces read_mesh(const Field& field) {
+MeshPieces read_mesh(const Field& field, MeshArrays& arrays) {
   field.allow_keys(
       {"shape", "positions", "normals", "uvs", "colors", "indices", "mode", "faces", "front_face", "uv_projection"});
   MeshPieces read;
   if (field.find("shape")) {
     read.pieces.push_back({read_shape(field, read.warnings)});
   } else if (field.find("faces")) {
-    read_faces(field, read_vertices(field), read);
+    read_faces(field, read_vertices(field, arrays), read);
   } else {
-    read.pieces.push_back({finish_mesh(read_indexed(field, read_vertices(field)), read.warnings)});
+    read.pieces.push_back({finish_mesh(read_indexed(field, read_vertices(field, arrays), arrays), read.warnings)});
   }
   return read;
 }

@@ -113,8 +113,8 @@ class SceneReader::Reading {
 
   const MeshPieces& mesh(const Field& field) {
     if (!field.json().object()) field.expected("a mesh");
-    const MeshPieces& read =
-        reader_.meshes_.get(field.json(), [&] { return field.blame([&] { return read_mesh(field); }); });
+    const MeshPieces& read = reader_.meshes_.get(
+        field.json(), [&] { return field.blame([&] { return read_mesh(field, reader_.arrays_); }); });
     warnings_.add(read.warnings);
     return read;
   }
@@ -194,6 +194,7 @@ Scene SceneReader::read(const Json& document, const OptionValues& options, Warni
     load_environment(sources_, "environment", scene.settings.environment);
   }
   meshes_.end_round();
+  arrays_.end_round();
   images_.end_round();
   return scene;
 }

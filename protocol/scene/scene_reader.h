@@ -27,6 +27,7 @@ class SceneReader {
 
   Sources& sources_;
   Memo<MeshPieces> meshes_;
+  MeshArrays arrays_;
   Memo<std::shared_ptr<const EncodedImage>> images_;
 };
 

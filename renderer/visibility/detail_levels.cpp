@@ -36,15 +36,19 @@ void DetailLevels::build_waiting(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (wake_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
     const MeshPtr mesh = waiting_.front().lock();
+    const std::vector<DetailPiece> earlier =
+        mesh && mesh->primitive_count() > detail_piece_size ? latest_cut_ : std::vector<DetailPiece>();
     lock.unlock();
     std::vector<DetailPiece> pieces;
     try {
       // Once nobody else holds the mesh, the work is wasted.
-      if (mesh) pieces = simplify_in_pieces(*mesh, [&] { return stop.stop_requested() || mesh.use_count() == 1; });
+      if (mesh)
+        pieces = simplify_in_pieces(*mesh, earlier, [&] { return stop.stop_requested() || mesh.use_count() == 1; });
     } catch (const std::bad_alloc&) {
       // The mesh is then drawn as it is.
     }
     lock.lock();
+    if (pieces.size() > 1) latest_cut_ = pieces;
     if (mesh) entries_[mesh.get()].pieces = std::move(pieces);
     waiting_.pop_front();
   }
@@ -85,6 +89,7 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
 void DetailLevels::drop_unused() {
   const std::lock_guard lock(mutex_);
   std::erase_if(entries_, [](const auto& entry) { return entry.second.owner.expired(); });
+  if (entries_.empty()) latest_cut_.clear();
 }
 
 bool DetailLevels::is_building() {

@@ -37,6 +37,7 @@ class DetailLevels {
   std::condition_variable_any wake_;
   std::unordered_map<const Mesh*, Entry> entries_;
   std::deque<std::weak_ptr<const Mesh>> waiting_;
+  std::vector<DetailPiece> latest_cut_;  // Of the last large mesh, in case the next is an edit of it.
   std::jthread builder_;
 };
 

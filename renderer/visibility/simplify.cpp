@@ -9,9 +9,6 @@
 namespace farframe {
 namespace {
 
-// Small enough that work on one stays on the calling thread.
-constexpr size_t piece_size = 8192;
-
 // The triangles as a mesh of their own. If they are simplified, a corner whose normal no longer suits its triangle
 // loses it, or a box's walls would blend into its roof.
 MeshPtr extract(const Mesh& mesh, std::span<const uint32_t> indices, bool is_simplified) {
@@ -49,6 +46,52 @@ void add_coarser_levels(const Mesh& exact, DetailPiece& piece) {
   }
 }
 
+Buffer<uint32_t> indices_of(const Mesh& mesh, std::span<const uint32_t> triangles) {
+  Buffer<uint32_t> indices;
+  for (const size_t triangle : triangles) {
+    for (size_t corner = 0; corner < 3; ++corner) indices.push_back(mesh.vertex_at(3 * triangle + corner));
+  }
+  return indices;
+}
+
+size_t hash_of(const Mesh& mesh, std::span<const uint32_t> indices) {
+  std::string bytes(reinterpret_cast<const char*>(&mesh.origin), sizeof mesh.origin);
+  bytes += static_cast<char>(mesh.smooth_by_angle);
+  const auto add = [&](const auto& values) {
+    bytes += static_cast<char>(values.empty());
+    for (size_t i = 0; !values.empty() && i < indices.size(); ++i)
+      bytes.append(reinterpret_cast<const char*>(&values[indices[i]]), sizeof values[0]);
+  };
+  add(mesh.positions);
+  add(mesh.normals);
+  add(mesh.uvs[0]);
+  add(mesh.colors);
+  return std::hash<std::string>()(bytes);
+}
+
+DetailPiece make_piece(const Mesh& mesh, std::shared_ptr<const Buffer<uint32_t>> triangles) {
+  const Buffer<uint32_t> indices = indices_of(mesh, *triangles);
+  const MeshPtr exact = extract(mesh, indices, false);
+  DetailPiece piece{exact->bounds, {{exact, 0}}, std::move(triangles), hash_of(mesh, indices)};
+  add_coarser_levels(*exact, piece);
+  return piece;
+}
+
+// Empty unless the mesh is an edit of the earlier one.
+std::vector<DetailPiece> update(const Mesh& mesh, std::span<const DetailPiece> earlier) {
+  size_t triangles = 0;
+  for (const DetailPiece& piece : earlier) triangles += piece.triangles->size();
+  if (triangles != mesh.primitive_count()) return {};
+  std::vector<DetailPiece> pieces(earlier.begin(), earlier.end());
+  std::vector<DetailPiece*> changed;
+  for (DetailPiece& piece : pieces) {
+    if (hash_of(mesh, indices_of(mesh, *piece.triangles)) != piece.hash) changed.push_back(&piece);
+  }
+  if (2 * changed.size() > pieces.size()) return {};
+  for (DetailPiece* piece : changed) *piece = make_piece(mesh, piece->triangles);
+  return pieces;
+}
+
 struct Triangle {
   glm::vec3 middle;
   uint32_t number;
@@ -57,7 +100,7 @@ struct Triangle {
 struct Cutter {
   void cut(std::span<Triangle> triangles) {
     if (should_stop()) return;
-    if (triangles.size() <= piece_size) return add_piece(triangles);
+    if (triangles.size() <= detail_piece_size) return add_piece(triangles);
     Box<float> box;
     for (const Triangle& triangle : triangles) box.add(triangle.middle);
     const int axis = box.size().x == box.longest_side() ? 0 : box.size().y == box.longest_side() ? 1 : 2;
@@ -69,14 +112,10 @@ struct Cutter {
   }
 
   void add_piece(std::span<Triangle> triangles) {
-    std::ranges::sort(triangles, {}, &Triangle::number);
-    Buffer<uint32_t> indices;
-    for (const Triangle& triangle : triangles) {
-      for (size_t corner = 0; corner < 3; ++corner)
-        indices.push_back(mesh.vertex_at(size_t{3} * triangle.number + corner));
-    }
-    const MeshPtr exact = extract(mesh, indices, false);
-    add_coarser_levels(*exact, pieces.emplace_back(DetailPiece{exact->bounds, {{exact, 0}}}));
+    Buffer<uint32_t> numbers;
+    for (const Triangle& triangle : triangles) numbers.push_back(triangle.number);
+    std::ranges::sort(numbers);
+    pieces.push_back(make_piece(mesh, std::make_shared<const Buffer<uint32_t>>(std::move(numbers))));
   }
 
   const Mesh& mesh;
@@ -86,12 +125,14 @@ struct Cutter {
 
 }  // namespace
 
-std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, const std::function<bool()>& should_stop) {
-  if (mesh.primitive_count() <= piece_size) {
+std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, std::span<const DetailPiece> earlier,
+                                            const std::function<bool()>& should_stop) {
+  if (mesh.primitive_count() <= detail_piece_size) {
     DetailPiece whole{mesh.bounds, {{nullptr, 0}}};
     add_coarser_levels(mesh, whole);
     return {std::move(whole)};
   }
+  if (auto updated = update(mesh, earlier); !updated.empty()) return updated;
   Buffer<Triangle> triangles(mesh.primitive_count());
   for (size_t i = 0; i < triangles.size(); ++i) {
     triangles[i] = {

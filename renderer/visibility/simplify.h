@@ -6,6 +6,9 @@
 
 namespace farframe {
 
+// The most triangles in a piece. Work on so few stays on the calling thread.
+constexpr size_t detail_piece_size = 8192;
+
 struct DetailLevel {
   MeshPtr mesh;  // Null stands for the whole of the original.
   float error;   // In the mesh's own units.
@@ -14,9 +17,15 @@ struct DetailLevel {
 struct DetailPiece {
   Box<float> bounds;
   std::vector<DetailLevel> levels;  // From exact to coarse.
+  // In a mesh that was cut: the piece's triangles, and a hash of their vertices.
+  std::shared_ptr<const Buffer<uint32_t>> triangles;
+  size_t hash = 0;
 };
 
 // Cuts a triangle mesh into compact pieces and simplifies each. Gives nothing if `should_stop` says so on the way.
-std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, const std::function<bool()>& should_stop);
+// The mesh may be an edit of the one that `earlier` came from. If it has as many triangles, and most of those pieces
+// are unchanged, only the others are simplified.
+std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, std::span<const DetailPiece> earlier,
+                                            const std::function<bool()>& should_stop);
 
 }  // namespace farframe
