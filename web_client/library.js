@@ -1,0 +1,67 @@
+import {getJson, render, serverUrl, withQuery} from './api.js';
+import {draw} from './canvas.js';
+import {byId, make} from './dom.js';
+import {linkTo} from './link.js';
+import {report} from './notices.js';
+import {nodesOf, onePicture} from './scenes.js';
+import {assetUrl, exampleSubject} from './subjects.js';
+import {capitalised, counted, titleOf} from './words.js';
+
+const THUMBNAIL = {width: 480, height: 320};
+const ASSETS_A_PAGE = 30;
+
+/** @type {(href: string, picture: Element, title: string, note: Element) => Element} */
+const card = (href, picture, title, note) =>
+  make('a', {className: 'card', href, title}, picture, make('b', {}, title), note);
+
+/** @param {{name: string}} example */
+function exampleCard({name}) {
+  const canvas = make('canvas', {}), note = make('span', {}, 'Scene');
+  exampleSubject(name).then(async ({scene}) => {
+    note.append(` · ${counted(nodesOf(scene).length, 'node')}`);
+    const picture = await render(withQuery(serverUrl('v1/render'), THUMBNAIL), onePicture(scene));
+    draw(canvas, await createImageBitmap(picture));
+  }).catch(() => note.append(' · no preview'));
+  return card(linkTo({example: name}), canvas, capitalised(name), note);
+}
+
+/** @param {Facts} facts */
+function assetCard(facts) {
+  const {id, format, triangles, points = 0, lines} = facts;
+  const count = triangles ? counted(triangles, 'triangle') : lines ? counted(lines, 'line') : counted(points, 'point');
+  const note = make('span', {}, `${format.toUpperCase()} · ${count}`);
+  const picture = make('img', {alt: '', loading: 'lazy', src: withQuery(assetUrl(id, '/render'), THUMBNAIL).href});
+  picture.onerror = () => picture.replaceWith(make('canvas', {}));
+  // A stream takes a scene's JSON, which the store does not give back.
+  const href = facts.kind === 'scene' ? assetUrl(id, '/render').href : linkTo({asset: id});
+  return card(href, picture, titleOf(facts), note);
+}
+
+async function listExamples() {
+  if (byId('examples').hasChildNodes()) return;
+  const [{examples}, info] = await Promise.all(['v1/examples', 'v1/info'].map((path) => getJson(serverUrl(path))));
+  byId('examples').replaceChildren(...examples.map(exampleCard));
+  byId('server-facts').textContent = `Version ${info.version}`;
+}
+
+/** @param {string} [after] */
+async function listAssets(after) {
+  /** @type {{assets: Facts[], next: string | null}} */
+  const {assets, next} = await getJson(withQuery(serverUrl('v1/assets'), {limit: ASSETS_A_PAGE, ...after && {after}}));
+  const newestFirst = assets.filter(({kind}) => kind === 'model' || kind === 'scene')
+    .sort((a, b) => `${b.created}`.localeCompare(`${a.created}`));
+  byId('assets')[after ? 'append' : 'replaceChildren'](...newestFirst.map(assetCard));
+  byId('stored').hidden = !next && !byId('assets').hasChildNodes();
+  const more = byId('more-assets');
+  more.hidden = !next;
+  more.onclick = () => {
+    more.hidden = true;
+    listAssets(next ?? '').catch(report);
+  };
+}
+
+export function showLibrary() {
+  document.title = 'Farframe';
+  byId('library').hidden = false;
+  Promise.all([listExamples(), listAssets()]).catch(report);
+}

@@ -1,0 +1,36 @@
+// A link keeps everything after its #, so edits never reach a server's log or its limit on headers.
+import {Refusal} from './api.js';
+import {inBytes} from './words.js';
+
+// Browsers stop at two megabytes, and messaging programs far sooner.
+const LONGEST_LINK = 1024 * 1024;
+
+/** @param {SavedView} view */
+function encode(view) {
+  const bytes = Array.from(new TextEncoder().encode(JSON.stringify(view)), (byte) => String.fromCharCode(byte));
+  return btoa(bytes.join('')).replace(/\+/g, '-').replace(/\//g, '_').replace(/=/g, '');
+}
+
+/** @type {(text: string) => SavedView} */
+function decode(text) {
+  try {
+    const bytes = Uint8Array.from(atob(text.replace(/-/g, '+').replace(/_/g, '/')), (char) => char.charCodeAt(0));
+    return {...JSON.parse(new TextDecoder().decode(bytes))};
+  } catch {
+    throw new Refusal({code: 'bad_link', detail: 'This link is damaged. It may have been cut short.'});
+  }
+}
+
+/** @type {(address: Record<string, string>, view?: SavedView) => string} */
+export const linkTo = (address, view) => {
+  const fields = new URLSearchParams(view ? {...address, view: encode(view)} : address);
+  const link = `${location.origin}${location.pathname}#${fields}`;
+  if (link.length <= LONGEST_LINK) return link;
+  const detail = `This view needs a link of ${inBytes(link.length)}, and one may be up to ${inBytes(LONGEST_LINK)}.`;
+  throw new Refusal({code: 'too_large', detail: `${detail} Upload large meshes and textures as assets.`});
+};
+
+export function readLink() {
+  const {view, ...address} = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  return {address, view: view ? decode(view) : {}};
+}

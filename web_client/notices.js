@@ -1,0 +1,31 @@
+import {Refusal} from './api.js';
+import {byId, make} from './dom.js';
+
+const CONFIRMATION_MS = 2500;
+
+/**
+ * A notice takes the place of the last of its kind.
+ * @param {'done' | 'warning' | 'error'} kind
+ * @param {string} headline
+ * @param {string[]} details
+ */
+export function notify(kind, headline, details = []) {
+  const close = make('button', {className: 'plain', ariaLabel: 'Dismiss'}, '×');
+  const words = make('div', {}, make('b', {}, headline), ...details.map((detail) => make('p', {}, detail)));
+  const notice = make('div', {className: `notice ${kind}`}, words, close);
+  close.onclick = () => notice.remove();
+  dismiss(kind);
+  byId('notices').append(notice);
+  if (kind === 'done') setTimeout(() => notice.remove(), CONFIRMATION_MS);
+}
+
+/** @param {unknown} error */
+export function report(error) {
+  const {headline, message, pointer} = Refusal.from(error);
+  notify('error', headline, [pointer ? `${message} (at ${pointer})` : message]);
+}
+
+/** @param {string} kind */
+export const dismiss = (kind) => byId('notices').querySelector(`.${kind}`)?.remove();
+
+export const clearNotices = () => byId('notices').replaceChildren();

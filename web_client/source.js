@@ -1,0 +1,37 @@
+import {getJson, render, request, serverUrl, withQuery} from './api.js';
+import {isSeeThrough, onePicture, sceneOfAsset} from './scenes.js';
+
+// An option overrides the scene, so these must move into it, or the view could never change.
+const CAMERA_OPTIONS = ['azimuth', 'elevation', 'zoom', 'fov', 'projection'];
+const PICTURE_OPTIONS = ['size', 'width', 'height', 'format', 'quality'];
+
+/**
+ * What an element's `src` names: an asset, with any picture options, or else a scene's JSON.
+ * @param {string} src
+ */
+export async function readSource(src) {
+  const url = new URL(src, document.baseURI);
+  const [, root, id] = url.href.match(/^([^?#]*\/)v1\/assets\/(\w+)(?:\/render)?(?:[?#]|$)/) ?? [];
+  if (!id) {
+    const scene = onePicture(await getJson(url));
+    /** @type {(size: Size, backdrop: string) => Promise<Blob>} */
+    const still = (size, backdrop) => render(withQuery(serverUrl('v1/render'), size),
+      isSeeThrough(scene.background) ? {...scene, background: backdrop} : scene);
+    return {scene, streamUrl: serverUrl('v1/stream'), still};
+  }
+
+  for (const name of PICTURE_OPTIONS) url.searchParams.delete(name);
+  const options = Object.fromEntries(url.searchParams);
+  /** @type {Scene} */
+  const scene = {...sceneOfAsset(id), camera: {}};
+  const streamUrl = new URL('v1/stream', root);
+  for (const [name, value] of Object.entries(options)) {
+    if (CAMERA_OPTIONS.includes(name)) scene.camera[name] = name === 'projection' ? value : Number(value);
+    else if (name === 'background') scene.background = value.replace(/^(?=[\da-f]+$)/i, '#');
+    else streamUrl.searchParams.set(name, value);
+  }
+  /** @type {(size: Size, backdrop: string) => Promise<Blob>} */
+  const still = async (size, background) =>
+    (await request(withQuery(new URL(`v1/assets/${id}/render`, root), {background, ...options, ...size}))).blob();
+  return {scene, streamUrl, still};
+}

@@ -1,0 +1,42 @@
+// The shapes that the server and the viewer exchange. Only the type checker reads this file.
+
+type Vector = number[];
+type Size = {width: number, height: number};
+type Bounds = {min: Vector, max: Vector};
+
+/** JSON that the user wrote, which only the server validates. */
+type Json = any;
+type Scene = Json;
+type Path = (string | number)[];
+type Operation = {op: 'add' | 'replace' | 'remove', path: string, value?: Json};
+
+/** A camera in any of the forms that a scene takes. */
+type Camera = Partial<Orbit> & {position?: Vector, up?: Vector};
+
+/** A camera pinned by its target, direction and distance. */
+type Orbit = {
+  projection: string, fov: number, zoom: number, extent?: number,
+  azimuth: number, elevation: number, target: Vector, distance: number,
+};
+
+type Problem = {code: string, detail: string, pointer?: string, seq?: number | null};
+type Loaded = {seq: number, bounds: Bounds | null, camera: Camera, warnings: Problem[]};
+type Picked = {seq: number, node: string | null, position: Vector | null, pointer: string | null};
+type FrameHeader = Size & {
+  frame: number, seq: number, format: string, final: boolean, render_ms: number, warnings?: Problem[],
+};
+
+type Facts = {
+  id: string, name: string, size: number, kind: string, format: string, created?: string, warnings?: Problem[],
+  triangles?: number, lines?: number, points?: number, vertices?: number, materials?: number, textures?: number,
+  bounds?: Bounds | null, unit?: string | null, animations?: string[],
+};
+
+/** What the viewer has open. `address` names it in a link, and `scene` is as it was before any edit. */
+type Subject = {title: string, address: Record<string, string>, scene: Scene, facts?: Facts};
+
+/** What a link holds beside its subject. */
+type SavedView = {camera?: Camera, edits?: Operation[], wireframe?: boolean};
+
+/** `press` runs once. `step` runs once with 1, then with a share of a step on each frame while the key is held. */
+type KeyAction = {press?: () => void, step?: (steps: number) => void};
