@@ -11,7 +11,7 @@ const HEADLINES = {
   busy: 'The server is busy',
   empty_model: 'There is nothing to draw in that',
   forbidden: 'The server refused',
-  invalid_json: 'That is not valid JSON',
+  invalid_json: 'That file has a mistake',
   invalid_model: 'That model is damaged',
   invalid_scene: 'The scene has a mistake',
   limit_exceeded: 'That is past a limit',
