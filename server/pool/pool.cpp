@@ -12,11 +12,15 @@ namespace farframe {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
+// How long a request waits for a task that yields, before that one is stopped, to start again later.
+constexpr auto longest_hold_up = 300ms;
+
 struct Pool::Entry {
   Task task;
   Clock::time_point submitted = Clock::now();
   double waited = 0;  // Milliseconds.
   bool must_run_alone = false;
+  int times_displaced = 0;
   bool has_sent_parts = false;                     // It can't start again then.
   std::optional<Clock::time_point> stalled_since;  // While the worker waits for a part to be taken.
   Clock::duration held_up_others{0};               // The stalls during which other tasks were waiting.
@@ -38,6 +42,7 @@ struct Pool::Slot {
 
   std::unique_ptr<WorkerProcess> process;
   bool is_ready = false;
+  bool has_worked = false;  // It may hold memory from that.
   std::shared_ptr<Entry> entry;
   std::optional<Error> failure;    // Why we are ending the worker, or why it could not start.
   std::deque<std::string> assets;  // That the worker had lately, the latest first.
@@ -45,7 +50,7 @@ struct Pool::Slot {
 };
 
 Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
-    : loop_(loop), config_(std::move(config)), on_start_(std::move(on_start)), memory_timer_(loop) {
+    : loop_(loop), config_(std::move(config)), on_start_(std::move(on_start)), memory_timer_(loop), way_timer_(loop) {
   config_.ready_budget = std::min(config_.ready_budget, config_.memory_limit / 2);
   for (size_t i = 0; i < config_.workers; ++i) start(slots_.emplace_back(loop));
 }
@@ -61,9 +66,12 @@ void Pool::check_room() const {
 }
 
 Pool::Ticket Pool::submit(Task task) {
-  check_room();
+  if (!task.yields) {
+    check_room();
+    last_request_ = Clock::now();
+  }
   const auto entry = std::make_shared<Entry>(Entry{std::move(task)});
-  waiting_.push_back(entry);
+  line_for(*entry).push_back(entry);
   dispatch();
   return {entry.get(), [pool = std::weak_ptr(self_), weak = std::weak_ptr(entry)](void*) {
             const auto self = pool.lock();
@@ -132,12 +140,13 @@ void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
       std::exchange(slot.failure, std::nullopt).value_or(Error(ErrorCode::render_failed, "the worker {}", exit.cause));
   slot.process.reset();
   slot.assets.clear();
+  slot.has_worked = false;
   if (!was_ready && on_start_) return std::exchange(on_start_, nullptr)(error);
   spdlog::warn("replacing a worker: {}", error.what());
 
   if (slot.entry && exit.lost_a_message && !was_aborted && !slot.entry->has_sent_parts) {
     // It was dead before the job reached it.
-    if (slot.entry->task.finish) waiting_.push_front(slot.entry);
+    if (slot.entry->task.finish) line_for(*slot.entry).push_front(slot.entry);
     slot.entry.reset();
   }
   if (slot.entry) finish(slot, error);
@@ -183,25 +192,66 @@ void Pool::proceed(const std::shared_ptr<Entry>& entry) {
   slot->process->send(message::PartReply{wants_more});
 }
 
+std::deque<std::shared_ptr<Pool::Entry>>& Pool::line_for(const Entry& entry) {
+  return entry.task.yields ? yielding_ : waiting_;
+}
+
+bool Pool::may_start(const Entry& entry) const {
+  // A guess, from what large meshes take. watch_memory catches the files that need more.
+  constexpr size_t memory_per_input_byte = 4;
+  size_t running = 0, yielding = 0, input = entry.task.job.input_size;
+  for (const Slot& slot : slots_) {
+    if (!slot.entry) continue;
+    if (slot.entry->must_run_alone || entry.must_run_alone) return false;
+    ++running;
+    yielding += slot.entry->task.yields;
+    input += slot.entry->task.job.input_size;
+  }
+  if (running == 0) return true;
+  // One request is seldom the last, so a worker is kept for the next.
+  const bool expects_request = last_request_ && Clock::now() - *last_request_ < 5s;
+  if (entry.task.yields && expects_request && yielding + 1 >= slots_.size()) return false;
+  return input <= config_.memory_limit / memory_per_input_byte;
+}
+
 void Pool::dispatch() {
-  while (!waiting_.empty()) {
-    const auto is_blocking = [&](const Slot& slot) {
-      return slot.entry && (slot.entry->must_run_alone || waiting_.front()->must_run_alone);
-    };
+  while (!waiting_.empty() || !yielding_.empty()) {
+    auto& line = waiting_.empty() ? yielding_ : waiting_;
     const auto idle = std::ranges::max_element(slots_, {}, [&](const Slot& slot) {
-      return slot.is_idle() ? slot.count_remembered(waiting_.front()->task.assets) : -1;
+      return slot.is_idle() ? slot.count_remembered(line.front()->task.assets) : -1;
     });
-    if (!idle->is_idle() || std::ranges::any_of(slots_, is_blocking)) return;
-    auto entry = std::move(waiting_.front());
-    waiting_.pop_front();
+    if (!idle->is_idle() || !may_start(*line.front())) break;
+    auto entry = std::move(line.front());
+    line.pop_front();
     slots_.splice(slots_.begin(), slots_, idle);
     run(slots_.front(), std::move(entry));
+  }
+  const auto is_yielding = [](const Slot& slot) { return slot.entry && slot.entry->task.yields; };
+  if (waiting_.empty() || std::ranges::none_of(slots_, is_yielding)) return way_timer_.cancel();
+  way_timer_.after(waiting_.front()->submitted + longest_hold_up - Clock::now(), [this] { make_way(); });
+}
+
+void Pool::make_way() {
+  // Steady requests must not keep a long job from ever ending.
+  constexpr int most_displacements = 3;
+  if (ready_workers() < slots_.size()) return;
+  for (Slot& slot : slots_) {
+    if (slot.failure) return;
+    const auto entry = slot.entry;
+    if (!entry || !entry->task.yields || !entry->task.finish || entry->has_sent_parts ||
+        entry->times_displaced == most_displacements) {
+      continue;
+    }
+    ++entry->times_displaced;
+    yielding_.push_front(std::exchange(slot.entry, nullptr));
+    return abort(slot, Error(ErrorCode::busy, "its batch item makes way for a request"));
   }
 }
 
 void Pool::run(Slot& slot, std::shared_ptr<Entry> entry) {
   entry->waited = std::chrono::duration<double, std::milli>(Clock::now() - entry->submitted).count();
   slot.entry = std::move(entry);
+  slot.has_worked = true;
   start_clock(slot);
   message::Job& job = slot.entry->task.job;
   job.ready_budget = config_.ready_budget / config_.workers;
@@ -231,7 +281,7 @@ void Pool::drop(const std::shared_ptr<Entry>& entry) {
   // Most jobs end sooner than a new worker could start.
   constexpr auto grace = 500ms;
   if (!std::exchange(entry->task.finish, nullptr)) return;
-  std::erase(waiting_, entry);
+  std::erase(line_for(*entry), entry);
   for (Slot& slot : slots_) {
     if (slot.entry != entry) continue;
     slot.timer.after(grace, [this, &slot] { abort(slot, Error(ErrorCode::timeout, "its client has gone")); });
@@ -260,15 +310,15 @@ void Pool::watch_memory() {
 void Pool::free_memory(Slot& largest, size_t used) {
   // What is only kept in case it is wanted again goes before any job does.
   for (Slot& slot : slots_) {
-    if (slot.is_idle() && !slot.assets.empty() && used <= config_.memory_limit)
-      return abort(slot, Error(ErrorCode::limit_exceeded, "a job needs the memory in which it kept assets"));
+    if (slot.is_idle() && slot.has_worked && used <= config_.memory_limit)
+      return abort(slot, Error(ErrorCode::limit_exceeded, "a job needs the memory that it kept"));
   }
   const auto entry = largest.entry;
   const size_t kept = largest.assets.empty() ? 0 : std::min(used, config_.ready_budget / config_.workers);
   if (entry && entry->task.finish && !entry->must_run_alone && !entry->has_sent_parts &&
       used - kept <= config_.memory_limit) {
     entry->must_run_alone = true;
-    waiting_.push_front(std::exchange(largest.entry, nullptr));
+    line_for(*entry).push_front(std::exchange(largest.entry, nullptr));
   }
   abort(largest, Error(ErrorCode::limit_exceeded, "the job needs more than the limit of {} MiB of memory",
                        config_.memory_limit >> 20));

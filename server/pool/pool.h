@@ -45,7 +45,10 @@ class Pool {
   void on_exit(Slot& slot, const WorkerProcess::Exit& exit);
   void on_part(Slot& slot, NamedFile part);
   void proceed(const std::shared_ptr<Entry>& entry);
+  std::deque<std::shared_ptr<Entry>>& line_for(const Entry& entry);
+  bool may_start(const Entry& entry) const;
   void dispatch();
+  void make_way();
   void run(Slot& slot, std::shared_ptr<Entry> entry);
   void start_clock(Slot& slot);
   void finish(Slot& slot, Outcome outcome);
@@ -59,8 +62,9 @@ class Pool {
   OnStart on_start_;
   message::Ready device_;
   std::list<Slot> slots_;  // The one used last comes first, since its memory and caches are warm.
-  std::deque<std::shared_ptr<Entry>> waiting_;
-  Timer memory_timer_;
+  std::deque<std::shared_ptr<Entry>> waiting_, yielding_;
+  std::optional<std::chrono::steady_clock::time_point> last_request_;  // The last task that does not yield.
+  Timer memory_timer_, way_timer_;
   bool is_watching_memory_ = false;
   std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);  // Tickets may outlive the pool.
 };

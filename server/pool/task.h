@@ -35,6 +35,7 @@ struct Task {
   // Gets each file of a result that has many, before `finish`. The worker waits until `proceed` is called.
   std::function<void(NamedFile, std::function<void()> proceed)> take_part;
   std::vector<std::string> assets;  // Those that it is likely to use. A worker that had them lately is preferred.
+  bool yields = false;              // It gives way to other tasks. Whoever submits these limits their number.
 };
 
 }  // namespace farframe
