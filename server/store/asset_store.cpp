@@ -1,7 +1,5 @@
 #include "server/store/asset_store.h"
 
-#include <algorithm>
-
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -13,16 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view content_name = "content", facts_name = "facts.json";
-
-std::vector<std::string> sorted_names(const fs::path& folder, std::string_view least) {
-  std::vector<std::string> names;
-  if (!fs::is_directory(folder)) return names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (std::string name = entry.path().filename(); name >= least) names.push_back(std::move(name));
-  }
-  std::ranges::sort(names);
-  return names;
-}
 
 }  // namespace
 
@@ -39,6 +27,17 @@ std::vector<std::string> Asset::uses() const {
 std::string Asset::text(std::string_view key) const {
   const Json* value = facts.find(key);
   return value && value->string() ? *value->string() : "";
+}
+
+std::optional<Asset> read_asset(std::string_view id, const fs::path& facts) {
+  const std::optional<Bytes> text = read_if_present(facts);
+  if (!text) return std::nullopt;
+  try {
+    return Asset{Json::parse(text->view())};
+  } catch (const Error&) {
+    // One damaged record must not break the list, and the content may well be whole.
+    return Asset{Json::Object{{"id", id}}};
+  }
 }
 
 IncomingAsset::IncomingAsset(const DataFolder& folder)
@@ -85,14 +84,12 @@ bool AssetStore::contains(std::string_view id) const {
 }
 
 std::optional<Asset> AssetStore::find(std::string_view id) const {
-  const Descriptor file = is_asset_id(id) ? open_if_present(place(id) / facts_name) : Descriptor();
-  if (!file) return std::nullopt;
-  try {
-    return Asset{Json::parse(map_file(file.get(), file_size(file.get())).view())};
-  } catch (const Error&) {
-    // One damaged record must not break the list, and the content may well be whole.
-    return Asset{Json::Object{{"id", id}}};
-  }
+  return is_asset_id(id) ? read_asset(id, place(id) / facts_name) : std::nullopt;
+}
+
+bool AssetStore::link(std::string_view id, const fs::path& content, const fs::path& facts) const {
+  return is_asset_id(id) && link_unless(ENOENT, place(id) / content_name, content) &&
+         link_unless(ENOENT, place(id) / facts_name, facts);
 }
 
 Descriptor AssetStore::open(std::string_view id) const {

@@ -22,6 +22,9 @@ struct Asset {
   std::string text(std::string_view key) const;
 };
 
+// Reads a file of facts. Empty if it is missing.
+std::optional<Asset> read_asset(std::string_view id, const std::filesystem::path& facts);
+
 // An upload on its way into the store. It leaves nothing behind unless it is added.
 class IncomingAsset {
  public:
@@ -55,8 +58,12 @@ class AssetStore {
   bool contains(std::string_view id) const;
   std::optional<Asset> find(std::string_view id) const;
   Descriptor open(std::string_view id) const;  // Read-only, or empty.
+  // Makes `content` and `facts` hard links to its two files, which then outlast it. Returns whether there was one.
+  bool link(std::string_view id, const std::filesystem::path& content, const std::filesystem::path& facts) const;
   // The first `count` whose ids come after `after`, in that order.
   std::vector<Asset> list(std::string_view after, size_t count) const;
+
+  const DataFolder& folder() const { return folder_; }
 
  private:
   std::filesystem::path place(std::string_view id) const { return folder_.place("assets", id); }

@@ -1,5 +1,7 @@
 #include "server/store/data_folder.h"
 
+#include <algorithm>
+#include <ctime>
 #include <fstream>
 
 #include <fcntl.h>
@@ -38,7 +40,7 @@ DataFolder::DataFolder(fs::path root) : root_(std::move(root)) {
   try {
     const bool is_new = !fs::exists(version_file);
     if (!is_new) check_format(version_file);
-    for (const char* name : {"assets", "pictures", "tmp"}) fs::create_directories(root_ / name);
+    for (const char* name : {"assets", "batches", "pictures", "tmp"}) fs::create_directories(root_ / name);
     if (!is_new) return;
     const Temporary written(*this);
     write_synced(written.path(), {fmt::format("{}\n", format_version)});
@@ -63,15 +65,25 @@ void DataFolder::sweep() const {
   }
 }
 
-Temporary::Temporary(const DataFolder& folder) {
-  uint64_t random[2];
-  check_call(getrandom(random, sizeof random, 0), "getrandom");
-  path_ = folder.root() / "tmp" / fmt::format("{}{:016x}{:016x}", temporary_prefix, random[0], random[1]);
-}
+Temporary::Temporary(const DataFolder& folder)
+    : path_(folder.root() / "tmp" / (std::string(temporary_prefix) + random_name())) {}
 
 Temporary::~Temporary() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+std::string random_name() {
+  uint64_t random[2];
+  check_call(getrandom(random, sizeof random, 0), "getrandom");
+  return fmt::format("{:016x}{:016x}", random[0], random[1]);
+}
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm fields{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&now, &fields))};
 }
 
 Descriptor open_path(const fs::path& path, int flags) {
@@ -82,6 +94,28 @@ Descriptor open_if_present(const fs::path& path) {
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno != ENOENT) check_call(-1, "open");
   return file;
+}
+
+std::optional<Bytes> read_if_present(const fs::path& path) {
+  const Descriptor file = open_if_present(path);
+  return file ? std::optional(map_file(file.get(), file_size(file.get()))) : std::nullopt;
+}
+
+std::vector<std::string> sorted_names(const fs::path& folder, std::string_view least) {
+  std::vector<std::string> names;
+  if (!fs::is_directory(folder)) return names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (std::string name = entry.path().filename(); name >= least) names.push_back(std::move(name));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+bool link_unless(int expected, const fs::path& file, const fs::path& name) {
+  const int result = link(file.c_str(), name.c_str());
+  if (result != 0 && errno == expected) return false;
+  check_call(result, "link");
+  return true;
 }
 
 void write_synced(const fs::path& path, std::initializer_list<std::string_view> pieces) {

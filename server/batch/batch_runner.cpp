@@ -1,0 +1,147 @@
+#include "server/batch/batch_runner.h"
+
+#include <spdlog/spdlog.h>
+
+#include "renderer/scene/text.h"
+#include "server/batch/picture_set.h"
+
+namespace farframe {
+namespace {
+
+constexpr int most_attempts = 3;
+constexpr size_t most_queued = 1'000'000, most_files = 1000, most_file_bytes = size_t{1} << 30;
+
+std::string ending_for(std::string_view type) {
+  using enum ImageFormat;
+  for (const ImageFormat format : {jpeg, webp, npy}) {
+    if (type == media_type(format)) return std::string(file_ending(format));
+  }
+  return std::string(file_ending(png));
+}
+
+void log_failure(const std::optional<Error>& failure) {
+  if (failure) spdlog::error("batch work failed: {}", printable(failure->what()));
+}
+
+}  // namespace
+
+struct BatchRunner::Work {
+  std::shared_ptr<BatchQueue::Delivery> delivery;
+  std::string name;
+  std::vector<NamedFile> files;
+  size_t file_bytes = 0;
+  Pool::Ticket ticket;
+};
+
+BatchRunner::BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::unique_ptr<BatchQueue> queue)
+    : pool_(pool), store_(store), queue_(std::move(queue)), stock_timer_(loop), background_(loop) {
+  for (const std::string& batch : store_.ids()) start(batch);
+  ask_for_more();
+}
+
+void BatchRunner::check_room(size_t items) const {
+  if (queue_->size() + items <= most_queued) return;
+  throw Error(ErrorCode::busy, "{} batch items are already waiting, and the limit is {}; try again later",
+              queue_->size(), most_queued);
+}
+
+void BatchRunner::start(const std::string& batch) {
+  const auto owed = std::make_shared<std::vector<std::string>>();
+  background_.run([owed, batch, store = store_] { *owed = store.take_stock(batch); },
+                  [this, owed, batch](const std::optional<Error>& failure) {
+                    log_failure(failure);
+                    queue_->offer(batch, std::move(*owed));
+                  });
+}
+
+void BatchRunner::stop(const std::string& batch) {
+  queue_->withdraw(batch);
+  for (const WorkPtr& work : std::set(working_)) {
+    if (work->delivery->item().batch == batch) release(work, true);
+  }
+}
+
+void BatchRunner::ask_for_more() {
+  // While one item is drawn, another is read or written.
+  if (is_asking_ || working_.size() >= 2 * pool_.config().workers) return;
+  is_asking_ = true;
+  queue_->next([this](std::shared_ptr<BatchQueue::Delivery> delivery) {
+    is_asking_ = false;
+    begin(*working_.insert(std::make_shared<Work>(Work{std::move(delivery)})).first);
+    ask_for_more();
+  });
+}
+
+void BatchRunner::begin(const WorkPtr& work) {
+  const auto found = std::make_shared<std::optional<Task>>();
+  const auto prepare = [found, store = store_, item = work->delivery->item()] { *found = store.task_for(item); };
+  background_.run(prepare, [this, work, found](const std::optional<Error>& failure) {
+    if (!working_.contains(work)) return;
+    if (failure) return on_outcome(work, *failure);
+    if (!*found) return release(work, true);
+    Task& task = **found;
+    work->name = task.job.input_path;
+    // The work holds the ticket, so neither callback is called once it has gone.
+    const std::weak_ptr weak = work;
+    task.finish = [this, weak](const Outcome& outcome) { on_outcome(weak.lock(), outcome); };
+    task.take_part = [this, weak](const NamedFile& file, const std::function<void()>& proceed) {
+      const WorkPtr held = weak.lock();
+      held->files.push_back({held->delivery->item().asset + PictureSet::suffix(file.name), file.content});
+      held->file_bytes += file.content.size();
+      if (held->files.size() <= most_files && held->file_bytes <= most_file_bytes) return proceed();
+      held->ticket.reset();
+      on_outcome(held, Error(ErrorCode::limit_exceeded, "an item may make up to {} files, of {} MiB in all", most_files,
+                             most_file_bytes >> 20));
+    };
+    work->ticket = pool_.submit(std::move(task));
+  });
+}
+
+void BatchRunner::on_outcome(const WorkPtr& work, const Outcome& outcome) {
+  const std::string& asset = work->delivery->item().asset;
+  Json::Object report{{"asset", asset}, {"name", work->name}};
+  if (const Error* error = std::get_if<Error>(&outcome)) {
+    // Only a crash may turn out differently next time.
+    const bool has_crashed = error->code() == ErrorCode::render_failed;
+    const int attempt = work->delivery->attempt();
+    if (has_crashed && attempt < most_attempts) return release(work, false);
+    const Error told =
+        has_crashed ? Error(error->code(), "gave up after {} attempts: {}", attempt, error->what()) : *error;
+    report.insert(report.end(), {{"status", "failed"}, {"error", to_json(told)}});
+    return end(work, {std::move(report)});
+  }
+  const auto& [content, about] = std::get<Result>(outcome);
+  if (work->files.empty()) work->files.push_back({asset + "." + ending_for(about.media_type), content});
+  Json::Array names;
+  for (const NamedFile& file : work->files) names.emplace_back(file.name);
+  constexpr size_t longest_warnings = 2000;
+  report.insert(report.end(),
+                {{"status", "succeeded"}, {"files", names}, {"warnings", to_json(about.warnings, longest_warnings)}});
+  end(work, {std::move(report), std::move(work->files)});
+}
+
+void BatchRunner::end(const WorkPtr& work, ItemResult result) {
+  background_.run(
+      [store = store_, item = work->delivery->item(), result = std::move(result)] { store.publish(item, result); },
+      [this, work](const std::optional<Error>& failure) {
+        // On a full disk, the item stays owed.
+        if (working_.contains(work)) log_failure(failure);
+        release(work, !failure);
+      });
+}
+
+void BatchRunner::release(const WorkPtr& work, bool is_settled) {
+  if (working_.erase(work) == 0) return;
+  work->ticket.reset();
+  is_settled ? work->delivery->settle() : work->delivery->retry();
+  if (advanced_.empty()) {
+    stock_timer_.after(std::chrono::seconds(2), [this] {
+      for (const std::string& batch : std::exchange(advanced_, {}))
+        background_.run([batch, store = store_] { store.take_stock(batch); }, log_failure);
+    });
+  }
+  advanced_.insert(work->delivery->item().batch);
+  ask_for_more();
+}
+
+}  // namespace farframe

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "server/batch/batch_queue.h"
+#include "server/pool/task.h"
+#include "server/store/asset_store.h"
+
+namespace farframe {
+
+// How an item ended.
+struct ItemResult {
+  Json::Object report;           // Its line in the batch's report.
+  std::vector<NamedFile> files;  // None if it failed.
+};
+
+// A batch's state is whatever is on disk, so it outlasts a server and may be shared by several:
+//
+//   batches/ID/manifest.json   its options and size
+//              items           the assets to draw, a line each
+//              assets/         hard links to all that it reads, until it has finished
+//              results/ASSET   published with link(), so the first writer wins
+//              failed/ASSET    a mark on the results that may be errors, which saves opening the others
+//              cancelled       a mark
+//
+// Any text may be given as an id. Copies are cheap, and any thread may use one.
+class BatchStore {
+ public:
+  explicit BatchStore(const AssetStore& assets) : assets_(assets) {}
+
+  // Returns its id, once it is safe on the disk. `items` are distinct. Throws `not_found`.
+  std::string add(const std::vector<std::string>& items, const OptionValues& options) const;
+  void cancel(std::string_view id) const;
+  void remove(std::string_view id) const;
+
+  // Oldest first.
+  std::vector<std::string> ids() const;
+  // As GET /v1/batches/ID gives it.
+  std::optional<Json> status(std::string_view id) const;
+  std::vector<std::string> items(std::string_view id) const;
+  // The items that have no result and still need one. If there are none, the batch lets go of its assets.
+  std::vector<std::string> take_stock(std::string_view id) const;
+
+  // Empty if the item needs no work.
+  std::optional<Task> task_for(const BatchItem& item) const;
+  // Does nothing if the item has a result, or its batch is cancelled or gone.
+  void publish(const BatchItem& item, const ItemResult& result) const;
+  std::optional<ItemResult> result(const BatchItem& item) const;
+
+ private:
+  std::filesystem::path place(std::string_view id) const;
+  bool is_owed(const BatchItem& item) const;
+
+  const AssetStore& assets_;
+};
+
+bool is_batch_id(std::string_view text);
+
+}  // namespace farframe

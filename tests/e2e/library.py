@@ -1,0 +1,30 @@
+"""Folders of models for the tests of thumbnails and batches."""
+
+import json
+import time
+
+from harness import PATIENCE, binary_stl, box, to_bytes
+
+CUBE = binary_stl(box())
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(to_bytes(content))
+
+
+def made(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.suffix in (".png", ".webp")}
+
+
+def report(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
