@@ -8,6 +8,7 @@
 #include "protocol/problem.h"
 #include "renderer/scene/text.h"
 #include "server/cli/commands.h"
+#include "server/cli/thumbnails/companion_search.h"
 #include "server/pool/machine.h"
 #include "server/worker/worker.h"
 
@@ -106,6 +107,50 @@ CLI::App* add_render(CLI::App& app, RenderCommand& render) {
   return &command;
 }
 
+// A flag that may be repeated, but takes one word each time, so that it never swallows an input's name.
+CLI::Option* add_repeated(CLI::App& command, const std::string& flag, const std::string& value,
+                          std::vector<std::string>& target, const std::string& help) {
+  return command.add_option(flag, target, help)->allow_extra_args(false)->type_name(value)->default_str("");
+}
+
+CLI::App* add_thumbnails(CLI::App& app, ThumbnailsCommand& thumbnails) {
+  CLI::App& command = *app.add_subcommand("thumbnails", "Make pictures of all the models in files and folders");
+  OptionValues& options = thumbnails.options;
+  const auto add_list = [&](const std::string& flag, const std::string& help, auto name_for) {
+    const auto keep = [&options, name_for](const std::vector<std::string>& given) {
+      const std::string list = CLI::detail::join(given, ",");
+      options[name_for(list)] = list;
+    };
+    command.add_option_function<std::vector<std::string>>(flag, keep, help)->allow_extra_args(false)->type_name("LIST");
+  };
+  command.add_option("INPUT", thumbnails.inputs, "Models, and folders of them")->required()->default_str("");
+  command.add_option("-o,--output", thumbnails.output, "The folder for the pictures")->required();
+  add_repeated(command, "--include", "PATTERN", thumbnails.includes, "Only the models that match");
+  add_repeated(command, "--exclude", "PATTERN", thumbnails.excludes, "Leave out the files and folders that match");
+  add_repeated(command, "--report", "FILE", thumbnails.reports, "Write a .jsonl, a .csv or an .html contact sheet");
+  add_picture_options(command, options);
+  command.remove_option(command.get_option("--size"));
+  add_list("--size,--sizes", "Width and height in pixels, or several, as in 128,512. 512 by default",
+           [](const std::string& list) { return list.find(',') == std::string::npos ? "size" : "sizes"; });
+  add_list("--view,--views", "default, front, right, back, left, top, bottom or AZIMUTH:ELEVATION, or several",
+           [](const std::string&) { return "views"; });
+  command.add_flag_callback(
+      "--turntable", [&options] { options.emplace("turntable", "true"); }, "Also make an animated WebP of one turn");
+  command
+      .add_option_function<std::string>(
+          "--frames", [&options](const std::string& count) { options["turntable"] = count; },
+          "A turntable of this many frames, instead of 36")
+      ->type_name("N");
+  command.add_flag("--force", thumbnails.force, "Draw even what is up to date");
+  command.add_option("--server", thumbnails.server, "Have the server at this URL draw them");
+  command.add_option("--token", thumbnails.token, "The server's token")->envname("FARFRAME_TOKEN");
+  thumbnails.pool.workers = usable_cores();
+  command.add_option("--workers", thumbnails.pool.workers, "Models to draw at once")
+      ->check(CLI::Range(1, 1024).description(""));
+  add_worker_flags(command, thumbnails.pool);
+  return &command;
+}
+
 CLI::App* add_info(CLI::App& app, InfoCommand& info) {
   CLI::App& command = *app.add_subcommand("info", "Say what a model holds");
   command.add_option("FILE", info.input, "A model, a scene, an image or an HDR. - reads standard input")->required();
@@ -136,6 +181,7 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 
 int run_command_line(int argc, char** argv) {
   if (argc == 4 && std::string_view(argv[1]) == "worker") return run_worker(argv[2], argv[3]);
+  if (argc >= 4 && std::string_view(argv[1]) == "companions") return print_companions({argv + 2, argv + argc});
   std::signal(SIGPIPE, SIG_IGN);
   spdlog::set_default_logger(spdlog::stderr_logger_mt("farframe"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
@@ -147,15 +193,18 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(1);
   ServeCommand serve;
   RenderCommand render;
+  ThumbnailsCommand thumbnails;
   InfoCommand info;
   const CLI::App* serving = add_serve(app, serve);
   const CLI::App* rendering = add_render(app, render);
+  const CLI::App* thumbnailing = add_thumbnails(app, thumbnails);
   const CLI::App* informing = add_info(app, info);
   app.add_subcommand("doctor", "Say which back ends work here, and how to mend the others");
   try {
     app.parse(argc, argv);
     if (*serving) return serve.run();
     spdlog::set_level(spdlog::level::off);
+    if (*thumbnailing) return thumbnails.run();
     if (*informing) return info.run();
     return *rendering ? render.run() : run_doctor();
   } catch (const CLI::Success& request) {

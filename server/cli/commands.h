@@ -25,6 +25,16 @@ struct RenderCommand {
   int run() const;
 };
 
+struct ThumbnailsCommand {
+  std::vector<std::string> inputs, includes, excludes, reports;
+  std::string output, server, token;
+  OptionValues options;  // With those of a PictureSet.
+  bool force = false;
+  PoolConfig pool;
+
+  int run() const;
+};
+
 struct InfoCommand {
   std::string input;
   bool as_json = false;

@@ -9,7 +9,6 @@
 #include "server/store/data_folder.h"
 
 namespace farframe {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -25,28 +24,27 @@ Descriptor open_regular_file(const fs::path& path) {
   return file;
 }
 
-Descriptor open_input(const fs::path& path) {
-  std::error_code ignored;
-  if (path != "-" && !fs::is_fifo(path, ignored)) return open_regular_file(path);
-  const Descriptor pipe(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+std::string read_to_end(const Descriptor& pipe) {
   std::string bytes;
   char block[1 << 16];
   while (const long count = check_call(TEMP_FAILURE_RETRY(read(pipe.get(), block, sizeof block)), "read"))
     bytes.append(block, count);
-  return seal_bytes(bytes);
+  return bytes;
+}
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 Descriptor open_companion(const fs::path& folder, const fs::path& name) {
   // Links are followed first, so that none leads out of the folder.
   std::error_code error;
   const fs::path root = fs::canonical(folder, error), path = fs::canonical(folder / name, error);
-  if (error || std::ranges::mismatch(root, path).in1 != root.end())
-    throw file_error("read", name, "it is not in the model's folder");
+  if (error || !lies_within(path, root)) throw file_error("read", name, "it is not in the model's folder");
   return open_regular_file(path);
 }
 
-// Nearer files come first, and a folder such as a whole home is not walked to its end.
-Descriptor list_folder(const fs::path& folder) {
+std::string list_folder(const fs::path& folder, const ListFilter& keeps) {
   constexpr size_t most_entries = 50000;
   std::string listing;
   std::vector<fs::path> folders{""};
@@ -56,14 +54,25 @@ Descriptor list_folder(const fs::path& folder) {
     for (fs::directory_iterator entry(folder / folders[i], error), end; entry != end && entries++ < most_entries;
          entry.increment(error)) {
       const fs::path name = folders[i] / entry->path().filename();
-      if (!entry->is_directory(error)) {
+      const bool is_folder = entry->is_directory(error);
+      if (keeps && !keeps(name.native(), is_folder)) continue;
+      if (!is_folder) {
         listing.append(name.string()).push_back('\0');
       } else if (!entry->is_symlink(error)) {
         folders.push_back(name);
       }
     }
   }
-  return seal_bytes(listing);
+  return listing;
+}
+
+namespace {
+
+Descriptor open_input(const fs::path& path) {
+  std::error_code ignored;
+  if (path != "-" && !fs::is_fifo(path, ignored)) return open_regular_file(path);
+  const Descriptor pipe(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return seal_bytes(read_to_end(pipe));
 }
 
 }  // namespace
@@ -77,7 +86,7 @@ Task local_task(const fs::path& input, OptionValues options) {
     if (!fs::exists(folder / named, ignored)) std::ranges::replace(named, '\\', '/');
     if (request.kind == source) return OpenedFile{open_regular_file(folder / named)};
     const fs::path beside = named.empty() ? folder : (folder / named).parent_path();
-    return OpenedFile{request.kind == listing ? list_folder(beside) : open_companion(beside, request.path)};
+    return OpenedFile{request.kind == listing ? seal_bytes(list_folder(beside)) : open_companion(beside, request.path)};
   };
   return {{std::move(options), file_size(file->get()), input.filename()}, file, open_file};
 }

@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "protocol/problem.h"
+#include "renderer/import/import.h"
+#include "renderer/scene/data_uri.h"
+#include "renderer/scene/text.h"
+#include "server/cli/commands.h"
+#include "server/cli/local_files.h"
+#include "server/cli/thumbnails/library.h"
+#include "server/cli/thumbnails/output_folder.h"
+#include "server/cli/thumbnails/progress.h"
+#include "server/cli/thumbnails/report.h"
+
+namespace farframe {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_usage(const ThumbnailsCommand& command) {
+  const std::string& server = command.server;
+  if (!server.empty() && !server.starts_with("http://") && !server.starts_with("https://")) {
+    throw Error(ErrorCode::invalid_option, "--server: expected a URL such as http://127.0.0.1:8080, but found {}",
+                quote(server));
+  }
+  if (printable(command.token) != command.token)
+    throw Error(ErrorCode::invalid_option, "--token: expected one line of text");
+  for (const std::string& report : command.reports) {
+    check_report_name(report);
+    std::error_code ignored;
+    const auto is_it = [&](const std::string& input) { return fs::equivalent(input, report, ignored); };
+    if (std::ranges::any_of(command.inputs, is_it))
+      throw Error(ErrorCode::invalid_option, "--report: {} would overwrite an input", quote(report));
+  }
+}
+
+Order order_of(const ThumbnailsCommand& command) {
+  OptionValues options = command.options;
+  options["facts"] = "true";
+  Order order{options};
+  const std::string source = with_options({}, order.set.common()).environment.source;
+  if (!source.empty() && !is_data_uri(source) && !(is_asset_id(source) && !command.server.empty())) {
+    open_regular_file(source);
+    order.environment = fs::absolute(source);
+  }
+  return order;
+}
+
+void settle(Item& item, const Made& made, const OutputFolder& output) try {
+  if (made.error) throw Error(*made.error);
+  item.facts = output.store(item, made);
+  item.status = Status::drawn;
+} catch (const Error& error) {
+  // Only a model's name is a promise. A zip may hold anything.
+  const bool is_no_model = error.code() == ErrorCode::unknown_format && !has_model_ending(item.path);
+  item.refuse(is_no_model ? Status::unsupported : Status::failed, error);
+}
+
+// Until all are done, or a signal comes.
+void draw_waiting(const ThumbnailsCommand& command, const Order& order, const OutputFolder& output,
+                  std::deque<Item>& items) {
+  size_t left = std::ranges::count(items, Status::waiting, &Item::status);
+  if (left == 0) return;
+  PoolConfig pool = command.pool;
+  pool.workers = std::min(pool.workers, left);
+  EventLoop loop;
+  loop.on_stop_signal([&] { loop.stop(); });
+  const auto maker = command.server.empty()
+                         ? make_local_maker(loop, pool, order)
+                         : make_remote_maker(loop, command.server, command.token, pool.timeout, order);
+  Progress progress(loop, left);
+  auto next = items.begin();
+  std::function<void()> start_one = [&] {
+    next = std::ranges::find(next, items.end(), Status::waiting, &Item::status);
+    if (next == items.end()) return;
+    Item& item = *next++;
+    maker->make(item, [&](const Made& made) {
+      start_one();
+      settle(item, made, output);
+      progress.count(item.status);
+      if (--left == 0) loop.stop();
+    });
+  };
+  // Each worker has its next model waiting.
+  for (size_t i = 0; i < 2 * pool.workers; ++i) start_one();
+  loop.run();
+}
+
+}  // namespace
+
+int ThumbnailsCommand::run() const {
+  const auto start = std::chrono::steady_clock::now();
+  check_usage(*this);
+  const Order order = order_of(*this);
+  OutputFolder folder(output, order);
+  std::deque<Item> items = find_models({inputs, includes, excludes}, folder.ignores_case());
+  folder.protect(items);
+  for (Item& item : items) {
+    std::error_code unknown;
+    if (const size_t size = fs::file_size(item.file(), unknown); !unknown) item.size = size;
+    auto facts = item.status == Status::waiting && !force ? folder.find_current(item) : std::nullopt;
+    if (!facts) continue;
+    item.status = Status::unchanged;
+    item.facts = std::move(*facts);
+  }
+
+  std::optional<Error> fault;
+  try {
+    draw_waiting(*this, order, folder, items);
+  } catch (const std::exception&) {
+    fault = current_error();
+  }
+  print_summary(items, std::chrono::steady_clock::now() - start);
+  for (const std::string& report : reports) write_report(report, items, output, order.set);
+  if (fault) throw Error(*fault);
+  const auto is_undone = [](const Item& item) {
+    return item.status == Status::failed || item.status == Status::waiting;
+  };
+  return std::ranges::any_of(items, is_undone) ? exit_failed : exit_done;
+}
+
+}  // namespace farframe

@@ -1,0 +1,116 @@
+#include "server/cli/thumbnails/companion_search.h"
+
+#include <cmath>
+#include <mutex>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "renderer/import/import.h"
+#include "renderer/import/paths.h"
+#include "server/cli/local_files.h"
+#include "server/pool/machine.h"
+
+namespace farframe {
+namespace {
+
+bool may_have_companions(const Item& item, const Descriptor& model) {
+  if (!has_ending(item.path, "glb")) return !has_ending(item.path, "stl 3mf off zip");
+  // Most name no file in their JSON, whose length follows the header.
+  constexpr size_t header = 20, most_searched = 4 << 20;
+  char start[header];
+  if (pread(model.get(), start, header, 0) != header || load<uint32_t>(start + 12) > most_searched) return true;
+  std::string json(load<uint32_t>(start + 12), '\0');
+  return pread(model.get(), json.data(), json.size(), header) != std::ssize(json) ||
+         json.find("\"uri\"") != std::string::npos;
+}
+
+// Prints each name that is asked for, and its stamp.
+class PrintingFolder : public Folder {
+ public:
+  explicit PrintingFolder(ModelFolder& folder) : folder_(folder) {}
+
+  std::optional<Bytes> open(const std::string& path) override try {
+    const std::lock_guard lock(mutex_);
+    print(path);
+    const Descriptor file = folder_.open_companion(path);
+    return map_file(file.get(), file_size(file.get()));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+
+  std::vector<std::string> list() override {
+    const std::lock_guard lock(mutex_);
+    print("");
+    return zero_ended_fields(folder_.list());
+  }
+
+ private:
+  void print(const std::string& path) {
+    folder_.note(path);
+    write_all(STDOUT_FILENO, path + '\0' + folder_.reads().at(path) + '\0');
+  }
+
+  ModelFolder& folder_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+Reads search_companions(const Item& item, const Descriptor& model, const OptionValues& options, double timeout) {
+  if (!may_have_companions(item, model)) return {};
+  std::vector<std::string> words{"farframe", "companions", item.root->folder, item.path, std::to_string(timeout)};
+  for (const auto& [name, value] : options) words.insert(words.end(), {name, value});
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  int ends[2];
+  check_call(pipe2(ends, O_CLOEXEC), "pipe");
+  const Descriptor from_child(ends[0]);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  pid_t pid = 0;
+  const int failure = posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (failure != 0) throw std::system_error(failure, std::generic_category(), "spawn");
+  const std::vector<std::string> fields = zero_ended_fields(read_to_end(from_child));
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+  // A picture made without some of its companions would pass for a good one.
+  if (status != 0) {
+    throw Error(ErrorCode::render_failed, "the search for its companions {}",
+                WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? "took too long" : "crashed or ran out of memory");
+  }
+  Reads reads;
+  for (size_t i = 0; i + 1 < fields.size(); i += 2) reads.emplace(fields[i], fields[i + 1]);
+  return reads;
+}
+
+int print_companions(const std::vector<std::string>& arguments) try {
+  alarm(static_cast<unsigned>(std::ceil(std::stod(arguments.at(2)))));
+#ifndef __SANITIZE_ADDRESS__
+  const rlimit memory{usable_memory() / 2, usable_memory() / 2};
+  setrlimit(RLIMIT_DATA, &memory);
+#endif
+  OptionValues options;
+  for (size_t i = 3; i + 1 < arguments.size(); i += 2) options.emplace(arguments[i], arguments[i + 1]);
+  ModelFolder folder(arguments[0], arguments[1]);
+  PrintingFolder printing(folder);
+  const Descriptor file = folder.open_model();
+  import_model(map_file(file.get(), file_size(file.get())), arguments[1], with_options({}, options).model, printing);
+  return 0;
+} catch (const Error&) {
+  // The server will say the same.
+  return 0;
+} catch (const std::exception&) {
+  return 1;
+}
+
+}  // namespace farframe

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "protocol/options.h"
+#include "server/cli/thumbnails/model_folder.h"
+
+// Only reading a model shows which files go with it. A process of its own does that, since the model may be bad, and
+// unlike a worker it needs no GL.
+namespace farframe {
+
+// The files that reading the model asks for. Throws if that crashes, or takes over `timeout` seconds.
+Reads search_companions(const Item& item, const Descriptor& model, const OptionValues& options, double timeout);
+
+// That process. Its arguments are the root, the model's path, the timeout, then names and values of options.
+int print_companions(const std::vector<std::string>& arguments);
+
+}  // namespace farframe

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "server/cli/thumbnails/http_client.h"
+#include "server/cli/thumbnails/maker.h"
+
+namespace farframe {
+
+// A request to /v1/render for one model: the file by itself, or a form if other files go with it.
+struct Upload {
+  Upload(const Item& item, const Order& order, double timeout);
+
+  std::string query, media_type;
+  std::vector<BodyPiece> body;
+  Reads reads;
+};
+
+}  // namespace farframe
