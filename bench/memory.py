@@ -32,6 +32,10 @@ def _held(processes: list[Path]) -> int:
     return private + sum(shared.values())
 
 
+def held_by(pid: int) -> int:
+    return _held(_family(pid))
+
+
 def peak_above_idle(pid: int, work: Callable[[], object]) -> int:
     """In bytes, sampled about every millisecond while `work` runs."""
     processes = _family(pid)

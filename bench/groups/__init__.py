@@ -1,6 +1,6 @@
 """Each group is a module with a list of CASES, and a line here."""
 
-from bench.groups import cameras, extras, formats, scaling, stl, stream, textured
+from bench.groups import cameras, extras, folder, formats, scaling, stl, stream, textured
 
 GROUPS = {
     "stl": stl.CASES,
@@ -9,5 +9,6 @@ GROUPS = {
     "cameras": cameras.CASES,
     "scaling": scaling.CASES,
     "stream": stream.CASES,
+    "folder": folder.CASES,
     "extras": extras.CASES,
 }

@@ -6,12 +6,14 @@ import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from bench.camera import Y_UP, Z_UP, Camera, fit
 from bench.measure import Failure, Sample, Stopwatch
 from bench.peers.peer import Peer, placed_points, read_parts
 
 NAMES = ("VTK", "pyrender")
+Answer = TypeVar("Answer")
 
 
 class PeerProcess:
@@ -21,6 +23,9 @@ class PeerProcess:
         self._executor: ProcessPoolExecutor | None = None
 
     def run(self, job: Callable[..., Sample], *arguments: object) -> Sample:
+        return self.call(job, *arguments)
+
+    def call(self, job: Callable[..., Answer], *arguments: object) -> Answer:
         """Calls job(peer, *arguments) in the peer's process. A peer that crashes is started again for the next."""
         self._executor = self._executor or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         try:
@@ -36,7 +41,7 @@ class PeerProcess:
 
 
 def thumbnail(peer: Peer, path: Path) -> Sample:
-    camera, variant = _tune(peer, path)
+    camera, variant = tune(peer, path)
     return _time(peer, path, camera, variant)
 
 
@@ -48,7 +53,7 @@ def _time(peer: Peer, path: Path, camera: Camera, variant: str) -> Sample:
 
 
 @functools.cache
-def _tune(peer: Peer, path: Path) -> tuple[Camera, str]:
+def tune(peer: Peer, path: Path) -> tuple[Camera, str]:
     """Fits the camera and finds the fastest variant. A peer is charged for neither."""
     camera = fit(placed_points(read_parts(path)), up=Z_UP if path.suffix.lower() in (".stl", ".3mf") else Y_UP)
     best = dict.fromkeys(peer.variants(path), float("inf"))
@@ -61,7 +66,7 @@ def _tune(peer: Peer, path: Path) -> tuple[Camera, str]:
     return camera, min(best, key=best.__getitem__)
 
 
-def _run(name: str, cull: bool, job: Callable[..., Sample], *arguments: object) -> Sample:
+def _run(name: str, cull: bool, job: Callable[..., Answer], *arguments: object) -> Answer:
     try:
         return job(_start(name, cull), *arguments)
     except Exception as error:  # A peer's own exceptions may not survive pickling.

@@ -1,23 +1,15 @@
-#include <ctime>
 #include <set>
 
 #include "renderer/scene/text.h"
 #include "server/api/asset_tasks.h"
-#include "server/api/background.h"
 #include "server/api/replies.h"
 #include "server/api/routes.h"
+#include "server/pool/background.h"
 
 namespace farframe {
 namespace {
 
 constexpr size_t block_size = 512 << 10, longest_name = 1024;
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm fields{};
-  char text[32];
-  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&now, &fields))};
-}
 
 // The network fills one block while a background thread writes and hashes the other. A worker then reads the file,
 // and only one that it accepts is stored.

@@ -2,6 +2,7 @@
 #include "server/api/render_reply.h"
 #include "server/api/replies.h"
 #include "server/api/routes.h"
+#include "server/batch/picture_set.h"
 
 namespace farframe {
 namespace {
@@ -21,6 +22,7 @@ class RenderExchange : public net::Exchange {
     if (body_.size() == 0) throw empty_body_error();
     Task task{{options_, body_.size()}, body_.file(), asset_opener(service_.assets)};
     task.assets = assets_named_in(options_, body_.view());
+    PictureSet(options_).plan(task.job);
     render_ = start_render(service_.pool, std::move(task), reply);
   }
 
@@ -36,7 +38,7 @@ class RenderExchange : public net::Exchange {
 routes::Exchange routes::render(const Call& call) {
   // Both are checked now, to refuse before the body is sent.
   OptionValues options = query_options(call.request);
-  with_options({}, options);
+  PictureSet::check(options);
   call.service.pool.check_room();
   return std::make_unique<RenderExchange>(call, std::move(options));
 }

@@ -21,6 +21,12 @@ Exchange viewer_file(const net::Request& request);
 Exchange list_examples(const Call& call);
 Exchange get_example(const Call& call);
 
+Exchange add_batch(const Call& call);
+Exchange list_batches(const Call& call);
+Exchange get_batch(const Call& call);
+Exchange delete_batch(const Call& call);
+Exchange batch_results(const Call& call);
+
 Exchange health(const Call& call);
 Exchange readiness(const Call& call);
 Exchange info(const Call& call);

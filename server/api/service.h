@@ -2,6 +2,7 @@
 
 #include "server/api/shared_renders.h"
 #include "server/api/uploads.h"
+#include "server/batch/batch_runner.h"
 #include "server/net/http.h"
 #include "server/pool/pool.h"
 #include "server/pool/stream_workers.h"
@@ -28,6 +29,7 @@ struct Service {
   PictureCache& pictures;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, pool, pictures};
+  BatchRunner batches{loop, pool, BatchStore(assets), make_local_queue(loop)};
   std::shared_ptr<int> asset_uploads = std::make_shared<int>();  // Each one under way holds a copy.
   StreamWorkers stream_workers{loop, pool.config(), config.stream_workers};
   std::shared_ptr<int> streams = std::make_shared<int>();  // Each open one holds a copy.

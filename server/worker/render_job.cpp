@@ -7,12 +7,6 @@
 namespace farframe {
 namespace {
 
-void send_part(Channel& parent, std::string name, std::string_view content) {
-  parent.send(message::Part{std::move(name)}, seal_bytes(content).get());
-  if (!std::get<message::PartReply>(parent.receive().value().message).wants_more)
-    throw Error(ErrorCode::timeout, "its client has gone");
-}
-
 // views.json. It is kept as text, a line to a view, which takes a fraction of the memory of its values.
 class ViewIndex {
  public:
@@ -74,6 +68,12 @@ void send_views(const Views& views, JobSources& sources, Channel& parent, Render
 }
 
 }  // namespace
+
+void send_part(Channel& parent, std::string name, std::string_view content) {
+  parent.send(message::Part{std::move(name)}, seal_bytes(content).get());
+  if (!std::get<message::PartReply>(parent.receive().value().message).wants_more)
+    throw Error(ErrorCode::timeout, "its client has gone");
+}
 
 void run_render_job(const message::Job& job, JobSources& sources, Channel& parent, Renderer& renderer) {
   Stopwatch stopwatch;

@@ -11,6 +11,7 @@
 #include "renderer/gl/context.h"
 #include "renderer/scene/shapes.h"
 #include "server/worker/inspect_job.h"
+#include "server/worker/plan_job.h"
 #include "server/worker/render_job.h"
 #include "server/worker/stream_jobs.h"
 
@@ -71,6 +72,8 @@ void serve(Channel& parent, Renderer& renderer) {
       JobSources sources(job, received->file, parent, ready);
       if (job.kind == message::Job::Kind::inspect) {
         run_inspect_job(job, sources, parent);
+      } else if (!job.plan.empty()) {
+        run_plan_job(job, sources, parent, renderer);
       } else {
         run_render_job(job, sources, parent, renderer);
       }
