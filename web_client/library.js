@@ -32,8 +32,8 @@ function assetCard(facts) {
   const note = make('span', {}, `${format.toUpperCase()} · ${count}`);
   const picture = make('img', {alt: '', loading: 'lazy', src: withQuery(assetUrl(id, '/render'), THUMBNAIL).href});
   picture.onerror = () => picture.replaceWith(make('canvas', {}));
-  // A stream takes a scene's JSON, which the store does not give back.
-  const href = facts.kind === 'scene' ? assetUrl(id, '/render').href : linkTo({asset: id});
+  // A stream can't reach into a bundle for the files that its scene names.
+  const href = facts.kind === 'scene' && format !== 'json' ? assetUrl(id, '/render').href : linkTo({asset: id});
   return card(href, picture, titleOf(facts), note);
 }
 

@@ -17,9 +17,12 @@ export const exampleSubject = async (name) => ({
 async function assetSubject(id) {
   /** @type {Facts} */
   const facts = await getJson(assetUrl(id));
+  if (facts.format === 'json') {
+    return {title: titleOf(facts), address: {asset: id}, scene: await getJson(assetUrl(id, '/content')), facts};
+  }
   if (facts.kind !== 'model') {
     const detail = facts.kind === 'scene'
-      ? `${titleOf(facts)} is a stored scene, which the list shows as a still. To turn one, drop its JSON alone.`
+      ? `${titleOf(facts)} is a scene packed with its files, which the list shows as a still.`
       : `${titleOf(facts)} is an image. A scene can use it by its id, ${id}.`;
     throw new Refusal({code: 'not_a_model', detail});
   }

@@ -144,7 +144,7 @@ class SceneReader::Reading {
     warnings_.add(loaded->warnings);
     models[loaded->root.get()] = loaded.get();
     std::optional<Axis> axis = up ? up->blame([&] { return parse_up(up->string()); }) : Axis::y;
-    const NodePtr placed = upright(*loaded, axis ? axis : settings_.up);
+    NodePtr placed = upright(*loaded, axis ? axis : settings_.up);
     if (!paint) return placed;
     Node painted = *placed;
     painted.children[0] = repainted(loaded->root, paint, repainted_[paint.get()]);

@@ -27,6 +27,17 @@ routes::Exchange routes::get_asset(const Call& call) {
   return answer_now(json_reply(require_asset(call.service.assets, call.id).facts));
 }
 
+routes::Exchange routes::download_asset(const Call& call) {
+  return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, id = call.id] {
+    const Descriptor file = store.open(id);
+    if (!file) throw no_such_asset(id);
+    // Whatever a stranger uploaded, a browser must not take it for one of our pages.
+    net::Response response = content_reply("application/octet-stream", map_file(file.get(), file_size(file.get())));
+    response.headers.emplace_back("Content-Disposition", "attachment");
+    return response;
+  });
+}
+
 routes::Exchange routes::delete_asset(const Call& call) {
   return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, id = call.id] {
     if (!store.remove(id)) throw no_such_asset(id);

@@ -11,6 +11,7 @@ Exchange render(const Call& call);
 Exchange add_asset(const Call& call);
 Exchange list_assets(const Call& call);
 Exchange get_asset(const Call& call);
+Exchange download_asset(const Call& call);
 Exchange delete_asset(const Call& call);
 Exchange render_asset(const Call& call);
 

@@ -73,9 +73,11 @@ void draw_waiting(const ThumbnailsCommand& command, const Order& order, const Ou
     next = std::ranges::find(next, items.end(), Status::waiting, &Item::status);
     if (next == items.end()) return;
     Item& item = *next++;
-    maker->make(item, [&](const Made& made) {
+    maker->make(item, [&, started = std::chrono::steady_clock::now()](const Made& made) {
       start_one();
       settle(item, made, output);
+      const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - started;
+      if (item.status == Status::failed) item.facts = Json(Json::Object{{"milliseconds", took.count()}}).dump();
       progress.count(item.status);
       if (--left == 0) loop.stop();
     });

@@ -5,6 +5,7 @@
 #include "protocol/scene/views.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/panorama.h"
+#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
@@ -33,7 +34,7 @@ Findings inspect_pixels(std::string kind, std::string_view format, std::string_v
 }
 
 Findings inspect_scene(const Json& document, JobSources& sources) {
-  Findings found{"scene", "json"};
+  Findings found{"scene", looks_like_json(decode_text(sources.input()).view()) ? "json" : "bundle"};
   SceneReader reader(sources);
   found.facts = geometry_facts(reader.read(document, {}, found.warnings).root);
   if (Views::are_asked_for(document)) found.facts.emplace_back("views", Views(document, {}).size());

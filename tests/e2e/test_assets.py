@@ -340,3 +340,10 @@ def test_info_reads_companions_and_names_a_bad_file(tmp_path):
     facts = json.loads(farframe("info", "--json", tmp_path / "a.obj").stdout)
     assert (facts["format"], facts["triangles"], facts["lines"], facts["textures"]) == ("obj", 13, 2, 1)
     assert "a.mtl" in farframe("info", tmp_path / "a.mtl", status=1).stderr
+
+
+def test_an_asset_comes_back_as_a_download(server):
+    model = binary_stl(box(size=(7, 1, 1)))
+    reply = server.get(f"/v1/assets/{server.post('/v1/assets', model).json()['id']}/content")
+    assert reply.content == model and reply.headers["Content-Disposition"] == "attachment"
+    problem(server.get(f"/v1/assets/{'0' * 64}/content"), 404, "not_found")

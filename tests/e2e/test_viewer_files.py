@@ -136,12 +136,13 @@ def test_a_scene_that_failed_can_be_tried_again(page, server):
     assert area(page.picture(), RED) > 0 and not page.shows("#fault")
 
 
-def test_a_stored_scene_is_a_still_and_an_image_is_not_listed(page, server):
+def test_a_stored_scene_opens_live_and_an_image_is_not_listed(page, server):
     scene, image = (server.post("/v1/assets", content).json()["id"] for content in (two_boxes(), png([[1]])))
-    for asset, words in [(scene, "shows as a still"), (image, "is an image")]:
-        page.visit(f"/#asset={asset}")
-        assert words in page.text(".notice.error")
-    page.text(f"[href$='{scene}/render']")
+    page.visit(f"/#asset={scene}")
+    assert area(page.picture(), RED) > 0
+    page.visit(f"/#asset={image}")
+    assert "is an image" in page.text(".notice.error")
+    page.text(f"[href$='{scene}']")
     assert not page.shows(f"[href*='{image}']")
 
 
