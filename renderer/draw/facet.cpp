@@ -110,13 +110,19 @@ void Facet::paint(Lanes weights, float side, Lanes slide, Lanes step, Point& poi
   for (int set = 0; set < 2; ++set) {
     if (!look.uses_uvs[set]) continue;
     const Buffer<glm::vec2>& uvs = mesh.uvs[set];
-    const glm::vec2 &start = uvs[vertices_[0]], first = uvs[vertices_[1]] - start, second = uvs[vertices_[2]] - start;
-    const auto change = [&](Lanes by) { return first * by[0] + second * by[1]; };
-
-    const glm::vec2 right = change((to_local_.x - slide * normal_[0]) * step[0]),
-                    down = change((to_local_.y - slide * normal_[1]) * step[1]);
-    const glm::vec4 uv(start + change(weights), max(abs(right), abs(down)));
-    point[uv0_attribute + set] = to_vector(is_finite(uv) ? Lanes{uv.x, uv.y, uv.z, uv.w} : Lanes{});
+    const auto twice = [&](size_t corner) {
+      const glm::vec2& uv = uvs[vertices_[corner]];
+      return Lanes{uv.x, uv.y, uv.x, uv.y};
+    };
+    const Lanes start = twice(0), first = twice(1) - start, second = twice(2) - start;
+    const Lanes right = (to_local_.x - slide * normal_[0]) * step[0],
+                down = (to_local_.y - slide * normal_[1]) * step[1];
+    const Lanes changes = first * __builtin_shufflevector(right, down, 0, 0, 4, 4) +
+                          second * __builtin_shufflevector(right, down, 1, 1, 5, 5);
+    const Lanes sizes = max_lanes(changes, -changes), spans = max_lanes(sizes, shuffle<2, 3, 0, 1>(sizes));
+    const Lanes uv =
+        __builtin_shufflevector(start + first * spread<0>(weights) + second * spread<1>(weights), spans, 0, 1, 4, 5);
+    point[uv0_attribute + set] = to_vector(uv * 0 == 0 ? uv : Lanes{});
     if (look.tangent_uv_set != set) continue;
 
     const auto set_tangent = [&](Lanes along, float handedness) {
@@ -132,14 +138,15 @@ void Facet::paint(Lanes weights, float side, Lanes slide, Lanes step, Point& poi
                       given[3] * side * dot3(cross3(source->linear.x, source->linear.y), source->linear.z)))
         continue;
     }
-    const float turn = first.x * second.y - first.y * second.x < 0 ? -side : side;
-    const Lanes along_u = (edges_[0] * second.y - edges_[1] * first.y) * turn,
-                along_v = (edges_[1] * first.x - edges_[0] * second.x) * turn;
+    const float turn = first[0] * second[1] - first[1] * second[0] < 0 ? -side : side;
+    const Lanes along_u = (edges_[0] * second[1] - edges_[1] * first[1]) * turn,
+                along_v = (edges_[1] * first[0] - edges_[0] * second[0]) * turn;
     // Where mirrored UVs meet, the tangents around a vertex cancel out, and the triangle's own is better.
     const Buffer<glm::vec4>* made = source->surface->made_tangents;
     const Lanes smooth = made ? source->linear * blend(*made) * side : along_u;
     const float agreement = dot3(smooth, along_u);
-    const bool agrees = agreement > 0.7f * std::sqrt(dot3(smooth, smooth)) * std::sqrt(dot3(along_u, along_u));
+    const bool agrees =
+        agreement > 0 && double{agreement} * agreement > 0.5 * dot3(smooth, smooth) * dot3(along_u, along_u);
     set_tangent(agrees ? smooth : along_u, dot3(cross3(to_lanes(point[normal_attribute]), along_u), along_v));
   }
 }

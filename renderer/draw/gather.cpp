@@ -144,7 +144,7 @@ class Gatherer {
     std::array<Group, 4> groups;
     const FacetSource& latest = facets_.latest_source();
     if (samples_of(ids, ids[0]) == 15 && !frame_.is_coarse) return add_whole(ids[0], pixel, 15, corner);
-    if (latest.count > large_mesh && !latest.normals && !latest.has_paint &&
+    if ((latest.count > large_mesh || frame_.is_coarse) && !latest.normals && !latest.has_paint &&
         average_fine_pixel(latest, ids, sightlines_, corner + centres_[15], groups[0].point)) {
       return add(pixel, 15, latest, groups[0].point);
     }

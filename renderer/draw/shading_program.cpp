@@ -122,16 +122,19 @@ void ShadingPrograms::use(const PointList& list, const Frame& frame, ShaderOutpu
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
     if (!look.textures[slot]) continue;
     gl::glBindTextureUnit(unit, look.textures[slot]->texture);
-    gl::glBindSampler(unit++, sampler_for(look.material.textures[slot]));
+    gl::glBindSampler(unit++, sampler_for(look.material.textures[slot], static_cast<TextureSlot>(slot)));
   }
 }
 
-GLuint ShadingPrograms::sampler_for(const Texture& texture) {
-  gl::Sampler& sampler = samplers_[{texture.filter, texture.wrap_u, texture.wrap_v}];
+GLuint ShadingPrograms::sampler_for(const Texture& texture, TextureSlot slot) {
+  // Blending two mipmap levels doubles a read's cost in software. Only colour and relief show the step between them.
+  const bool blends_levels = slot == TextureSlot::color || slot == TextureSlot::normal || slot == TextureSlot::bump;
+  const bool is_linear = texture.filter == Filter::linear;
+  const GLenum minify = !is_linear ? GL_NEAREST : blends_levels ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR_MIPMAP_NEAREST;
+  gl::Sampler& sampler = samplers_[{minify, texture.wrap_u, texture.wrap_v}];
   if (sampler == 0) {
-    const bool is_linear = texture.filter == Filter::linear;
-    sampler = gl::make_sampler(is_linear ? GL_LINEAR_MIPMAP_LINEAR : GL_NEAREST, is_linear ? GL_LINEAR : GL_NEAREST,
-                               wrap_mode(texture.wrap_u), wrap_mode(texture.wrap_v));
+    sampler = gl::make_sampler(minify, is_linear ? GL_LINEAR : GL_NEAREST, wrap_mode(texture.wrap_u),
+                               wrap_mode(texture.wrap_v));
   }
   return sampler;
 }

@@ -19,10 +19,10 @@ class ShadingPrograms {
   void use(const PointList& list, const Frame& frame, ShaderOutput output);
 
  private:
-  GLuint sampler_for(const Texture& texture);
+  GLuint sampler_for(const Texture& texture, TextureSlot slot);
 
   std::map<std::string, gl::Program> programs_;  // By their #define lines.
-  std::map<std::tuple<Filter, Wrap, Wrap>, gl::Sampler> samplers_;
+  std::map<std::tuple<GLenum, Wrap, Wrap>, gl::Sampler> samplers_;
   gl::Sampler panorama_sampler_ = gl::make_sampler(GL_LINEAR, GL_LINEAR, GL_REPEAT, GL_CLAMP_TO_EDGE);
 };
 

@@ -27,22 +27,66 @@ MeshPtr extract(const Mesh& mesh, std::span<const uint32_t> indices, bool is_sim
   return finish_mesh(build_mesh(mesh, faces), ignored);
 }
 
+Buffer<uint32_t> all_indices(const Mesh& mesh) {
+  Buffer<uint32_t> indices(mesh.corner_count());
+  for (size_t i = 0; i < indices.size(); ++i) indices[i] = mesh.vertex_at(i);
+  return indices;
+}
+
+// An STL repeats each vertex for every triangle, and edges can't collapse until those are one.
+MeshPtr weld(const MeshPtr& mesh) {
+  if (!mesh->normals.empty() || !mesh->colors.empty() || !mesh->uvs[0].empty()) return mesh;
+  Buffer<uint32_t> indices = all_indices(*mesh);
+  meshopt_generateShadowIndexBuffer(indices.data(), indices.data(), indices.size(), mesh->positions.data(),
+                                    mesh->positions.size(), sizeof(glm::vec3), sizeof(glm::vec3));
+  return extract(*mesh, indices, false);
+}
+
+// `error` is a share of the finer mesh's size. Returns the coarser mesh, unless it saves too little to keep.
+const Mesh* add_level(const Mesh& finer, std::span<const uint32_t> indices, float error, DetailPiece& piece) {
+  if (indices.empty() || indices.size() > finer.corner_count() * 3 / 5) return nullptr;
+  const float total = std::hypot(error * finer.bounds.longest_side(), piece.levels.back().error);
+  return piece.levels.emplace_back(DetailLevel{extract(finer, indices, true), total}).mesh.get();
+}
+
+float mean_edge(const Mesh& mesh, std::span<const uint32_t> indices) {
+  double sum = 0;
+  for (size_t i = 0; i < indices.size(); i += 3)
+    sum += distance(mesh.positions[indices[i]], mesh.positions[indices[i + 1]]);
+  return static_cast<float>(3 * sum / static_cast<double>(indices.size()));
+}
+
+// Slow, but it keeps outlines and thin parts, so its levels can be used soonest.
+const Mesh* collapse_edges(const Mesh& finer, DetailPiece& piece) {
+  const float* positions = &finer.positions[0].x;
+  Buffer<uint32_t> indices = all_indices(finer), simplified(indices.size());
+  float error = 0;
+  simplified.resize(meshopt_simplify(simplified.data(), indices.data(), indices.size(), positions,
+                                     finer.positions.size(), sizeof(glm::vec3), indices.size() / 12 * 3, 0.01f,
+                                     meshopt_SimplifyLockBorder, &error));
+  // Shading and colours suffer on large triangles even where the shape does not.
+  return add_level(finer, simplified,
+                   std::max(error, 0.12f * mean_edge(finer, simplified) / finer.bounds.longest_side()), piece);
+}
+
+const Mesh* merge_cells(const Mesh& finer, float cells, DetailPiece& piece) {
+  Buffer<uint32_t> indices = all_indices(finer), simplified(indices.size());
+  float error = 0;
+  simplified.resize(meshopt_simplifySloppy(simplified.data(), indices.data(), indices.size(), &finer.positions[0].x,
+                                           finer.positions.size(), sizeof(glm::vec3), 0, 1 / cells, &error));
+  // The measured error misses what vanishes altogether, so the size of a cell counts too.
+  return add_level(finer, simplified, std::max(error, 0.3f / cells), piece);
+}
+
 void add_coarser_levels(const Mesh& exact, DetailPiece& piece) {
   const Mesh* finer = &exact;
-  Buffer<uint32_t> indices, simplified;
-  for (float cells = 128; cells >= 2; cells /= 2) {
-    indices.resize(finer->corner_count());
-    for (size_t i = 0; i < indices.size(); ++i) indices[i] = finer->vertex_at(i);
-    simplified.resize(indices.size());
-    float error = 0;
-    simplified.resize(meshopt_simplifySloppy(simplified.data(), indices.data(), indices.size(), &finer->positions[0].x,
-                                             finer->positions.size(), sizeof(glm::vec3), 0, 1 / cells, &error));
-    if (simplified.empty()) return;
-    if (simplified.size() > indices.size() * 3 / 5) continue;
-    // The measured error misses what vanishes altogether, so the size of a cell counts too.
-    const float moved = std::max(error, 0.3f / cells) * finer->bounds.longest_side();
-    piece.levels.push_back({extract(*finer, simplified, true), std::hypot(moved, piece.levels.back().error)});
-    finer = piece.levels.back().mesh.get();
+  while (finer->primitive_count() > detail_piece_size / 6) {
+    const Mesh* coarser = collapse_edges(*finer, piece);
+    if (!coarser) break;
+    finer = coarser;
+  }
+  for (int cells = 128; cells >= 2; cells /= 2) {
+    if (const Mesh* coarser = merge_cells(*finer, static_cast<float>(cells), piece)) finer = coarser;
   }
 }
 
@@ -71,7 +115,7 @@ size_t hash_of(const Mesh& mesh, std::span<const uint32_t> indices) {
 
 DetailPiece make_piece(const Mesh& mesh, std::shared_ptr<const Buffer<uint32_t>> triangles) {
   const Buffer<uint32_t> indices = indices_of(mesh, *triangles);
-  const MeshPtr exact = extract(mesh, indices, false);
+  const MeshPtr exact = weld(extract(mesh, indices, false));
   DetailPiece piece{exact->bounds, {{exact, 0}}, std::move(triangles), hash_of(mesh, indices)};
   add_coarser_levels(*exact, piece);
   return piece;
