@@ -27,6 +27,7 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[Case]]]:
     parser.add_argument("--models", nargs="+", type=Path, default=[], metavar="FILE", help="time your own files")
     parser.add_argument("--match", default="", metavar="TEXT", help="only the cases whose name holds TEXT")
     parser.add_argument("--only-farframe", action="store_true", help="leave out the peers")
+    parser.add_argument("--peer", choices=NAMES, help="run only this peer")
     parser.add_argument("--cull", action="store_true", help="let VTK assume closed models and skip back faces")
     parser.add_argument("--rounds", type=int, default=9, metavar="N", help="timed rounds a case (default 9)")
     arguments = parser.parse_args()
@@ -64,7 +65,7 @@ def main() -> int:
     failed = False
     with ExitStack() as stack:
         peers = {name: stack.enter_context(closing(PeerProcess(name, arguments.cull)))
-                 for name in NAMES if not arguments.only_farframe}
+                 for name in NAMES if not arguments.only_farframe and arguments.peer in (None, name)}
         bench = Bench(binary, stack.enter_context(serve(binary)), peers, arguments.rounds)
         print(conditions(bench, arguments.cull))
         for group, cases in groups.items():

@@ -65,8 +65,8 @@ class Facet {
     corner_ = from.linear * (start - from.pivot) + from.offset;
     edges_[0] = from.linear * (to_lanes(from.positions[vertices_[1]]) - start);
     edges_[1] = from.linear * (to_lanes(from.positions[vertices_[2]]) - start);
-    nearest_ = -(corner_ + max_lanes(max_lanes(edges_[0], edges_[1]), Lanes{}))[2];
-    farthest_ = -(corner_ + min_lanes(min_lanes(edges_[0], edges_[1]), Lanes{}))[2];
+    nearest_ = -spread<2>(corner_ + max_lanes(max_lanes(edges_[0], edges_[1]), Lanes{}));
+    farthest_ = -spread<2>(corner_ + min_lanes(min_lanes(edges_[0], edges_[1]), Lanes{}));
 
     const Lanes area = cross3(edges_[0], edges_[1]);
     const float squared = dot3(area, area), per_area = squared > 1e-36f ? 1 / std::sqrt(squared) : 0;
@@ -84,13 +84,14 @@ class Facet {
     const Lanes origin = sightlines.perspective ? Lanes{} : across, ray = across - origin + forward;
     if (!is_smooth_ && !source->has_paint) {
       const float approach = dot3(normal_, ray);
-      point[position_attribute] = to_vector(origin + ray * within(dot3(normal_, corner_ - origin) / approach));
+      point[position_attribute] =
+          to_vector(origin + ray * within(spread<0>(Lanes{dot3(normal_, corner_ - origin) / approach})));
       point[normal_attribute] = to_vector(normal_ * std::copysign(1.f, -approach));
       return;
     }
     // Neither waits for the other, and the processor would otherwise mostly be waiting.
     const Lanes rate = to_local_ * ray, start = to_local_ * (origin - corner_);
-    const float depth = within(-start[2] / rate[2]);
+    const Lanes depth = within(spread<2>(-start) / spread<2>(rate));
     describe(origin + ray * depth, start + rate * depth, rate,
              sightlines.perspective ? sightlines.per_focal * depth : sightlines.per_focal, point);
   }
@@ -106,7 +107,7 @@ class Facet {
 
  private:
   // A triangle seen edge on gives a wild depth, or NaN, which this turns into one of its own.
-  float within(float depth) const { return std::min(farthest_, std::max(nearest_, depth)); }
+  Lanes within(Lanes depth) const { return min_lanes(max_lanes(depth, nearest_), farthest_); }
 
   // `place` and the ray's `rate` are local. `step` is how far the ray moves sideways for a pixel right, and one down.
   [[gnu::always_inline]] void describe(Lanes position, Lanes place, Lanes rate, Lanes step, Point& point) const {
@@ -124,13 +125,13 @@ class Facet {
   float bulge(Lanes weights, float side) const;
   void paint(Lanes weights, float side, Lanes slide, Lanes step, Point& point) const;
 
-  Lanes corner_, normal_;
+  Lanes corner_, normal_, nearest_, farthest_;
   Lanes edges_[2];
   LaneMatrix to_local_;  // From an offset to the second and third corners' weights, and a height above the triangle.
   Lanes normals_[3];     // The first corner's, and the others' differences from it.
   std::array<uint32_t, 3> vertices_;
   float agreement_;  // -1 if the corners' normals point out of the back.
-  float nearest_, farthest_;
+
   bool is_smooth_;
 };
 

@@ -75,7 +75,11 @@ void set_shading_inputs(GLuint program, const Look& look, const Frame& frame) {
   const glm::mat3& turn = frame.to_environment;
   const glm::vec4 columns[] = {{turn[0], settings.environment.intensity}, {turn[1], 0}, {turn[2], 0}};
   uniforms.set_all("to_environment", columns);
-  uniforms.set("key_light", {frame.key_light(), 0});
+  const glm::vec4 soft_boxes[] = {{frame.key_light(), 0},
+                                  {normalize(glm::vec3(0.82f, 0.02f, 0.57f)) * turn, 0},
+                                  {normalize(glm::vec3(0.45f, 0.55f, -0.70f)) * turn, 0}};
+  uniforms.set_all("soft_boxes", soft_boxes);
+  uniforms.set("studio_card", {glm::vec3(-0.86f, -0.15f, 0.49f) * turn, 0});
   set_material(uniforms, look.material);
   set_maps(uniforms, look);
   if (!frame.scene.lights.empty()) set_lights(uniforms, frame.scene.lights, frame.list.view);

@@ -31,6 +31,8 @@ vec3 environment_irradiance(vec3 normal) {
 
 #elif defined(STUDIO)
 
+uniform vec4 studio_card;
+
 // A bright ceiling over a grey floor. The soft boxes are in lights.glsl.
 vec3 studio_room(float height, float blur) {
   float horizon = mix(0.08, 1.3, blur);
@@ -41,7 +43,7 @@ vec3 studio_room(float height, float blur) {
 // A tall white card on the left gives polished things a streak of light to show their shape by.
 vec3 environment_radiance(vec3 direction, float roughness) {
   float edge = mix(0.03, 0.6, roughness);
-  float card = smoothstep(-edge, edge, dot(environment_turn() * direction, vec3(-0.86, -0.15, 0.49)) - 0.8);
+  float card = smoothstep(-edge, edge, dot(direction, studio_card.xyz) - 0.8);
   return studio_room(direction.y, roughness) + 0.7 * card * to_environment[0].w;
 }
 

@@ -11,19 +11,17 @@ float unshadowed(int light) {
 
 #ifdef STUDIO
 
-uniform vec4 key_light;
+uniform vec4 soft_boxes[3];  // The ways toward the key light, the fill and the rim.
 
 // A photographer's three soft boxes, which move with the camera.
 vec3 studio_light(Surface s, Reflector r, Openness e) {
-  vec3 fill = normalize(vec3(0.82, 0.02, 0.57)) * environment_turn();
-  vec3 rim = normalize(vec3(0.45, 0.55, -0.70)) * environment_turn();
 #ifdef TRACED_SHADOWS
   vec3 key_share = vec3(unshadowed(0));
 #else
   vec3 key_share = 0.5 + 0.5 * e.matte;
 #endif
-  return (reflect_light(s, r, key_light.xyz, 0.02) * vec3(2.62, 2.54, 2.42) * key_share +
-          (reflect_light(s, r, fill, 0.16) * vec3(0.52, 0.55, 0.60) + reflect_light(s, r, rim, 0.12) * 0.8) * e.matte) *
+  return (reflect_light(s, r, soft_boxes[0].xyz, 0.02) * vec3(2.62, 2.54, 2.42) * key_share +
+          (reflect_light(s, r, soft_boxes[1].xyz, 0.16) * vec3(0.52, 0.55, 0.60) + reflect_light(s, r, soft_boxes[2].xyz, 0.12) * 0.8) * e.matte) *
          to_environment[0].w;
 }
 
