@@ -10,7 +10,9 @@ namespace farframe::net {
 void parse_target(std::string_view target, Request& request) {
   namespace urls = boost::urls;
   // curl sends brackets and non-ASCII letters as they were typed, which the URL grammar does not allow.
-  const std::string escaped = urls::encode(target, urls::pchars + urls::grammar::lut_chars("/?%"));
+  constexpr auto allowed = urls::pchars + urls::grammar::lut_chars("/?%");
+  std::string escaped;
+  for (const char& c : target) escaped += allowed(c) ? std::string(1, c) : urls::encode({&c, 1}, urls::pchars);
   const auto url = urls::parse_origin_form(escaped);
   if (!url) throw BadRequest("the request's path or query is not a valid URL; write a literal % as %25");
   request.path = url->path();
