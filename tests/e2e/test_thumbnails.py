@@ -43,6 +43,7 @@ def strongest_channel(path):
 
 
 def test_a_mixed_folder(run, tmp_path, server):
+    stored = server.get("/v1/assets").json()["assets"]
     write(tmp_path, {"in/a/b.stl": CUBE, "in/a/b.obj": obj(box()), "in/broken.glb": b"glTF\2\0\0\0\xff",
                      "in/cad.step": "ISO-10303-21;", "in/notes.txt": "hello", "in/photo.png": png([[0]]),
                      "in/._b.stl": "litter"})
@@ -55,7 +56,7 @@ def test_a_mixed_folder(run, tmp_path, server):
     assert np.array_equal(pixels(tmp_path / "out/a/b.stl.png"), server.picture(CUBE, size=32))
     assert "failed: in/broken.glb: " in run.last.stderr and "in/cad.step: this is a STEP file" in run.last.stderr
     assert run.last.stdout.startswith(b"3 drawn, 2 unsupported, 1 failed in ")
-    assert server.get("/v1/assets").json()["assets"] == []
+    assert server.get("/v1/assets").json()["assets"] == stored
 
 
 def test_only_what_changed_is_drawn_again(run, tmp_path):

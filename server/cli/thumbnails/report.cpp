@@ -117,7 +117,8 @@ void write_report(const std::string& path, const std::deque<Item>& items, const 
     Json::Array pictures;
     for (const std::string& picture : set.pictures()) {
       const std::string place = start + item.stem + PictureSet::suffix(picture);
-      if (!item.facts.empty()) pictures.emplace_back(is_sheet ? percent_encode(place) : place);
+      if (item.status == Status::drawn || item.status == Status::unchanged)
+        pictures.emplace_back(is_sheet ? percent_encode(place) : place);
     }
     const Json::Object row = row_of(item, std::move(pictures));
     text += is_csv ? csv_line(row, false) : is_sheet ? script_line(row) : Json(row).dump() + "\n";
