@@ -190,6 +190,9 @@ void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
                     std::ranges::any_of(frame.looks, [](const Look& look) { return look.material.transmission > 0; });
   const size_t lamps =
       std::ranges::count_if(shot.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
+  if (has_shadows && (lamps > 0 || shot.scene.environment() == Environment::Kind::studio)) {
+    frame.shadow_slots = 1 + std::min(lamps, limits::shadowing_lights);
+  }
   if (has_shadows && lamps > limits::shadowing_lights) {
     warnings.add("too_many_shadows", "only the first {} of {} lights cast shadows", limits::shadowing_lights, lamps);
   }

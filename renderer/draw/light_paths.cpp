@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "renderer/draw/denoise.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace {
@@ -28,13 +27,8 @@ std::vector<Attribute> traced_attributes(const Frame& frame, const Look& look, i
   if (bounces(frame, depth)) attributes.push_back(reflection_attribute);
   if (bounces(frame, depth) && look.material.clearcoat > 0) attributes.push_back(coat_attribute);
   if (look.material.transmission > 0 && depth < most_refractions) attributes.push_back(transmission_attribute);
-  const size_t lamps =
-      std::ranges::count_if(frame.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
-  if ((settings.shadows || settings.high_fidelity) &&
-      (lamps > 0 || frame.scene.environment() == Environment::Kind::studio)) {
-    for (size_t i = 0; i <= std::min(lamps, limits::shadowing_lights) / 4; ++i)
-      attributes.push_back(static_cast<Attribute>(shadows_attribute + i));
-  }
+  for (size_t i = 0; 4 * i < frame.shadow_slots; ++i)
+    attributes.push_back(static_cast<Attribute>(shadows_attribute + i));
   return attributes;
 }
 
@@ -56,7 +50,7 @@ LightPaths::LightPaths(const Frame& frame, const RayCaster& caster, int depth)
   const bool has_key = frame.scene.environment() == Environment::Kind::studio;
   lights_.emplace_back(glm::vec4(has_key ? frame.key_light() : glm::vec3(0), 0), key_light_radius);
   for (const Light& light : frame.scene.lights) {
-    if (light.type == LightType::ambient || lights_.size() > limits::shadowing_lights) continue;
+    if (light.type == LightType::ambient || lights_.size() >= frame.shadow_slots) continue;
     const bool is_far = light.type == LightType::directional;
     lights_.emplace_back(
         is_far ? normalize(to_view * glm::dvec4(-light.direction, 0)) : to_view * glm::dvec4(light.position, 1),

@@ -6,7 +6,7 @@
 // The GL functions that we call, looked up from whichever back end is in use.
 // clang-format off
 #define FARFRAME_GL_FUNCTIONS(X) \
-  X(glAttachShader) X(glBindBuffer) X(glBindBufferBase) X(glBindFramebuffer) X(glBindSampler) X(glBindTextureUnit) \
+  X(glAttachShader) X(glBindBufferBase) X(glBindFramebuffer) X(glBindSampler) X(glBindTextureUnit) \
   X(glBindVertexArray) X(glClear) X(glClearDepth) X(glClearNamedFramebufferuiv) X(glClipControl) X(glColorMask) \
   X(glCompileShader) X(glCreateBuffers) X(glCreateFramebuffers) X(glCreateProgram) X(glCreateSamplers) \
   X(glCreateShader) X(glCreateTextures) X(glCreateVertexArrays) X(glCullFace) X(glDeleteBuffers) \

@@ -92,9 +92,4 @@ void DetailLevels::drop_unused() {
   if (entries_.empty()) latest_cut_.clear();
 }
 
-bool DetailLevels::is_building() {
-  const std::lock_guard lock(mutex_);
-  return !waiting_.empty();
-}
-
 }  // namespace farframe

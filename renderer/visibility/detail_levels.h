@@ -23,7 +23,6 @@ class DetailLevels {
   void simplify(Shot& shot, float most_error_in_pixels);
 
   void drop_unused();
-  bool is_building();
 
  private:
   struct Entry {
