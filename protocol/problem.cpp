@@ -19,6 +19,7 @@ constexpr Problem problems[] = {
     {bad_request, "bad_request", 400, "Bad Request"},
     {invalid_json, "invalid_json", 400, "Bad Request"},
     {invalid_option, "invalid_option", 400, "Bad Request"},
+    {unauthorized, "unauthorized", 401, "Unauthorized"},
     {forbidden, "forbidden", 403, "Forbidden"},
     {not_found, "not_found", 404, "Not Found"},
     {method_not_allowed, "method_not_allowed", 405, "Method Not Allowed"},
@@ -31,6 +32,7 @@ constexpr Problem problems[] = {
     {busy, "busy", 429, "Too Many Requests"},
     {unavailable, "unavailable", 503, "Service Unavailable"},
     {timeout, "timeout", 504, "Gateway Timeout"},
+    {storage_full, "storage_full", 507, "Insufficient Storage"},
 };
 
 const Problem& problem_for(ErrorCode code) {

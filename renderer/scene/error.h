@@ -14,6 +14,7 @@ enum class ErrorCode {
   bad_request,
   invalid_json,
   invalid_option,
+  unauthorized,
   forbidden,
   not_found,
   method_not_allowed,
@@ -27,6 +28,7 @@ enum class ErrorCode {
   render_failed,
   unavailable,
   timeout,
+  storage_full,
 };
 
 // A failure that has a code and a sentence for the user: what is wrong, and what would be right.
