@@ -1,223 +1,253 @@
 #include "renderer/draw/gather.h"
 
-#include <bit>
-#include <numeric>
-
-#include "renderer/draw/fine_pixel.h"
+#include "renderer/draw/fragments.h"
+#include "renderer/draw/layers.h"
+#include "renderer/draw/quads.h"
 
 namespace farframe {
 namespace {
 
-constexpr uint32_t large_mesh = 30000;
+// Fragments of a quad are shaded as one point if they agree this well.
+constexpr float least_alike_cosine = 0.95f, most_pixels_apart = 6, most_color_change = 0.04f;
 
-// A bit for each lane that holds the id.
-unsigned samples_of(IntLanes ids, uint32_t id) {
-  const IntLanes bits = (ids == static_cast<int>(id)) & IntLanes{1, 2, 4, 8};
-  const IntLanes halves = bits | __builtin_shufflevector(bits, bits, 2, 3, 0, 1);
-  return (halves | __builtin_shufflevector(halves, halves, 1, 0, 3, 2))[0];
+Lanes abs_lanes(Lanes values) {
+  return max_lanes(values, -values);
 }
 
-class Gatherer {
+Lanes sum_each(Lanes a, Lanes b, Lanes c, Lanes d) {
+  const Lanes ab = __builtin_shufflevector(a, b, 0, 4, 1, 5) + __builtin_shufflevector(a, b, 2, 6, 3, 7),
+              cd = __builtin_shufflevector(c, d, 0, 4, 1, 5) + __builtin_shufflevector(c, d, 2, 6, 3, 7);
+  return __builtin_shufflevector(ab, cd, 0, 1, 4, 5) + __builtin_shufflevector(ab, cd, 2, 3, 6, 7);
+}
+
+struct Quad {
+  const Split* split;
+  uint32_t pixel;
+};
+
+// Makes one point of each set of a quad's fragments that look alike. Leaving out paint makes it much quicker.
+template <bool any_paint>
+class Merger {
  public:
-  Gatherer(const Frame& frame, const Smoothing& smoothing, const Band& band, GatheredBand& out)
-      : frame_(frame), band_(band), out_(out), view_(frame.list.view), sightlines_(view_), facets_(frame, smoothing) {
-    const int samples = frame.is_coarse ? 4 : frame.list.samples;
-    for (unsigned mask = 1; mask < 1u << samples; ++mask) {
-      glm::vec2 sum(0);
-      for (int i = 0; i < samples; ++i) {
-        if ((mask >> i & 1) != 0)
-          sum += frame.is_coarse ? glm::vec2(i & 1, i >> 1) + 0.5f : sample_position(i, samples);
-      }
-      sizes_[mask] = static_cast<float>(std::popcount(mask));
-      const glm::vec2 centre = mask + 1 == 1u << samples && !frame.is_coarse ? glm::vec2(0.5f) : sum / sizes_[mask];
-      centres_[mask] = Lanes{centre.x, centre.y};
-    }
+  Merger(const Fragments& fragments, PointLists& points) : fragments_(fragments), points_(points) {
+    const Frame& frame = fragments.table.frame();
+    const float most_gap = most_pixels_apart / frame.list.view.focal.x;
+    (frame.list.view.perspective ? most_gap_per_depth_ : most_gap_) = most_gap;
+    is_coarse_ = frame.is_coarse;
   }
 
-  void gather_solids() {
-    if (frame_.is_coarse) return gather_blocks();
-    const size_t samples = frame_.list.samples;
-    for (int row = 0; row < band_.rows; ++row) {
-      const uint32_t* ids = &band_.ids[row * band_.stride + band_.left * samples];
-      const size_t below = row + 1 < band_.rows ? band_.stride : 0;
-      Lanes corner{static_cast<float>(band_.left), static_cast<float>(band_.top + row)};
-      for (uint32_t pixel = row * view_.width + band_.left, end = row * view_.width + band_.right; pixel < end;
-           ++pixel, ids += samples, corner += Lanes{1}) {
-        if (samples == 1) {
-          if (ids[0] != 0) add_whole(ids[0], pixel, 1, corner);
-        } else if ((load<uint64_t>(ids) | load<uint64_t>(ids + 2)) != 0) {
-          for (size_t i = 0; facets_.latest_source().count > large_mesh && i < 4; i += 3)
-            facets_.expect(ids[below + i]);
-          gather_four(load<IntLanes>(ids), pixel, corner);
+  // Returns the end of the shares that it wrote.
+  [[gnu::always_inline]] Share* merge(std::span<const Quad> quads, Share* next) {
+    size_t first = 0;
+    for (const auto& [split, pixel] : quads) {
+      const unsigned count = split->count, all = (1u << count) - 1;
+      if (count == 1) {
+        select(first);
+        *next++ = {pixel, split->masks[1], add([&](size_t attribute) { return fragments_.value(attribute, first); })};
+      }
+      for (unsigned left = count == 1 ? 0 : all, leader = 0; left != 0; leader = std::countr_zero(left | 16)) {
+        select(first + leader);
+        const unsigned set = (like(first, first + leader) & left) | 1u << leader;
+        // Guessing that they all are alike saves waiting for the answer.
+        if (set == all) [[likely]] {
+          *next++ = {pixel, split->masks[15], add_mean(first, split->shares)};
+          break;
         }
+        const Lanes sizes = (static_cast<int>(set) & IntLanes{1, 2, 4, 8}) != 0 ? split->shares : Lanes{};
+        *next++ = {pixel, split->masks[set], add_mean(first, sizes / sum_each(sizes, sizes, sizes, sizes))};
+        left &= ~set;
       }
+      first += count;
     }
-  }
-
-  void gather_layers() {
-    std::vector<uint32_t> ends(static_cast<size_t>(band_.rows) * view_.width + 1);
-    for (const Layer& layer : band_.layers) ++ends[layer.pixel + 1];
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    Buffer<Layer> sorted(band_.layers.size());
-    for (const Layer& layer : band_.layers) sorted[ends[layer.pixel]++] = layer;
-    for (size_t begin = 0; begin < sorted.size(); begin = ends[sorted[begin].pixel]) {
-      gather_stack({sorted.data() + begin, sorted.data() + ends[sorted[begin].pixel]});
-    }
+    close_list();
+    return next;
   }
 
  private:
-  struct Group {
-    Point point;
-    const FacetSource* source;
-    unsigned mask;
-  };
-  struct StackEntry {
-    float z;
-    uint32_t id;
-    const Surface* surface;
-    Share share;
-  };
+  [[gnu::always_inline]] void select(size_t fragment) {
+    if (fragments_.drawables[fragment] == drawable_) [[likely]]
+      return;
+    close_list();
+    drawable_ = fragments_.drawables[fragment];
+    source_ = &fragments_.table[drawable_];
+    place_.list = points_.make_room(source_->surface->look, fragments_.count);
+    list_ = &points_.lists()[place_.list];
+    place_.index = static_cast<uint32_t>(list_->size);
+    positions_ = list_->attributes[position_attribute].data();
+    normals_ = list_->attributes[normal_attribute].data();
+  }
+  [[gnu::always_inline]] void close_list() const {
+    if (list_) list_->size = place_.index;
+  }
 
-  // Blocks of two by two pixels take the place of a pixel's four samples.
-  void gather_blocks() {
-    for (int row = 0; row < band_.rows; row += 2) {
-      const uint32_t *upper = &band_.ids[row * band_.stride],
-                     *lower = row + 1 < band_.rows ? upper + band_.stride : nullptr;
-      for (int x = band_.left & ~1; x < band_.right; x += 2) {
-        const auto at = [&](const uint32_t* ids, int column) {
-          return ids && column < band_.right ? static_cast<int>(ids[column]) : 0;
-        };
-        const IntLanes ids{at(upper, x), at(upper, x + 1), at(lower, x), at(lower, x + 1)};
-        if (samples_of(ids, 0) != 15)
-          gather_four(ids, row * view_.width + x, Lanes{static_cast<float>(x), static_cast<float>(band_.top + row)});
-      }
+  template <class ValueOf>
+  [[gnu::always_inline]] PointLists::Place add(const ValueOf& value_of) {
+    positions_[place_.index] = value_of(position_attribute);
+    normals_[place_.index] = value_of(normal_attribute);
+    for (size_t i = color_attribute; any_paint && i < surface_attribute_count; ++i) {
+      if (Buffer<glm::vec4>& values = list_->attributes[i]; !values.empty()) values[place_.index] = value_of(i);
     }
+    return {place_.list, place_.index++};
   }
 
-  [[gnu::always_inline]] void add(uint32_t pixel, unsigned mask, const FacetSource& source, const Point& point) {
-    out_.solids.push_back({pixel, mask, out_.points.add(source.surface->look, point)});
+  [[gnu::always_inline]] PointLists::Place add_mean(size_t first, Lanes weights) {
+    // Lanes that are left out may hold anything.
+    const IntLanes is_in = weights > 0;
+    return add([&](size_t attribute) __attribute__((always_inline)) {
+      const auto part = [&](size_t i) { return Lanes(IntLanes(four(attribute, i, first)) & is_in) * weights; };
+      return to_vector(sum_each(part(0), part(1), part(2), attribute == normal_attribute ? Lanes{} : part(3)));
+    });
   }
 
-  [[gnu::always_inline]] void add_whole(uint32_t id, uint32_t pixel, unsigned mask, Lanes corner) {
-    const Facet& seen = facets_.get(id);
-    Point point;
-    seen.evaluate(sightlines_, corner + centres_[mask], point);
-    add(pixel, mask, *seen.source, point);
+  Lanes four(size_t attribute, size_t part, size_t first) const {
+    return load<Lanes>(&fragments_.values[attribute][part][first]);
   }
 
-  static bool is_painted_alike(const Point& a, const Point& b, const Look& look) {
-    constexpr float most_color_change = 0.04f;
-    if (look.has_point_colors && distance(a[color_attribute], b[color_attribute]) > most_color_change) return false;
-    for (size_t set = 0; set < 2; ++set) {
-      const glm::vec4 &ua = a[uv0_attribute + set], &ub = b[uv0_attribute + set];
-      if (look.uses_uvs[set] && (std::abs(ua.x - ub.x) > ua.z + ub.z || std::abs(ua.y - ub.y) > ua.w + ub.w))
-        return false;
-    }
-    return !look.tangent_uv_set || dot(a[tangent_attribute], b[tangent_attribute]) > 1.8f;
-  }
-
-  [[gnu::always_inline]] bool looks_alike(const Group& a, const Group& b) const {
-    const Lanes position = to_lanes(a.point[position_attribute]);
-    const float gap = std::abs((position - to_lanes(b.point[position_attribute]))[2]);
-    const bool is_alike =
-        (a.source == b.source) &
-        (dot3(to_lanes(a.point[normal_attribute]), to_lanes(b.point[normal_attribute])) >= least_alike_cosine) &
-        (gap <= most_pixels_apart * (view_.perspective ? -position[2] : 1) * sightlines_.per_focal[0]);
-    return is_alike && (!a.source->has_paint || is_painted_alike(a.point, b.point, *a.source->look));
-  }
-
-  [[gnu::always_inline]] void merge(Group& group, const Group& other) const {
-    const float share = sizes_[other.mask] / sizes_[other.mask | group.mask];
-    const auto blend = [&](size_t i) {
-      const Lanes value = to_lanes(group.point[i]);
-      group.point[i] = to_vector(value + (to_lanes(other.point[i]) - value) * share);
+  // Which of the four fragments from `first` on look like the leader.
+  [[gnu::always_inline]] unsigned like(size_t first, size_t leader) const {
+    const auto own = [&](size_t attribute, size_t part) { return fragments_.values[attribute][part][leader]; };
+    const auto product = [&](size_t attribute, size_t part) { return four(attribute, part, first) * own(attribute, part); };
+    const auto change = [&](size_t attribute, size_t part) { return four(attribute, part, first) - own(attribute, part); };
+    const auto cosine = [&](size_t attribute) __attribute__((always_inline)) {
+      return product(attribute, 0) + product(attribute, 1) + product(attribute, 2);
     };
-    blend(position_attribute);
-    blend(normal_attribute);
-    for (size_t i = color_attribute; group.source->has_paint && i < surface_attribute_count; ++i) {
-      if (uses_attribute(*group.source->look, i)) blend(i);
+    IntLanes is_alike =
+        (load<IntLanes>(&fragments_.drawables[first]) == static_cast<int>(drawable_)) &
+        (cosine(normal_attribute) >= least_alike_cosine) &
+        (abs_lanes(change(position_attribute, 2)) <= most_gap_ - most_gap_per_depth_ * own(position_attribute, 2));
+    if (!any_paint || !source_->has_paint) return collect(is_alike);
+    if (source_->is_textured && is_coarse_) return 0;
+    const Look& look = *source_->look;
+    if (look.has_point_colors) {
+      Lanes squared{};
+      for (size_t part = 0; part < 4; ++part) squared += change(color_attribute, part) * change(color_attribute, part);
+      is_alike &= squared <= most_color_change * most_color_change;
     }
-    group.mask |= other.mask;
+    for (const size_t uv : {uv0_attribute, uv1_attribute}) {
+      for (size_t axis = 0; uses_attribute(look, uv) && axis < 2; ++axis)
+        is_alike &= abs_lanes(change(uv, axis)) <= four(uv, axis + 2, first) + own(uv, axis + 2);
+    }
+    if (look.tangent_uv_set) is_alike &= cosine(tangent_attribute) + product(tangent_attribute, 3) > 1.8f;
+    return collect(is_alike);
   }
 
-  void gather_four(IntLanes ids, uint32_t pixel, Lanes corner) {
-    std::array<Group, 4> groups;
-    const FacetSource& latest = facets_.latest_source();
-    if (samples_of(ids, ids[0]) == 15 && !frame_.is_coarse) return add_whole(ids[0], pixel, 15, corner);
-    if ((latest.count > large_mesh || frame_.is_coarse) && !latest.normals && !latest.has_paint &&
-        average_fine_pixel(latest, ids, sightlines_, corner + centres_[15], groups[0].point)) {
-      return add(pixel, 15, latest, groups[0].point);
-    }
-    size_t count = 0;
-    for (unsigned left = ~samples_of(ids, 0) & 15; left != 0;) {
-      const int sample = std::countr_zero(left);
-      const Facet& seen = facets_.get(ids[sample]);
-      // A texture has detail that a block would lose.
-      const bool stands_alone = frame_.is_coarse && seen.source->is_textured;
-      Group& fresh = groups[count];
-      fresh.source = seen.source;
-      fresh.mask = stands_alone ? 1u << sample : samples_of(ids, seen.id);
-      left &= ~fresh.mask;
-      seen.evaluate(sightlines_, corner + centres_[fresh.mask], fresh.point);
-      Group* alike = stands_alone ? &fresh : groups.data();
-      while (alike != &fresh && !looks_alike(*alike, fresh)) ++alike;
-      if (alike != &fresh) {
-        merge(*alike, fresh);
-      } else {
-        ++count;
+  const Fragments& fragments_;
+  PointLists& points_;
+  float most_gap_ = 0, most_gap_per_depth_ = 0;
+  bool is_coarse_;
+  // Where the latest drawable's points go.
+  uint32_t drawable_ = UINT32_MAX;
+  const FacetSource* source_ = nullptr;
+  PointList* list_ = nullptr;
+  PointLists::Place place_{};
+  glm::vec4 *positions_ = nullptr, *normals_ = nullptr;
+};
+
+// Splits quads into fragments until a batch is full, and then has the batch described and merged.
+class QuadGatherer {
+ public:
+  QuadGatherer(const FacetTable& table, GatheredBand& out) : frame_(table.frame()), out_(out), fragments_(table) {}
+
+  void gather_pixels(const Band& band) {
+    const Splits& splits = Splits::for_samples();
+    const uint32_t width = frame_.list.view.width;
+    Counts counts;
+    for (int row = 0; row < band.rows; ++row) {
+      const uint32_t* ids = &band.ids[row * band.stride];
+      const auto y = static_cast<float>(band.top + row);
+      for (int x = band.left, right = band.right; x < right; ++x) {
+        const uint32_t* quad = ids + size_t{4} * x;
+        if ((load<uint64_t>(quad) | load<uint64_t>(quad + 2)) != 0)
+          add(counts, splits.of(load<IntLanes>(quad)), quad, row * width + x, static_cast<float>(x), y);
       }
     }
-    for (const Group& group : std::span(groups.data(), count)) add(pixel, group.mask, *group.source, group.point);
+    flush(counts);
   }
 
-  void gather_stack(std::span<Layer> layers) {
-    const uint32_t pixel = layers[0].pixel, row = pixel / view_.width;
-    const Lanes corner{static_cast<float>(pixel % view_.width), static_cast<float>(band_.top + row)};
-    std::ranges::sort(layers, {}, &Layer::id);
-    stack_.clear();
-    for (size_t i = 0; i < layers.size();) {
-      const uint32_t id = layers[i].id;
-      unsigned mask = 0;
-      for (; i < layers.size() && layers[i].id == id; ++i) mask |= layers[i].mask;
-      const Facet& seen = facets_.get(id);
-      const Surface& surface = *seen.source->surface;
-      Point point;
-      seen.evaluate(sightlines_, corner + centres_[mask], point);
-      // The strokes of one line overlap at each joint, but cover a sample only once.
-      for (size_t j = stack_.size(); surface.is_line && j > 0 && stack_[j - 1].surface == &surface; --j)
-        mask &= ~stack_[j - 1].share.mask;
-      if (mask == 0) continue;
-      stack_.push_back({surface.is_on_top ? INFINITY : point[position_attribute].z,
-                        id,
-                        &surface,
-                        {pixel, mask, out_.points.add(surface.look, point)}});
+  void gather_blocks(const Band& band) {
+    const Splits& splits = Splits::for_blocks();
+    const uint32_t width = frame_.list.view.width;
+    Counts counts;
+    const bool any_textured =
+        std::ranges::any_of(frame_.looks, [](const Look& look) { return look.uses_uvs[0] || look.uses_uvs[1]; });
+    const auto is_textured = [&](uint32_t id) { return id != 0 && fragments_.table.source_of(id).is_textured; };
+    for (int row = 0; row < band.rows; row += 2) {
+      const uint32_t *upper = &band.ids[row * band.stride], *lower = upper + band.stride;
+      const bool has_lower = row + 1 < band.rows;
+      for (int x = band.left & ~1; x < band.right; x += 2) {
+        const auto pair_in = [&](const uint32_t* ids) { return x + 1 < band.right ? load<uint64_t>(ids + x) : ids[x]; };
+        const uint64_t pairs[] = {pair_in(upper), has_lower ? pair_in(lower) : 0};
+        if ((pairs[0] | pairs[1]) == 0) continue;
+        using Pairs = uint64_t __attribute__((vector_size(16)));
+        const auto ids = IntLanes(Pairs{pairs[0], pairs[1]});
+        const auto quad = std::bit_cast<std::array<uint32_t, 4>>(ids);
+        // A texture has detail that a block would lose.
+        add(counts, any_textured && std::ranges::any_of(quad, is_textured) ? splits.apart(ids) : splits.of(ids), quad.data(),
+            row * width + x, static_cast<float>(x), static_cast<float>(band.top + row));
+      }
     }
-    std::ranges::sort(stack_, {}, [](const StackEntry& entry) { return std::pair(entry.z, entry.id); });
-    for (const StackEntry& entry : stack_) out_.layers.push_back(entry.share);
+    flush(counts);
+  }
+
+ private:
+  // How full the batch is. As a local, it can stay in registers.
+  struct Counts {
+    size_t quads = 0, fragments = 0;
+  };
+
+  // All four are written, and those past the split's count are written over by the next.
+  [[gnu::always_inline]] void add(Counts& counts, const Split& split, const uint32_t* ids, uint32_t pixel, float x, float y) {
+    const Lanes xs = split.x + x, ys = split.y + y;
+    const IntLanes chosen{static_cast<int>(ids[split.first_samples[0]]), static_cast<int>(ids[split.first_samples[1]]),
+                          static_cast<int>(ids[split.first_samples[2]]), static_cast<int>(ids[split.first_samples[3]])};
+    std::memcpy(&fragments_.ids[counts.fragments], &chosen, sizeof chosen);
+    std::memcpy(&fragments_.values[position_attribute][0][counts.fragments], &xs, sizeof xs);
+    std::memcpy(&fragments_.values[position_attribute][1][counts.fragments], &ys, sizeof ys);
+    quads_[counts.quads++] = {&split, pixel};
+    counts.fragments += split.count;
+    if (counts.fragments + 4 > Fragments::capacity) flush(std::exchange(counts, {}));
+  }
+
+  [[gnu::noinline]] void flush(Counts counts) {
+    fragments_.count = counts.fragments;
+    fragments_.describe_seen();
+    const size_t known = out_.solids.size();
+    out_.solids.resize(known + counts.fragments);
+    const std::span quads(quads_.data(), counts.quads);
+    Share* next = out_.solids.data() + known;
+    next = fragments_.any_paint ? Merger<true>(fragments_, out_.points).merge(quads, next)
+                                : Merger<false>(fragments_, out_.points).merge(quads, next);
+    out_.solids.resize(next - out_.solids.data());
   }
 
   const Frame& frame_;
-  const Band& band_;
   GatheredBand& out_;
-  const View view_;
-  const Sightlines sightlines_;
-  // By mask: how many samples it has, and their middle, which lies within the triangle that covers them.
-  std::array<float, 16> sizes_{};
-  Lanes centres_[16] = {};
-  FacetCache facets_;
-  std::vector<StackEntry> stack_;
+  Fragments fragments_;
+  std::array<Quad, Fragments::capacity> quads_;
 };
+
+void gather_single_samples(const FacetTable& table, const Band& band, GatheredBand& out) {
+  describe_pixels(table, band, [&](uint32_t pixel, const Fragments& fragments, size_t i) {
+    out.solids.push_back({pixel, 1, out.points.add(fragments.source(i).surface->look, fragments.point(i))});
+  });
+}
 
 }  // namespace
 
-GatheredBand gather(const Frame& frame, const Smoothing& smoothing, const Band& band) {
+GatheredBand gather(const FacetTable& table, const Band& band) {
+  const Frame& frame = table.frame();
   const size_t expected = band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows * 9 / 8;
   GatheredBand gathered{PointLists(frame, expected)};
   if (band.ids.empty()) return gathered;
-  gathered.solids.reserve(expected);
-  Gatherer gatherer(frame, smoothing, band, gathered);
-  gatherer.gather_solids();
-  if (!band.layers.empty()) gatherer.gather_layers();
+  gathered.solids.reserve(expected + Fragments::capacity);
+  if (frame.is_coarse) {
+    QuadGatherer(table, gathered).gather_blocks(band);
+  } else if (frame.list.samples == 4) {
+    QuadGatherer(table, gathered).gather_pixels(band);
+  } else {
+    gather_single_samples(table, band, gathered);
+  }
+  if (!band.layers.empty()) gather_layers(table, band, gathered);
   return gathered;
 }
 

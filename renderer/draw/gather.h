@@ -1,7 +1,6 @@
 #pragma once
 
-#include "renderer/draw/points.h"
-#include "renderer/draw/smoothing.h"
+#include "renderer/draw/facet_table.h"
 
 namespace farframe {
 
@@ -21,6 +20,6 @@ struct GatheredBand {
 
 // Gives each pixel one point for each surface that looks different, so a dense mesh is shaded once a pixel and a
 // crease or an outline is still antialiased.
-GatheredBand gather(const Frame& frame, const Smoothing& smoothing, const Band& band);
+GatheredBand gather(const FacetTable& table, const Band& band);
 
 }  // namespace farframe

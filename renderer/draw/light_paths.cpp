@@ -61,17 +61,42 @@ LightPaths::LightPaths(const Frame& frame, const RayCaster& caster, int depth)
 // The camera's own points share out an even spread of `count` samples each with their neighbours. Later points take
 // one at random, or many if they are seen plainly, as through clear glass.
 template <class Sample>
-float LightPaths::average(Site& site, int count, const Sample& sample) const {
+void LightPaths::for_each_sample(Site& site, int count, const Sample& sample) const {
   if (depth_ > 0)
     count = std::max(1, static_cast<int>(site.importance * static_cast<float>(count > 4 ? 4 * count : count)));
   const glm::vec2 shift{site.random.next() / static_cast<float>(count), site.random.next()};
-  float sum = 0;
   const float share = 1 / static_cast<float>(count);
-  for (int i = 0; i < count; ++i)
-    sum += sample(depth_ == 0 ? lattice_point(i * denoise_patterns + site.pattern, count * denoise_patterns)
-                              : fract(lattice_point(i, count) + shift),
-                  share);
-  return sum * share;
+  for (int i = 0; i < count; ++i) {
+    sample(depth_ == 0 ? lattice_point(i * denoise_patterns + site.pattern, count * denoise_patterns)
+                       : fract(lattice_point(i, count) + shift),
+           share);
+  }
+}
+
+template <class Sample>
+float LightPaths::average(Site& site, int count, const Sample& sample) const {
+  float sum = 0, taken = 0;
+  for_each_sample(site, count, [&](const glm::vec2& u, float share) {
+    sum += sample(u, share);
+    ++taken;
+  });
+  return sum / taken;
+}
+
+void LightPaths::follow(const RayCaster::Hit& hit, float importance, const Link& link) {
+  pending_.push_back({hit, importance, link});
+  if (pending_.size() == Fragments::capacity) describe_pending();
+}
+
+void LightPaths::describe_pending() {
+  Fragments fragments(caster_.facets());
+  for (const Pending& pending : pending_) pending.hit.add_to(fragments);
+  fragments.describe_hits();
+  for (size_t i = 0; i < pending_.size(); ++i) {
+    const auto& [hit, importance, link] = pending_[i];
+    links_.emplace_back(link).point = found_.add_seen(hit.look, fragments.point(i), -hit.direction, importance);
+  }
+  pending_.clear();
 }
 
 float LightPaths::sees_light(Site& site, const glm::vec4& light, float radius) const {
@@ -129,12 +154,9 @@ void LightPaths::trace_surroundings(Site& site, glm::vec4& result) {
                                        : 0,
                     1 / static_cast<float>(frame_.scene.settings.exposure + 1e-9));
   const glm::mat3 axes = axes_around(site.normal);
-  average(site, 10, [&](const glm::vec2& u, float share) {
-    const glm::vec3 direction = axes * sample_cosine(u);
-    if (const auto hit = caster_.nearest({site.above, direction}, 0.1f, site.random)) {
-      links_.push_back({&result, glm::vec3(share), brightest, found_.add_seen(hit->look, hit->point, -direction, -1)});
-    }
-    return 0.f;
+  for_each_sample(site, 10, [&](const glm::vec2& u, float share) {
+    if (const auto hit = caster_.nearest({site.above, axes * sample_cosine(u)}, 0.1f, site.random))
+      follow(*hit, -1, {&result, glm::vec3(share), brightest});
   });
 }
 
@@ -151,9 +173,7 @@ void LightPaths::trace_reflection(Site& site, const glm::vec3& normal, float rou
     const float importance = site.importance < 0 || roughness > 0.35f ? -1
                              : is_sharp ? site.importance * share * std::max(0.1f, site.material.metallic)
                                         : 0;
-    if (hit)
-      links_.push_back(
-          {&result, glm::vec3(share), INFINITY, found_.add_seen(hit->look, hit->point, -(axes * local), importance)});
+    if (hit) follow(*hit, importance, {&result, glm::vec3(share), INFINITY});
     return hit ? 0.f : 1.f;
   });
 }
@@ -166,7 +186,7 @@ void LightPaths::look_through(const Site& site, const Ray& ray, const std::optio
                            : site.roughness < rough_enough_to_blur ? site.importance * luminance(weight)
                                                                    : 0;
   if (hit) {
-    links_.push_back({&result, weight, INFINITY, found_.add_seen(hit->look, hit->point, -ray.direction, importance)});
+    follow(*hit, importance, {&result, weight, INFINITY});
   } else if (settings.background.a == 1 && !settings.environment.visible) {
     result += glm::vec4(weight * glm::vec3(settings.background) / static_cast<float>(settings.exposure + 1e-9), 0);
   } else {
@@ -188,21 +208,21 @@ void LightPaths::cross_volume(Site& site, Ray ray, glm::vec3 weight, glm::vec4& 
     if (hit) weight *= exp(absorption * hit->distance);
     const Material* met = hit ? &frame_.looks[hit->look].material : nullptr;
     if (!met || !met->has_volume || met->transmission == 0) return look_through(site, ray, hit, weight * left, result);
-    const glm::vec3 normal = normalize(glm::vec3(hit->point[normal_attribute])),
-                    out = refract(ray.direction, normal, material.ior);
+    const Point wall = caster_.describe(*hit);
+    const glm::vec3 normal = wall[normal_attribute], out = refract(ray.direction, normal, material.ior);
     const bool is_trapped = !(dot(out, out) > 0.5f);
     const float reflected =
         is_trapped ? 1 : glm::mix(f0, material.specular_strength, std::pow(1 - std::abs(dot(out, normal)), 5.f));
     // What is too faint to follow leaves with the rest, so that no light is lost.
     const bool is_last = left * reflected < (depth_ == 0 ? 0.02f : 0.2f) || i == most_reflections;
     if (!is_trapped || is_last) {
-      const Ray leaving{caster_.start_at(hit->point[position_attribute], normal, -1), is_trapped ? ray.direction : out};
+      const Ray leaving{caster_.start_at(wall[position_attribute], normal, -1), is_trapped ? ray.direction : out};
       look_through(site, leaving, caster_.nearest(leaving, 0, site.random),
                    weight * left * (is_last ? 1 : 1 - reflected), result);
     }
     if (is_last) return;
     left *= reflected;
-    ray = {caster_.start_at(hit->point[position_attribute], normal, 1), reflect(ray.direction, normal)};
+    ray = {caster_.start_at(wall[position_attribute], normal, 1), reflect(ray.direction, normal)};
   }
 }
 
@@ -215,7 +235,7 @@ void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
               pixel = site.picture_size / static_cast<float>(frame_.list.view.height);
   const int count = site.roughness >= rough_enough_to_blur ? 4 : depth_ == 0 ? frame_.list.samples : 1;
   int sample = 0;
-  average(site, count, [&](const glm::vec2& u, float share) {
+  for_each_sample(site, count, [&](const glm::vec2& u, float share) {
     const glm::vec3 bent = refract(-to_eye, sample_visible_normal(to_eye, alpha, u), 1 / material.ior);
     // A thin wall bends light back as it leaves, so only the scatter remains.
     glm::vec3 local =
@@ -229,7 +249,6 @@ void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
     } else {
       look_through(site, ray, caster_.nearest(ray, alpha * 0.3f, site.random), glm::vec3(share), result);
     }
-    return 0.f;
   });
 }
 
@@ -261,6 +280,7 @@ void LightPaths::trace(PointList& list, const glm::vec4* probes, size_t begin, s
       trace_reflection(site, normal, site.material.clearcoat_roughness, attributes[coat_attribute][i]);
     if (!attributes[transmission_attribute].empty()) trace_transmission(site, attributes[transmission_attribute][i]);
   }
+  describe_pending();
 }
 
 void LightPaths::add_found_light() const {

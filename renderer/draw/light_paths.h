@@ -27,6 +27,16 @@ class LightPaths {
     PointLists::Place point;
   };
 
+  struct Pending {
+    RayCaster::Hit hit;
+    float importance;
+    Link link;
+  };
+
+  void follow(const RayCaster::Hit& hit, float importance, const Link& link);
+  void describe_pending();
+  template <class Sample>
+  void for_each_sample(Site& site, int count, const Sample& sample) const;
   template <class Sample>
   float average(Site& site, int count, const Sample& sample) const;
   float sees_light(Site& site, const glm::vec4& light, float radius) const;
@@ -45,6 +55,7 @@ class LightPaths {
   std::vector<std::pair<glm::vec4, float>> lights_;  // A position and 1 or a direction and 0, and an angular radius.
   PointLists found_;
   std::vector<Link> links_;
+  std::vector<Pending> pending_;  // Hits that wait to become points, a batch at a time.
 };
 
 }  // namespace farframe

@@ -1,45 +1,41 @@
 #include "renderer/draw/measure.h"
 
-#include "renderer/draw/facet.h"
+#include "renderer/draw/fragments.h"
 
 namespace farframe {
 
-bool measure_band(const Frame& frame, const Smoothing& smoothing, const Band& band, SurfaceMaps& maps) {
+bool measure_band(const FacetTable& table, const Band& band, SurfaceMaps& maps) {
   if (band.ids.empty()) return false;
-  const View& view = frame.list.view;
+  const View& view = table.frame().list.view;
   const glm::mat3 to_world = transpose(glm::dmat3(view.from_world)) * view.unit;
-  const Sightlines sightlines(view);
-  FacetCache facets(frame, smoothing);
+  const size_t start = static_cast<size_t>(band.top) * view.width;
   bool is_any_hit = false;
-  const auto record = [&](uint32_t id, int x, int y, bool is_layer) {
-    const Facet& facet = facets.get(id);
-    Point point;
-    facet.evaluate(sightlines, Lanes{static_cast<float>(x) + 0.5f, static_cast<float>(y) + 0.5f}, point);
-    const size_t pixel = static_cast<size_t>(y) * view.width + x;
-    const glm::vec3 position = point[position_attribute];
-    const auto depth = static_cast<float>(-position.z * view.unit);
-    const bool is_behind = maps.is_hit[pixel] && depth > maps.depths[pixel] && !facet.source->surface->is_on_top;
-    if (is_layer && (is_behind || facet.alpha(point) < 0.5f / 255)) return;
+  const auto depth_of = [&](const Fragments& fragments, size_t i) {
+    return static_cast<float>(-fragments.values[position_attribute][2][i] * view.unit);
+  };
+  const auto record = [&](uint32_t pixel, const Fragments& fragments, size_t i) {
     is_any_hit = true;
-    maps.is_hit[pixel] = 1;
-    maps.depths[pixel] = depth;
-    maps.ids[pixel] = facet.source->surface->id;
+    maps.is_hit[start + pixel] = 1;
+    maps.depths[start + pixel] = depth_of(fragments, i);
+    maps.ids[start + pixel] = fragments.source(i).surface->id;
     if (maps.normals.empty()) return;
     // At an outline a smooth normal can lean past the edge. It is stood back up, not turned over.
-    const glm::vec3 normal = point[normal_attribute],
+    const glm::vec3 normal = fragments.value(normal_attribute, i), position = fragments.value(position_attribute, i),
                     away = view.perspective ? normalize(position) : glm::vec3(0, 0, -1);
-    maps.normals[pixel] = to_world * normalize(normal - away * std::max(0.f, dot(normal, away) + 1e-5f));
+    maps.normals[start + pixel] = to_world * normalize(normal - away * std::max(0.f, dot(normal, away) + 1e-5f));
   };
+  describe_pixels(table, band, record);
 
-  for (int row = 0; row < band.rows; ++row) {
-    for (int x = band.left; x < band.right; ++x) {
-      if (const uint32_t id = band.ids[row * band.stride + x]) record(id, x, band.top + row, false);
-    }
-  }
   Buffer<Layer> layers = band.layers;
   std::ranges::sort(layers, {}, &Layer::id);
-  for (const Layer& layer : layers)
-    record(layer.id, layer.pixel % view.width, band.top + layer.pixel / view.width, true);
+  const auto middle = [](const Layer& /*layer*/) { return glm::vec2(0.5f); };
+  describe_layers(table, band, layers, middle, [&](const Layer& layer, const Fragments& fragments, size_t i) {
+    const FacetSource& source = fragments.source(i);
+    const size_t pixel = start + layer.pixel;
+    const bool is_behind = maps.is_hit[pixel] && depth_of(fragments, i) > maps.depths[pixel];
+    if ((!is_behind || source.surface->is_on_top) && !(source.alpha(fragments.point(i)) < 0.5f / 255))
+      record(layer.pixel, fragments, i);
+  });
   return is_any_hit;
 }
 

@@ -14,8 +14,8 @@ void PointLists::select(uint32_t look) {
   has_more_attributes_ = selected.has_point_colors || selected.uses_uvs[0] || selected.uses_uvs[1];
 }
 
-void PointLists::grow(PointList& list) const {
-  const size_t capacity = std::max(2 * list.size, (lists_.size() == 1 ? expected_ : 0) + 64);
+void PointLists::grow(PointList& list, size_t more) const {
+  const size_t capacity = std::max(2 * list.size, lists_.size() == 1 ? expected_ : 64) + more;
   for (size_t i = 0; i < surface_attribute_count; ++i) {
     if (uses_attribute(frame_->looks[list.look], i)) list.attributes[i].resize(capacity);
   }

@@ -65,13 +65,17 @@ class PointLists {
   // `expected` is a guess at how many points will come.
   PointLists(const Frame& frame, size_t expected) : frame_(&frame), expected_(expected) {}
 
-  Place add(uint32_t look, const Point& point) {
+  // The number of a look's list, which has room for `more` points after its size.
+  uint32_t make_room(uint32_t look, size_t more) {
     if (look != latest_look_) select(look);
     PointList& list = lists_[latest_list_];
-    if (list.size == list.attributes[position_attribute].size()) grow(list);
-    list.attributes[position_attribute][list.size] = point[position_attribute];
-    list.attributes[normal_attribute][list.size] = point[normal_attribute];
-    for (size_t i = color_attribute; has_more_attributes_ && i < surface_attribute_count; ++i) {
+    if (list.size + more > list.attributes[position_attribute].size()) grow(list, more);
+    return latest_list_;
+  }
+
+  Place add(uint32_t look, const Point& point) {
+    PointList& list = lists_[make_room(look, 1)];
+    for (size_t i = 0; i < (has_more_attributes_ ? surface_attribute_count : color_attribute); ++i) {
       if (!list.attributes[i].empty()) list.attributes[i][list.size] = point[i];
     }
     return {latest_list_, static_cast<uint32_t>(list.size++)};
@@ -88,7 +92,7 @@ class PointLists {
 
  private:
   void select(uint32_t look);
-  void grow(PointList& list) const;
+  void grow(PointList& list, size_t more) const;
 
   const Frame* frame_;
   size_t expected_;

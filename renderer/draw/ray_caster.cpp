@@ -1,7 +1,5 @@
 #include "renderer/draw/ray_caster.h"
 
-#include "renderer/draw/facet.h"
-
 namespace farframe {
 
 RayScene make_ray_scene(RayCache& cache, const Frame& frame) {
@@ -12,13 +10,20 @@ RayScene make_ray_scene(RayCache& cache, const Frame& frame) {
   return {cache, frame.list, drawables};
 }
 
-RayCaster::RayCaster(const RayScene& scene, const Frame& frame, const Smoothing& smoothing)
+RayCaster::RayCaster(const RayScene& scene, const FacetTable& facets)
     : scene_(scene),
-      frame_(frame),
-      smoothing_(smoothing),
-      is_all_solid_(std::ranges::all_of(frame.looks, [](const Look& look) {
+      frame_(facets.frame()),
+      facets_(facets),
+      is_all_solid_(std::ranges::all_of(frame_.looks, [](const Look& look) {
         return look.is_sky || (look.material.alpha_mode == AlphaMode::opaque && look.material.transmission == 0);
       })) {}
+
+Point RayCaster::describe(const Hit& hit) const {
+  Fragments fragments(facets_);
+  hit.add_to(fragments);
+  fragments.describe_hits();
+  return fragments.point(0);
+}
 
 std::optional<RayCaster::Hit> RayCaster::nearest(const Ray& ray, float spread, Random& random) const {
   return walk(ray, spread,
@@ -52,14 +57,12 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, cons
   for (int passed = 0;; ++passed) {
     const auto found = scene_.nearest(ray, start);
     if (!found) return std::nullopt;
-    Facet facet;
-    const FacetSource source(frame_, smoothing_, found->drawable);
-    facet.load(source, found->id);
-    Hit hit{.look = source.surface->look, .distance = found->distance};
-    const glm::vec3 position = ray.origin + ray.direction * hit.distance;
-    facet.evaluate_at(position, ray.direction,
-                      std::abs(frame_.list.view.pixel_size_at(position)) + spread * hit.distance, hit.point);
-    if (stops(facet.alpha(hit.point), *source.look) || passed == most_surfaces) return hit;
+    const FacetSource& source = facets_[found->drawable];
+    const glm::vec3 position = ray.origin + ray.direction * found->distance;
+    const float width = std::abs(frame_.list.view.pixel_size_at(position)) + spread * found->distance;
+    const Hit hit{found->id, source.surface->look, position, ray.direction, found->distance, width};
+    const bool is_opaque = source.look->material.alpha_mode == AlphaMode::opaque;
+    if (stops(is_opaque ? 1 : source.alpha(describe(hit)), *source.look) || passed == most_surfaces) return hit;
     start = hit.distance * (1 + 1e-5f) + 1e-7f;
   }
 }

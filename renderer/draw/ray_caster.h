@@ -1,7 +1,6 @@
 #pragma once
 
-#include "renderer/draw/points.h"
-#include "renderer/draw/smoothing.h"
+#include "renderer/draw/fragments.h"
 #include "renderer/scene/sampling.h"
 #include "renderer/visibility/ray_scene.h"
 
@@ -14,12 +13,18 @@ RayScene make_ray_scene(RayCache& cache, const Frame& frame);
 class RayCaster {
  public:
   struct Hit {
-    Point point;
-    uint32_t look;
-    float distance;
+    void add_to(Fragments& fragments) const { fragments.add_hit(id, position, direction, width); }
+
+    uint32_t id, look;
+    glm::vec3 position, direction;
+    float distance, width;
   };
 
-  RayCaster(const RayScene& scene, const Frame& frame, const Smoothing& smoothing);
+  RayCaster(const RayScene& scene, const FacetTable& facets);
+
+  const FacetTable& facets() const { return facets_; }
+  // Many hits are described faster as one batch of Fragments.
+  Point describe(const Hit& hit) const;
 
   // `spread` is how wide the ray grows over a unit of length, which picks the detail of textures. It passes a
   // see-through surface as often as that surface lets light by.
@@ -37,7 +42,7 @@ class RayCaster {
 
   const RayScene& scene_;
   const Frame& frame_;
-  const Smoothing& smoothing_;
+  const FacetTable& facets_;
   bool is_all_solid_;
 };
 

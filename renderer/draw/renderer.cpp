@@ -68,11 +68,11 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
 
   Image image(shot.view.width, shot.view.height);
   for_each_strip(frame, warnings, [&](Rows rows, const std::vector<Band>& bands) {
-    const Smoothing smoothing(frame, bands);
+    const FacetTable facets(frame, bands);
     std::vector<std::optional<GatheredBand>> gathered(bands.size());
     std::vector<PointList> skies(bands.size());
     parallel_for(bands.size(), [&](size_t i) {
-      gathered[i] = gather(frame, smoothing, bands[i]);
+      gathered[i] = gather(facets, bands[i]);
       if (has_sky) skies[i] = sky_behind(frame, bands[i]);
     });
     checkpoint();
@@ -83,7 +83,7 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
     }
     const size_t surface_lists = lists.size();
     if (ray_scene) {
-      const RayCaster caster(*ray_scene, frame, smoothing);
+      const RayCaster caster(*ray_scene, facets);
       if (frame.is_traced) Tracer(frame, caster, shader_, checkpoint).light(lists, rows);
       if (has_ground && !ground) ground.emplace(bounds_of(shot.instances), shot.view, caster);
     }
@@ -112,10 +112,10 @@ SurfaceMaps Renderer::measure(const Shot& shot, bool with_normals, Warnings& war
                    std::vector<uint32_t>(pixels),
                    std::vector<uint8_t>(pixels)};
   for_each_strip(frame, warnings, [&](Rows /*rows*/, const std::vector<Band>& bands) {
-    const Smoothing smoothing(frame, bands);
+    const FacetTable facets(frame, bands);
     std::atomic<bool> shows_anything = false;
     parallel_for(bands.size(), [&](size_t i) {
-      if (measure_band(frame, smoothing, bands[i], maps)) shows_anything = true;
+      if (measure_band(facets, bands[i], maps)) shows_anything = true;
     });
     return shows_anything.load();
   });
