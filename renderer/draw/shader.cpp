@@ -7,12 +7,8 @@
 namespace farframe {
 namespace {
 
-constexpr size_t columns = 128, page_rows = 2048, page_size = columns * page_rows;
 // A look's points start on a multiple of this, since software devices shade blocks of four rows.
-constexpr size_t block = 4 * columns;
-
-// As point.glsl declares them.
-enum Uniform { columns_uniform = 0, points_per_attribute_uniform = 1 };
+constexpr size_t block = 4 * page_columns;
 
 }  // namespace
 
@@ -25,7 +21,7 @@ struct Shader::Piece {
 
 Shader::Shader()
     : no_vertices_(gl::make_vertex_array()),
-      colors_(gl::make_texture(GL_RGBA32F, columns, page_rows)),
+      colors_(gl::make_texture(GL_RGBA32F, page_columns, page_rows)),
       target_(gl::make_framebuffer(colors_, 0)) {}
 
 Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output) {
@@ -62,9 +58,9 @@ void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame&
     for (size_t i = attributes; i < attribute_count; ++i)
       attributes = piece.list->attributes[i].empty() ? attributes : i + 1;
   }
-  const size_t bytes = attributes * size * sizeof(glm::vec4);
+  const size_t bytes = attributes * page_size * sizeof(glm::vec4);
   if (bytes > capacity_) {
-    capacity_ = attributes * page_size * sizeof(glm::vec4);
+    capacity_ = bytes;
     points_ = gl::make_buffer(capacity_, nullptr, GL_STREAM_DRAW);
     points_texture_ = gl::make_buffer_texture(GL_RGBA32F, points_);
   }
@@ -76,7 +72,7 @@ void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame&
     for (size_t i = 0; i < attributes; ++i) {
       const Buffer<glm::vec4>& values = piece.list->attributes[i];
       if (!values.empty())
-        std::memcpy(mapped + i * size + piece.place, &values[piece.first], piece.count * sizeof(glm::vec4));
+        std::memcpy(mapped + i * page_size + piece.place, &values[piece.first], piece.count * sizeof(glm::vec4));
     }
   });
   gl::glUnmapNamedBuffer(points_);
@@ -87,15 +83,13 @@ void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame&
   for (size_t begin = 0, end = 0; begin < pieces.size(); begin = end) {
     const uint32_t look = pieces[begin].list->look;
     while (end < pieces.size() && pieces[end].list->look == look) ++end;
-    const size_t top = pieces[begin].place / columns,
-                 bottom = divide_up(pieces[end - 1].place + pieces[end - 1].count, block) * block / columns;
+    const size_t top = pieces[begin].place / page_columns,
+                 bottom = divide_up(pieces[end - 1].place + pieces[end - 1].count, block) * block / page_columns;
     programs_.use(*pieces[begin].list, frame, output);
-    gl::glUniform1i(columns_uniform, columns);
-    gl::glUniform1i(points_per_attribute_uniform, static_cast<GLint>(size));
-    gl::glViewport(0, static_cast<GLint>(top), columns, static_cast<GLsizei>(bottom - top));
+    gl::glViewport(0, static_cast<GLint>(top), page_columns, static_cast<GLsizei>(bottom - top));
     gl::glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
   }
-  gl::glReadPixels(0, 0, columns, static_cast<GLsizei>(size / columns), GL_RGBA, GL_FLOAT, colors);
+  gl::glReadPixels(0, 0, page_columns, static_cast<GLsizei>(size / page_columns), GL_RGBA, GL_FLOAT, colors);
 }
 
 }  // namespace farframe

@@ -18,16 +18,16 @@ struct Uniforms {
 
 void set_material(const Uniforms& uniforms, const Material& m) {
   const float head_on = (m.ior - 1) / (m.ior + 1);
-  uniforms.set("base_color", *m.color);
-  uniforms.set("emissive_and_cutoff", {m.emissive, m.alpha_cutoff});
-  uniforms.set("factors", {m.metallic, m.roughness, m.transmission, 0});
-  uniforms.set("specular_and_shininess", {m.specular, m.shininess});
-  uniforms.set("f0_and_strength", {head_on * head_on * m.specular_tint, m.specular_strength});
-  uniforms.set("map_strengths", {m.normal_scale, m.bump_scale, m.occlusion_strength, m.clearcoat_normal_scale});
-  uniforms.set("clearcoat_factors", {m.clearcoat, m.clearcoat_roughness, 0, 0});
-  uniforms.set("sheen_factors", {m.sheen, m.sheen_roughness});
-  uniforms.set("film_factors", {m.iridescence, m.iridescence_ior, m.iridescence_thickness});
-  uniforms.set("anisotropy_factors",
+  uniforms.set("constants.base_color", *m.color);
+  uniforms.set("constants.emissive_and_cutoff", {m.emissive, m.alpha_cutoff});
+  uniforms.set("constants.factors", {m.metallic, m.roughness, m.transmission, 0});
+  uniforms.set("constants.specular_and_shininess", {m.specular, m.shininess});
+  uniforms.set("constants.f0_and_strength", {head_on * head_on * m.specular_tint, m.specular_strength});
+  uniforms.set("constants.map_strengths", {m.normal_scale, m.bump_scale, m.occlusion_strength, m.clearcoat_normal_scale});
+  uniforms.set("constants.clearcoat_factors", {m.clearcoat, m.clearcoat_roughness, 0, 0});
+  uniforms.set("constants.sheen_factors", {m.sheen, m.sheen_roughness});
+  uniforms.set("constants.film_factors", {m.iridescence, m.iridescence_ior, m.iridescence_thickness});
+  uniforms.set("constants.anisotropy_factors",
                {std::cos(m.anisotropy_rotation), std::sin(m.anisotropy_rotation), m.anisotropy, 0});
 }
 
@@ -40,7 +40,7 @@ void set_maps(const Uniforms& uniforms, const Look& look) {
     // An image's rows are stored from the top.
     map_rows.emplace_back(glm::vec3(0, 0, 1) - rows[1], look.textures[slot]->size.y);
   }
-  uniforms.set_all("map_rows", map_rows);
+  for (const char* name : {"constants.map_rows", "map_rows"}) uniforms.set_all(name, map_rows);
 }
 
 void set_lights(const Uniforms& uniforms, std::span<const Light> lights, const View& view) {
@@ -62,7 +62,7 @@ void set_lights(const Uniforms& uniforms, std::span<const Light> lights, const V
     packed.emplace_back(direction * fade, light.type == LightType::spot ? -outer * fade : 1);
   }
   const size_t count = packed.size() / 3;
-  uniforms.set("ambient_and_light_count", {ambient, count});
+  uniforms.set("constants.ambient_and_light_count", {ambient, count});
   uniforms.set_all("lights", packed);
 }
 
@@ -71,15 +71,15 @@ void set_lights(const Uniforms& uniforms, std::span<const Light> lights, const V
 void set_shading_inputs(GLuint program, const Look& look, const Frame& frame) {
   const Uniforms uniforms{program};
   const Settings& settings = frame.scene.settings;
-  uniforms.set("perspective_and_exposure", {frame.list.view.perspective, settings.exposure, 0, 0});
+  uniforms.set("constants.perspective_and_exposure", {frame.list.view.perspective, settings.exposure, 0, 0});
   const glm::mat3& turn = frame.to_environment;
   const glm::vec4 columns[] = {{turn[0], settings.environment.intensity}, {turn[1], 0}, {turn[2], 0}};
-  uniforms.set_all("to_environment", columns);
+  uniforms.set_all("constants.to_environment", columns);
   const glm::vec4 soft_boxes[] = {{frame.key_light(), 0},
                                   {normalize(glm::vec3(0.82f, 0.02f, 0.57f)) * turn, 0},
                                   {normalize(glm::vec3(0.45f, 0.55f, -0.70f)) * turn, 0}};
-  uniforms.set_all("soft_boxes", soft_boxes);
-  uniforms.set("studio_card", {glm::vec3(-0.86f, -0.15f, 0.49f) * turn, 0});
+  uniforms.set_all("constants.soft_boxes", soft_boxes);
+  uniforms.set("constants.studio_card", {glm::vec3(-0.86f, -0.15f, 0.49f) * turn, 0});
   set_material(uniforms, look.material);
   set_maps(uniforms, look);
   if (!frame.scene.lights.empty()) set_lights(uniforms, frame.scene.lights, frame.list.view);

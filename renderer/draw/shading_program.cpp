@@ -7,11 +7,13 @@
 namespace farframe {
 namespace {
 
+// clang-format off
 const char* const vertex_source =
+#include "embedded/constants.glsl.inc"
 #include "embedded/fill.vert.glsl.inc"
     ;
-// clang-format off
 const char* const fragment_source =
+#include "embedded/constants.glsl.inc"
 #include "embedded/point.glsl.inc"
 #include "embedded/maps.glsl.inc"
 #include "embedded/material.glsl.inc"
@@ -50,7 +52,7 @@ constexpr std::string_view slot_names[texture_slot_count] = {"COLOR",
 enum TextureUnit { sharp_environment_unit = 1, blurred_environment_unit = 2, first_map_unit = 3 };
 
 std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput output) {
-  std::string lines;
+  std::string lines = fmt::format("#define COLUMNS {}\n#define PAGE_SIZE {}\n", page_columns, page_size);
   const auto define = [&](bool holds, std::string_view name) {
     if (holds) lines.append("#define ").append(name).append("\n");
   };
@@ -106,7 +108,7 @@ void ShadingPrograms::use(const PointList& list, const Frame& frame, ShaderOutpu
   const std::string defines = defines_for(list, frame, output);
   if (programs_.size() >= most_programs && !programs_.contains(defines)) programs_.clear();
   gl::Program& program = programs_[defines];
-  if (program == 0) program = gl::make_program(vertex_source, defines + fragment_source);
+  if (program == 0) program = gl::make_program(defines + vertex_source, defines + fragment_source);
   gl::glUseProgram(program);
 
   const Look& look = frame.looks[list.look];

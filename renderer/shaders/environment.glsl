@@ -1,9 +1,7 @@
 // Light from all around: a panorama, the studio, or none.
 
-uniform vec4 to_environment[3];  // A rotation's columns. The first's w is the intensity.
-
 mat3 environment_turn() {
-  return mat3(to_environment[0].xyz, to_environment[1].xyz, to_environment[2].xyz);
+  return mat3(given.to_environment[0].xyz, given.to_environment[1].xyz, given.to_environment[2].xyz);
 }
 
 #if defined(PANORAMA)
@@ -21,30 +19,28 @@ vec3 environment_radiance(vec3 direction, float roughness) {
   vec2 place = panorama_place(direction);
   vec3 blurred = textureLod(blurred_panorama, vec3(place, roughness - 0.5 / PANORAMA), 0.0).rgb;
   float share = saturate(roughness * PANORAMA);
-  return mix(textureLod(sharp_panorama, place, 0.0).rgb, blurred, share * share) * to_environment[0].w;
+  return mix(textureLod(sharp_panorama, place, 0.0).rgb, blurred, share * share) * given.to_environment[0].w;
 }
 
 // What a white matte surface shows.
 vec3 environment_irradiance(vec3 normal) {
-  return textureLod(blurred_panorama, vec3(panorama_place(normal), 1.0), 0.0).rgb * to_environment[0].w;
+  return textureLod(blurred_panorama, vec3(panorama_place(normal), 1.0), 0.0).rgb * given.to_environment[0].w;
 }
 
 #elif defined(STUDIO)
-
-uniform vec4 studio_card;
 
 // A bright ceiling over a grey floor. The soft boxes are in lights.glsl.
 vec3 studio_room(float height, float blur) {
   float horizon = mix(0.08, 1.3, blur);
   return mix(vec3(0.18, 0.175, 0.17), vec3(0.66, 0.67, 0.70), smoothstep(-horizon, horizon, height + 0.1)) *
-         to_environment[0].w;
+         given.to_environment[0].w;
 }
 
 // A tall white card on the left gives polished things a streak of light to show their shape by.
 vec3 environment_radiance(vec3 direction, float roughness) {
   float edge = mix(0.03, 0.6, roughness);
-  float card = smoothstep(-edge, edge, dot(direction, studio_card.xyz) - 0.8);
-  return studio_room(direction.y, roughness) + 0.7 * card * to_environment[0].w;
+  float card = smoothstep(-edge, edge, dot(direction, given.studio_card.xyz) - 0.8);
+  return studio_room(direction.y, roughness) + 0.7 * card * given.to_environment[0].w;
 }
 
 vec3 environment_irradiance(vec3 normal) {

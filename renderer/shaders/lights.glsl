@@ -11,8 +11,6 @@ float unshadowed(int light) {
 
 #ifdef STUDIO
 
-uniform vec4 soft_boxes[3];  // The ways toward the key light, the fill and the rim.
-
 // A photographer's three soft boxes, which move with the camera.
 vec3 studio_light(Surface s, Reflector r, Openness e) {
 #ifdef TRACED_SHADOWS
@@ -20,16 +18,15 @@ vec3 studio_light(Surface s, Reflector r, Openness e) {
 #else
   vec3 key_share = 0.5 + 0.5 * e.matte;
 #endif
-  return (reflect_light(s, r, soft_boxes[0].xyz, 0.02) * vec3(2.62, 2.54, 2.42) * key_share +
-          (reflect_light(s, r, soft_boxes[1].xyz, 0.16) * vec3(0.52, 0.55, 0.60) + reflect_light(s, r, soft_boxes[2].xyz, 0.12) * 0.8) * e.matte) *
-         to_environment[0].w;
+  return (reflect_light(s, r, given.soft_boxes[0].xyz, 0.02) * vec3(2.62, 2.54, 2.42) * key_share +
+          (reflect_light(s, r, given.soft_boxes[1].xyz, 0.16) * vec3(0.52, 0.55, 0.60) + reflect_light(s, r, given.soft_boxes[2].xyz, 0.12) * 0.8) * e.matte) *
+         given.to_environment[0].w;
 }
 
 #endif
 
 #ifdef LIGHTS
 
-uniform vec4 ambient_and_light_count;
 // The scene's own, as glTF's KHR_lights_punctual defines them. Three for each light:
 //   its position and 1, or the way toward it and 0;
 //   its colour times its intensity, and 1 / its range;
@@ -38,7 +35,7 @@ uniform vec4 lights[3 * LIGHTS];
 
 vec3 punctual_light(Surface s, Reflector r) {
   vec3 radiance = vec3(0.0);
-  for (int i = 0; i < int(ambient_and_light_count.w); ++i) {
+  for (int i = 0; i < int(given.ambient_and_light_count.w); ++i) {
     vec4 place = lights[3 * i], power = lights[3 * i + 1];
     vec3 to_light = place.xyz - s.position * place.w;
     float squared = max(dot(to_light, to_light), 1e-20);

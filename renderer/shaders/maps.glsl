@@ -2,7 +2,11 @@
 #ifdef MAPS
 layout(binding = 3) uniform sampler2D maps[MAPS];
 // For each map, the two rows of its UV transform. In w, its width and its height.
+#ifdef MAP_ROWS_ARE_HANDED_ON
+#define map_rows given.map_rows
+#else
 uniform vec4 map_rows[2 * MAPS];
+#endif
 
 // Where a point falls in a map, and how much of the map its pixel spans.
 vec4 place_in_map(int map, int uv_attribute) {

@@ -1,16 +1,5 @@
 // The material at a point, from its factors and maps.
 
-uniform vec4 base_color;
-uniform vec4 emissive_and_cutoff;
-uniform vec4 factors;  // Metallic, roughness and transmission.
-uniform vec4 specular_and_shininess;
-uniform vec4 f0_and_strength;
-uniform vec4 map_strengths;  // Normal, bump, occlusion and the clear coat's normal.
-uniform vec4 clearcoat_factors;  // Strength and roughness.
-uniform vec4 sheen_factors;  // Colour and roughness.
-uniform vec4 film_factors;  // Strength, index of refraction, and the least and most thickness.
-uniform vec4 anisotropy_factors;  // Direction and strength.
-
 struct Surface {
   vec3 position;
   vec3 normal;
@@ -32,7 +21,7 @@ struct Surface {
 };
 
 vec4 read_color() {
-  vec4 color = base_color;
+  vec4 color = given.base_color;
 #ifdef POINT_COLORS
   color *= point(color_attribute);
 #endif
@@ -48,7 +37,7 @@ vec4 read_color() {
   color.a *= READ(OPACITY_MAP, OPACITY_UV).r;
 #endif
 #if defined(MASK)
-  color.a = step(emissive_and_cutoff.w, color.a);
+  color.a = step(given.emissive_and_cutoff.w, color.a);
 #elif !defined(BLEND)
   color.a = 1.0;
 #endif
@@ -77,7 +66,7 @@ vec3 read_normal(mat3 axes) {
 #if defined(NORMAL_MAP) || defined(BUMP_MAP)
   vec3 tilt = vec3(0.0, 0.0, 1.0);
 #ifdef NORMAL_MAP
-  tilt = unpack_tilt(READ(NORMAL_MAP, NORMAL_UV), map_strengths.x);
+  tilt = unpack_tilt(READ(NORMAL_MAP, NORMAL_UV), given.map_strengths.x);
 #endif
 #ifdef BUMP_MAP
   // Blinn, "Simulation of Wrinkled Surfaces", 1978.
@@ -86,7 +75,7 @@ vec3 read_normal(mat3 axes) {
   vec2 across = vec2(reach.x, 0.0), up = vec2(0.0, -reach.y);
   vec2 rise = vec2(READ_AT(BUMP_MAP, place, across).r - READ_AT(BUMP_MAP, place, -across).r,
                    READ_AT(BUMP_MAP, place, up).r - READ_AT(BUMP_MAP, place, -up).r);
-  tilt.xy -= rise / (2.0 * reach) * map_strengths.y / 50.0;
+  tilt.xy -= rise / (2.0 * reach) * given.map_strengths.y / 50.0;
 #endif
   return normalize(axes * tilt);
 #else
@@ -96,11 +85,11 @@ vec3 read_normal(mat3 axes) {
 
 void read_specular(inout Surface s) {
 #if defined(PHONG)
-  s.f0 = specular_and_shininess.rgb;
+  s.f0 = given.specular_and_shininess.rgb;
   // The roughness whose highlight is as wide (Walter et al., "Microfacet Models for Refraction", 2007).
-  s.roughness = pow(2.0 / (specular_and_shininess.w + 2.0), 0.25);
+  s.roughness = pow(2.0 / (given.specular_and_shininess.w + 2.0), 0.25);
 #elif defined(SPECULAR_GLOSSINESS)
-  s.f0 = specular_and_shininess.rgb;
+  s.f0 = given.specular_and_shininess.rgb;
   s.f90 = 1.0;
 #ifdef SPECULAR_GLOSSINESS_MAP
   vec4 texel = READ(SPECULAR_GLOSSINESS_MAP, SPECULAR_GLOSSINESS_UV);
@@ -108,8 +97,8 @@ void read_specular(inout Surface s) {
   s.roughness = 1.0 - (1.0 - s.roughness) * texel.a;
 #endif
 #else
-  s.f0 = f0_and_strength.rgb;
-  s.f90 = f0_and_strength.w;
+  s.f0 = given.f0_and_strength.rgb;
+  s.f90 = given.f0_and_strength.w;
 #ifdef SPECULAR_TINT_MAP
   s.f0 *= READ(SPECULAR_TINT_MAP, SPECULAR_TINT_UV).rgb;
 #endif
@@ -121,10 +110,10 @@ void read_specular(inout Surface s) {
 }
 
 void read_layers(inout Surface s, mat3 axes) {
-  s.clearcoat = clearcoat_factors.xy;
+  s.clearcoat = given.clearcoat_factors.xy;
   s.clearcoat_normal = axes[2];
-  s.sheen = sheen_factors;
-  s.film = film_factors.xw;
+  s.sheen = given.sheen_factors;
+  s.film = given.film_factors.xw;
 #ifdef CLEARCOAT_MAP
   s.clearcoat.x *= READ(CLEARCOAT_MAP, CLEARCOAT_UV).r;
 #endif
@@ -132,7 +121,7 @@ void read_layers(inout Surface s, mat3 axes) {
   s.clearcoat.y *= READ(CLEARCOAT_ROUGHNESS_MAP, CLEARCOAT_ROUGHNESS_UV).g;
 #endif
 #ifdef CLEARCOAT_NORMAL_MAP
-  s.clearcoat_normal = normalize(axes * unpack_tilt(READ(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_UV), map_strengths.w));
+  s.clearcoat_normal = normalize(axes * unpack_tilt(READ(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_UV), given.map_strengths.w));
 #endif
 #ifdef SHEEN_MAP
   s.sheen.rgb *= READ(SHEEN_MAP, SHEEN_UV).rgb;
@@ -144,13 +133,13 @@ void read_layers(inout Surface s, mat3 axes) {
   s.film.x *= READ(IRIDESCENCE_MAP, IRIDESCENCE_UV).r;
 #endif
 #ifdef IRIDESCENCE_THICKNESS_MAP
-  s.film.y = mix(film_factors.z, film_factors.w, READ(IRIDESCENCE_THICKNESS_MAP, IRIDESCENCE_THICKNESS_UV).g);
+  s.film.y = mix(given.film_factors.z, given.film_factors.w, READ(IRIDESCENCE_THICKNESS_MAP, IRIDESCENCE_THICKNESS_UV).g);
 #endif
 }
 
 void read_anisotropy(inout Surface s, mat3 axes) {
-  vec2 direction = anisotropy_factors.xy;
-  s.anisotropy = anisotropy_factors.z;
+  vec2 direction = given.anisotropy_factors.xy;
+  s.anisotropy = given.anisotropy_factors.z;
 #ifdef ANISOTROPY_MAP
   vec3 texel = READ(ANISOTROPY_MAP, ANISOTROPY_UV).rgb;
   direction = mat2(direction, -direction.y, direction.x) * (texel.rg * 2.0 - 1.0);
@@ -172,10 +161,10 @@ Surface read_surface(vec3 albedo, bool perspective) {
   s.to_eye = perspective ? -normalize(s.position) : vec3(0.0, 0.0, 1.0);
 #endif
   s.albedo = albedo;
-  s.emissive = emissive_and_cutoff.rgb;
-  s.metallic = factors.x;
-  s.roughness = factors.y;
-  s.transmission = factors.z;
+  s.emissive = given.emissive_and_cutoff.rgb;
+  s.metallic = given.factors.x;
+  s.roughness = given.factors.y;
+  s.transmission = given.factors.z;
   s.occlusion = 1.0;
 #ifdef EMISSIVE_MAP
   s.emissive *= READ(EMISSIVE_MAP, EMISSIVE_UV).rgb;
@@ -189,7 +178,7 @@ Surface read_surface(vec3 albedo, bool perspective) {
   s.transmission *= READ(TRANSMISSION_MAP, TRANSMISSION_UV).r;
 #endif
 #ifdef OCCLUSION_MAP
-  s.occlusion = mix(1.0, READ(OCCLUSION_MAP, OCCLUSION_UV).r, map_strengths.z);
+  s.occlusion = mix(1.0, READ(OCCLUSION_MAP, OCCLUSION_UV).r, given.map_strengths.z);
 #endif
   read_specular(s);
   read_layers(s, axes);

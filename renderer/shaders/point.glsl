@@ -1,8 +1,7 @@
 // Each fragment shades one point from a list. renderer/draw/points.h describes the attributes.
 
 layout(binding = 0) uniform samplerBuffer points;
-layout(location = 0) uniform int columns;
-layout(location = 1) uniform int points_per_attribute;
+flat in Constants given;
 
 const int position_attribute = 0;
 const int normal_attribute = 1;
@@ -20,7 +19,7 @@ const int shadows_attribute = 11;
 const float pi = 3.14159265;
 
 vec4 point(int which) {
-  return texelFetch(points, which * points_per_attribute + int(gl_FragCoord.y) * columns + int(gl_FragCoord.x));
+  return texelFetch(points, which * PAGE_SIZE + int(gl_FragCoord.y) * COLUMNS + int(gl_FragCoord.x));
 }
 
 float max_of(vec3 value) {

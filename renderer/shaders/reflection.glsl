@@ -25,7 +25,7 @@ Reflector make_reflector(Surface s) {
 #else
   vec3 dielectric = s.f0, metal = s.albedo;
 #ifdef IRIDESCENCE
-  vec3 film = thin_film(mix(dielectric, metal, s.metallic), film_factors.y, s.film.y, r.n_v);
+  vec3 film = thin_film(mix(dielectric, metal, s.metallic), given.film_factors.y, s.film.y, r.n_v);
   dielectric = mix(dielectric, film, s.film.x);
   metal = mix(metal, film, s.film.x);
 #endif
@@ -64,7 +64,7 @@ vec3 reflect_light(Surface s, Reflector r, vec3 to_light, float spread) {
   float n_h = saturate(dot(s.normal, halfway));
 #ifdef PHONG
   // Blinn's highlight, whose peak is the specular colour as a lit matte surface's is its own.
-  return (r.scattered + s.f0 * pow(max(n_h, 1e-6), specular_and_shininess.w)) * (n_l / pi);
+  return (r.scattered + s.f0 * pow(max(n_h, 1e-6), given.specular_and_shininess.w)) * (n_l / pi);
 #else
   float alpha = min(1.0, s.roughness * s.roughness + spread), glancing = schlick_weight((1.0 + l_v) * per_length);
 #ifdef ANISOTROPY

@@ -1,13 +1,11 @@
 // The one place where a point gets its colour, on every device.
 
-uniform vec4 perspective_and_exposure;
-
 out vec4 result;
 
 #ifdef RADIANCE
 #define EXPOSURE 1.0
 #else
-#define EXPOSURE perspective_and_exposure.y
+#define EXPOSURE given.perspective_and_exposure.y
 #endif
 
 vec3 shade(Surface s) {
@@ -19,7 +17,7 @@ vec3 shade(Surface s) {
 #endif
 #ifdef LIGHTS
   reflected += punctual_light(s, r);
-  without_sheen += (s.albedo - r.transmitted) * ambient_and_light_count.rgb * e.matte;
+  without_sheen += (s.albedo - r.transmitted) * given.ambient_and_light_count.rgb * e.matte;
 #endif
 #if defined(PHONG)
   return keep_through_tone_map((reflected + without_sheen) * EXPOSURE);
@@ -36,7 +34,7 @@ void main() {
   vec4 direction_and_blur = point(normal_attribute);
   color.rgb = environment_radiance(normalize(direction_and_blur.xyz), direction_and_blur.w) * EXPOSURE;
 #elif !defined(UNLIT)
-  Surface s = read_surface(color.rgb, perspective_and_exposure.x > 0.0);
+  Surface s = read_surface(color.rgb, given.perspective_and_exposure.x > 0.0);
 #ifdef PROBE
   result = vec4(s.normal, s.roughness);
   return;
