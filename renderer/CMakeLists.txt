@@ -8,5 +8,6 @@ farframe_component(image USES scene PACKAGES libisal libturbojpeg libwebp libweb
 add_subdirectory(import)
 farframe_component(gl LIBRARIES ${CMAKE_DL_LIBS})
 farframe_component(visibility USES scene PACKAGES libhwy LIBRARIES embree meshoptimizer::meshoptimizer)
+target_link_libraries(farframe_scene PRIVATE PkgConfig::pkg_libhwy)
 farframe_component(draw USES scene image gl visibility)
 farframe_embed(farframe_draw shaders *.glsl)

@@ -1,16 +1,10 @@
 #include "renderer/draw/fragments.h"
 
-#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_AVX3_DL | HWY_SSSE3)
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "renderer/draw/fragments.cpp"
-// clang-format off
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-#include "renderer/scene/wide.h"
-// clang-format on
+#include "renderer/scene/wide_targets.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace farframe::wide::HWY_NAMESPACE {
+namespace farframe::HWY_NAMESPACE {
 
 // What a lane reads in place of an attribute that its mesh lacks.
 constexpr glm::vec4 zeros[3] = {glm::vec4(0), glm::vec4(0), glm::vec4(0)}, ones(1);
@@ -297,36 +291,32 @@ HWY_INLINE void describe_all(Fragments& fragments) {
   }
 }
 
-void describe_seen(Fragments& fragments) {
+void describe_each_seen(Fragments& fragments) {
   describe_all<false>(fragments);
 }
 
-void describe_hits(Fragments& fragments) {
+void describe_each_hit(Fragments& fragments) {
   describe_all<true>(fragments);
 }
 
-}  // namespace farframe::wide::HWY_NAMESPACE
+}  // namespace farframe::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace farframe {
-namespace wide {
+namespace {
 
-HWY_EXPORT(describe_seen);
-HWY_EXPORT(describe_hits);
+HWY_EXPORT(describe_each_seen);
+HWY_EXPORT(describe_each_hit);
 
-void describe(Fragments& fragments, bool are_hits) {
-  (are_hits ? HWY_DYNAMIC_DISPATCH(describe_hits) : HWY_DYNAMIC_DISPATCH(describe_seen))(fragments);
-}
-
-}  // namespace wide
+}  // namespace
 
 void Fragments::describe_seen() {
-  wide::describe(*this, false);
+  HWY_DYNAMIC_DISPATCH(describe_each_seen)(*this);
 }
 
 void Fragments::describe_hits() {
-  wide::describe(*this, true);
+  HWY_DYNAMIC_DISPATCH(describe_each_hit)(*this);
 }
 
 }  // namespace farframe

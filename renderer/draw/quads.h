@@ -16,12 +16,6 @@ struct Split {
   std::array<uint8_t, 16> masks;  // The samples of each set of fragments.
 };
 
-// The bits of `bits` in the lanes that hold.
-inline unsigned collect(IntLanes holds, IntLanes bits = IntLanes{1, 2, 4, 8}) {
-  const IntLanes kept = holds & bits, halves = kept | __builtin_shufflevector(kept, kept, 2, 3, 0, 1);
-  return (halves | __builtin_shufflevector(halves, halves, 1, 0, 3, 2))[0];
-}
-
 // Finds a quad's split by a look-up, since the branches of a search could not be guessed.
 class Splits {
  public:

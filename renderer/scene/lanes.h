@@ -44,6 +44,12 @@ inline Lanes sqrt_lanes(Lanes a) {
   return roots;
 }
 
+// The bits of `bits` in the lanes that hold.
+inline unsigned collect(IntLanes holds, IntLanes bits = IntLanes{1, 2, 4, 8}) {
+  const IntLanes kept = holds & bits, halves = kept | __builtin_shufflevector(kept, kept, 2, 3, 0, 1);
+  return (halves | __builtin_shufflevector(halves, halves, 1, 0, 3, 2))[0];
+}
+
 inline float dot3(Lanes a, Lanes b) {
   const Lanes products = a * b;
   return (products + spread<1>(products) + spread<2>(products))[0];

@@ -10,7 +10,7 @@
 namespace farframe {
 namespace {
 
-void check_ranges(const Mesh& mesh) {
+void check_sizes(const Mesh& mesh) {
   const size_t vertices = mesh.positions.size();
   for (const size_t size :
        {mesh.normals.size(), mesh.uvs[0].size(), mesh.uvs[1].size(), mesh.colors.size(), mesh.tangents.size()}) {
@@ -22,33 +22,39 @@ void check_ranges(const Mesh& mesh) {
     throw Error(ErrorCode::limit_exceeded, "a mesh has {} triangles, lines or points; the limit is {}",
                 mesh.primitive_count(), limits::primitives);
   }
-  parallel_runs(mesh.indices.size(), 1 << 17, [&](size_t begin, size_t end) {
-    uint32_t highest = 0;
-    for (size_t i = begin; i < end; ++i) highest = std::max(highest, mesh.indices[i]);
-    if (highest >= vertices) {
-      throw Error(ErrorCode::invalid_model, "index {} is past the end of a mesh with {} vertices", highest, vertices);
-    }
-  });
 }
 
-// Returns whether every vertex in use is finite.
+[[noreturn]] [[gnu::noinline]] uint32_t refuse_index(const Mesh& mesh, size_t corner) {
+  throw Error(ErrorCode::invalid_model, "index {} is past the end of a mesh with {} vertices", mesh.indices[corner],
+              mesh.positions.size());
+}
+
+// Checks the indices on the way. Returns whether every vertex in use is finite.
 bool measure(Mesh& mesh) {
-  const size_t corners = mesh.corner_count();
+  const size_t corners = mesh.corner_count(), vertices = mesh.positions.size();
+  const glm::vec3* positions = mesh.positions.data();
+  const uint32_t* indices = mesh.indices.empty() ? nullptr : mesh.indices.data();
   mesh.clusters.resize(divide_up(corners, Mesh::cluster_corners));
   std::atomic<bool> finite = true;
   parallel_runs(mesh.clusters.size(), 64, [&](size_t begin, size_t end) {
-    for (size_t cluster = begin; cluster < end; ++cluster) {
-      const size_t last = std::min(corners, (cluster + 1) * Mesh::cluster_corners);
-      Lanes low = Lanes{} + std::numeric_limits<float>::infinity(), high = -low, nan_if_bad{};
-      for (size_t corner = cluster * Mesh::cluster_corners; corner < last; ++corner) {
-        const Lanes point = to_lanes(mesh.position_at(corner));
-        low = min_lanes(low, point);
-        high = max_lanes(high, point);
-        nan_if_bad += point * 0;
+    const auto measure_with = [=, &mesh, &finite](const auto& vertex_at) {
+      for (size_t cluster = begin; cluster < end; ++cluster) {
+        const size_t last = std::min(corners, (cluster + 1) * Mesh::cluster_corners);
+        Lanes low = Lanes{} + std::numeric_limits<float>::infinity(), high = -low;
+        IntLanes any_nan{};
+#pragma GCC unroll 4
+        for (size_t corner = cluster * Mesh::cluster_corners; corner < last; ++corner) {
+          const Lanes point = load<Lanes>(positions + vertex_at(corner));
+          low = min_lanes(low, point);
+          high = max_lanes(high, point);
+          any_nan |= point != point;  // NOLINT(misc-redundant-expression)
+        }
+        const Box<float>& box = mesh.clusters[cluster] = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+        if ((collect(any_nan) & 7) != 0 || !is_finite(box.min) || !is_finite(box.max)) finite = false;
       }
-      mesh.clusters[cluster] = {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
-      if (nan_if_bad[0] + nan_if_bad[1] + nan_if_bad[2] != 0) finite = false;
-    }
+    };
+    if (!indices) return measure_with([](size_t corner) { return corner; });
+    measure_with([=, &mesh](size_t corner) { return indices[corner] < vertices ? indices[corner] : refuse_index(mesh, corner); });
   });
   mesh.bounds = {};
   for (const Box<float>& box : mesh.clusters) mesh.bounds.add(box);
@@ -108,7 +114,7 @@ size_t Mesh::memory_size() const {
 }
 
 MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
-  check_ranges(mesh);
+  check_sizes(mesh);
   drop_unfinished_primitive(mesh);
   if (!measure(mesh)) {
     const size_t before = mesh.primitive_count();
@@ -143,29 +149,6 @@ void set_positions(Mesh& mesh, std::span<const glm::dvec3> positions) {
   parallel_runs(positions.size(), 1 << 16, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) mesh.positions[i] = positions[i] - mesh.origin;
   });
-}
-
-glm::vec3 farthest_vertex(const Mesh& mesh, const glm::vec3& direction) {
-  glm::vec3 farthest = mesh.position_at(0);
-  float record = dot(farthest, direction);
-  const auto search = [&](size_t cluster) {
-    const size_t last = std::min(mesh.corner_count(), (cluster + 1) * Mesh::cluster_corners);
-    for (size_t corner = cluster * Mesh::cluster_corners; corner < last; ++corner) {
-      const glm::vec3& position = mesh.position_at(corner);
-      if (const float reach = dot(position, direction); reach > record) {
-        record = reach;
-        farthest = position;
-      }
-    }
-  };
-  // Starting from the most promising cluster lets most of the others be passed over.
-  const auto reach = [&](const Box<float>& box) { return box.reach(direction); };
-  const size_t best = std::ranges::max_element(mesh.clusters, {}, reach) - mesh.clusters.begin();
-  search(best);
-  for (size_t cluster = 0; cluster < mesh.clusters.size(); ++cluster) {
-    if (cluster != best && reach(mesh.clusters[cluster]) > record) search(cluster);
-  }
-  return farthest;
 }
 
 }  // namespace farframe

@@ -1,5 +1,5 @@
 // Numbers and vectors side by side, one item to a lane, for sources that Highway compiles once for each processor.
-// Include it after hwy/highway.h. Nothing here fuses a multiply with an add, so every width gives the same bits.
+// Include wide_targets.h instead. Nothing here fuses a multiply with an add, so every width gives the same bits.
 #if defined(FARFRAME_WIDE_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef FARFRAME_WIDE_H
 #undef FARFRAME_WIDE_H
@@ -11,7 +11,7 @@
 #include "renderer/scene/lanes.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace farframe::wide::HWY_NAMESPACE {
+namespace farframe::HWY_NAMESPACE {
 
 constexpr size_t width = HWY_TARGET == HWY_AVX2 ? 8 : 4;
 using Floats = float __attribute__((vector_size(4 * width)));
@@ -23,11 +23,33 @@ HWY_INLINE Wide read(const void* address) {
   std::memcpy(&values, address, sizeof values);
   return values;
 }
-HWY_INLINE void write(void* address, Floats values) {
-  std::memcpy(address, &values, sizeof values);
+// Unlike memcpy, these tell the compiler that no pointer or count has changed.
+HWY_INLINE void write(float* address, Floats values) {
+  using Unaligned = float __attribute__((vector_size(4 * width), aligned(4)));
+  *reinterpret_cast<Unaligned*>(address) = values;
+}
+template <std::integral Whole>
+HWY_INLINE void write(Whole* address, Mask values) {
+  using Unaligned = int __attribute__((vector_size(4 * width), aligned(4)));
+  *reinterpret_cast<Unaligned*>(address) = values;
 }
 HWY_INLINE Floats all(float value) {
   return value - Floats{};
+}
+
+// 0, 1, 2 and so on.
+HWY_INLINE Floats counting() {
+  constexpr float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  return read(numbers);
+}
+
+// One for each lane that holds, from the lowest.
+HWY_INLINE unsigned bits(Mask holds) {
+#if HWY_TARGET == HWY_AVX2
+  return _mm256_movemask_ps(__m256(holds));
+#else
+  return collect(holds);
+#endif
 }
 
 // Each gives `b` where `a` is NaN.
@@ -49,6 +71,25 @@ HWY_INLINE Floats sqrt(Floats a) {
   for (size_t i = 0; i < width; ++i) roots[i] = __builtin_sqrtf(a[i]);
   return roots;
 }
+// Toward zero. It is meaningless for a number that no int holds.
+HWY_INLINE Mask whole(Floats a) {
+  return __builtin_convertvector(a, Mask);
+}
+HWY_INLINE Floats floor(Floats a) {
+#if HWY_TARGET == HWY_AVX2
+  return _mm256_floor_ps(a);
+#else
+  const Floats cut = __builtin_convertvector(whole(a), Floats);
+  return abs(a) < 0x1p23f ? (cut > a ? cut - 1 : cut) : a;
+#endif
+}
+HWY_INLINE Floats ceil(Floats a) {
+#if HWY_TARGET == HWY_AVX2
+  return _mm256_ceil_ps(a);
+#else
+  return -floor(-a);
+#endif
+}
 HWY_INLINE Floats finite_or_zero(Floats a) {
   return a * 0 == 0 ? a : Floats{};
 }
@@ -61,6 +102,9 @@ struct Vectors4 {
   Floats w;
 };
 
+HWY_INLINE Vectors all(const glm::vec3& vector) {
+  return {all(vector.x), all(vector.y), all(vector.z)};
+}
 HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) {
   return {a.x + b.x, a.y + b.y, a.z + b.z};
 }
@@ -117,7 +161,7 @@ HWY_INLINE Vectors4 gather(const AddressOf& address_of) {
 #undef FARFRAME_PICK
 }
 
-}  // namespace farframe::wide::HWY_NAMESPACE
+}  // namespace farframe::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

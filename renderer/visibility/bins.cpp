@@ -25,12 +25,11 @@ void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> cluste
   left = list.view.width;
   right = 0;
   bool has_clipped = false;
-  TriangleSource(list, rows, 0).feed(ids, [&](const Triangles& t) {
+  TriangleSource(list, {.rows = rows, .with_shapes = false}).feed(ids, [&](const Triangles& t) {
     entries.resize(std::max(entries.size(), count + t.count));
     // Locals, which stores to the entries can't touch, stay in registers.
     Entry* next = entries.data() + count;
     int lowest = left, highest = right;
-    bool needs_clipping = false;
     for (size_t i = 0, size = t.count; i < size; ++i) {
       const int faces_away = t.state[i] == Triangles::clockwise,
                 is_drawn = faces_away | (t.state[i] == Triangles::counter_clockwise);
@@ -41,12 +40,11 @@ void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> cluste
       next += is_drawn;
       lowest = std::min(lowest, (t.left[i] & -is_drawn) | (INT32_MAX & (is_drawn - 1)));
       highest = std::max(highest, (t.right[i] & -is_drawn) + 1);
-      needs_clipping |= t.state[i] == Triangles::needs_clipping;
     }
     count = next - entries.data();
     left = lowest;
     right = highest;
-    has_clipped |= needs_clipping;
+    has_clipped |= t.any_need_clipping;
   });
   entries.resize(count);
   // The pieces of a clipped triangle come late and repeat its id.

@@ -22,7 +22,8 @@ class BandSearch {
   BandSearch(const DrawList& list, std::span<const float> sample_x, Band& band, float* block_depths,
              std::atomic<size_t>& layer_count)
       : list_(list), band_(band), block_depths_(block_depths), layer_count_(layer_count) {
-    band.stride = sample_x.size();
+    // With an odd number of cache lines to a row, the rows do not all compete for the same few places in the cache.
+    band.stride = (divide_up(sample_x.size(), 16) | 3) * 16;
     target_ = {.samples = list.samples,
                .width = list.view.width,
                .rows = {band.top, band.rows},
@@ -31,10 +32,8 @@ class BandSearch {
                .farthest = kernels::depth_at(list.view, list.view.far),
                .layers = &band.layers};
     for (size_t i = 0; i < kernels::widest_vector; ++i) {
-      const glm::vec2 position = sample_position(static_cast<int>(i % list.samples), list.samples);
-      target_.sample_y[i] = position.y;
-      target_.line_x[i] = position.x;
-      target_.line_y[i] = position.y + static_cast<float>(static_cast<int>(i / list.samples));
+      target_.sample_y[i] = sample_position(static_cast<int>(i % list.samples), list.samples).y;
+      for (int row = 0; row < band.rows; ++row) rows_y_[row][i] = static_cast<float>(band.top + row) + target_.sample_y[i];
     }
   }
 
@@ -53,8 +52,9 @@ class BandSearch {
     widen(left, right);
 
     target_.kind = round.step.kind;
+    target_.rows_y = rows_y_;
     target_.block_depths = round.is_first ? nullptr : block_depths_;
-    TriangleSource source(list_, target_.rows, round.step.slack);
+    TriangleSource source(list_, {target_.rows, round.step.slack});
     for (const Bins& bins : round.tasks) rasterize(source, bins.bin(band_index, false));
     // A closed mesh hides its far side. Checking each such triangle against blocks of depth saves most of their cost,
     // and unlike culling them it is right for open and inside-out meshes too.
@@ -71,7 +71,7 @@ class BandSearch {
   }
 
   // Lets the next band use the same memory while it is still in the processor's cache.
-  void finish() { depths_ = Buffer<float>(); }
+  void finish() { depths_ = Samples<float>(); }
 
  private:
   // Memory is cleared only where triangles reach.
@@ -95,11 +95,10 @@ class BandSearch {
   }
 
   template <class T>
-  void fill(Buffer<T>& values, int left, int right, T value) const {
+  void fill(Samples<T>& values, int left, int right, T value) const {
     if (left >= right) return;
     T* first = values.data() + static_cast<size_t>(left) * list_.samples;
-    const size_t count = (right == list_.view.width ? band_.stride : static_cast<size_t>(right) * list_.samples) -
-                         (first - values.data());
+    const size_t count = (divide_up(right, kernels::widest_vector) * kernels::widest_vector - left) * list_.samples;
     std::fill_n(first, count, value);
     for (int row = 1; row < band_.rows; ++row) std::copy_n(first, count, first + row * band_.stride);
   }
@@ -117,7 +116,8 @@ class BandSearch {
   Band& band_;
   float* block_depths_;
   std::atomic<size_t>& layer_count_;
-  Buffer<float> depths_;
+  Samples<float> depths_;
+  float rows_y_[Band::most_rows][kernels::widest_vector];
   kernels::Target target_{};
 };
 
@@ -137,7 +137,7 @@ std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Clus
 }  // namespace
 
 std::optional<std::vector<Band>> CpuFinder::find(const DrawList& list, Rows rows) {
-  Buffer<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
+  Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
   for (int i = 0; i < std::ssize(sample_x); ++i) {
     const int pixel = i / list.samples;
     sample_x[i] = static_cast<float>(pixel) + sample_position(i % list.samples, list.samples).x;

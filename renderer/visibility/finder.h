@@ -64,6 +64,17 @@ struct Layer {
   uint32_t id;
 };
 
+// A Buffer that starts on a cache line, so that no vector of its samples lies across two.
+template <class T>
+struct LineAllocator : UninitializedAllocator<T> {
+  static constexpr std::align_val_t line{64};
+
+  T* allocate(size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), line)); }
+  void deallocate(T* values, size_t /*count*/) { ::operator delete(values, line); }
+};
+template <class T>
+using Samples = std::vector<T, LineAllocator<T>>;
+
 // What some rows of the picture show.
 struct Band {
   static constexpr int most_rows = 16;
@@ -74,7 +85,7 @@ struct Band {
   int left = 0;
   int right = 0;
   size_t stride = 0;
-  Buffer<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
+  Samples<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
   Buffer<Layer> layers;  // In any order. One triangle may have several in a pixel, for different samples.
 };
 

@@ -15,7 +15,7 @@ struct alignas(64) Triangles {
   static constexpr size_t capacity = 64;
   enum State : int32_t { dropped, counter_clockwise, clockwise, needs_clipping };
 
-  // By corner and axis: first the mesh's own coordinates, then view space.
+  // By corner and axis, in view space.
   float corners[3][3][capacity];
   // In the picture, reordered to run one way.
   float x[3][capacity], y[3][capacity];
@@ -25,6 +25,7 @@ struct alignas(64) Triangles {
   int32_t state[capacity];
   uint32_t id[capacity];
   size_t count;
+  bool any_need_clipping;
 };
 
 // What is being drawn into. Rows are padded to a multiple of the widest vector.
@@ -36,8 +37,7 @@ struct Target {
   size_t stride;
   const float* sample_x;  // For each sample in a row.
   float sample_y[widest_vector];
-  // A line is one sample of every pixel in a row. These are the offsets of the first few, from the top.
-  float line_x[widest_vector], line_y[widest_vector];
+  const float (*rows_y)[widest_vector];  // The same, with each row's own height added.
   float farthest;  // The depth of the far plane.
   float* depths;
   uint32_t* ids;
@@ -47,13 +47,19 @@ struct Target {
 };
 constexpr int block_size = 4;
 
-float depth_at(const View& view, float distance);
+inline float depth_at(const View& view, float distance) {
+  return view.perspective ? 1 / distance : -distance;
+}
 
-// Fills `corners` in view space from `id`.
-void place(const Drawable& drawable, Triangles& triangles);
+struct SetUp {
+  Rows rows;
+  float slack = 0;
+  bool with_shapes = true;  // Without them, triangles can be sorted into bins but not drawn.
+  bool is_clipped = false;  // Their `corners` are filled already.
+};
 
-// Fills the rest from `corners`.
-void set_up(const DrawList& list, Cull cull, Rows rows, float slack, bool is_clipped, Triangles& triangles);
+// Fills in the rest from `id`.
+void set_up(const DrawList& list, const Drawable& drawable, const SetUp& how, Triangles& triangles);
 
 // Draws those whose state is clockwise or counter_clockwise.
 void rasterize(const Triangles& triangles, const Target& target);

@@ -8,7 +8,7 @@ namespace farframe {
 // Turns triangle ids into triangles set up for some rows, clipping those that need it.
 class TriangleSource {
  public:
-  TriangleSource(const DrawList& list, Rows rows, float slack) : list_(list), rows_(rows), slack_(slack) {}
+  TriangleSource(const DrawList& list, const kernels::SetUp& how) : list_(list), how_(how) {}
 
   // The ids are in order. `use` gets a few dozen triangles at a time.
   template <class Use>
@@ -23,10 +23,9 @@ class TriangleSource {
       whole_.count = count;
       std::copy_n(ids.begin(), count, whole_.id);
       ids = ids.subspan(count);
-      kernels::place(*drawable_, whole_);
-      kernels::set_up(list_, drawable_->cull, rows_, slack_, false, whole_);
+      kernels::set_up(list_, *drawable_, how_, whole_);
       use(whole_);
-      for (size_t i = 0; i < count; ++i) {
+      for (size_t i = 0; whole_.any_need_clipping && i < count; ++i) {
         if (whole_.state[i] == kernels::Triangles::needs_clipping) [[unlikely]]
           use(clipped(i));
       }
@@ -39,22 +38,22 @@ class TriangleSource {
     for (int n = 0; n < 9; ++n) triangle[n / 3][n % 3] = whole_.corners[n / 3][n % 3][i];
     const glm::dvec2 reach(kernels::guard_band);
     const ClippedPolygon polygon = clip(triangle, make_frustum(list_.view, -reach, reach));
+    std::memset(pieces_.corners, 0, sizeof pieces_.corners);
     for (pieces_.count = 0; pieces_.count + 2 < polygon.count; ++pieces_.count) {
       const size_t piece = pieces_.count, fan[] = {0, piece + 1, piece + 2};
       for (int n = 0; n < 9; ++n)
         pieces_.corners[n / 3][n % 3][piece] = static_cast<float>(polygon.corners[fan[n / 3]][n % 3]);
       pieces_.id[piece] = whole_.id[i];
     }
-    kernels::set_up(list_, drawable_->cull, rows_, slack_, true, pieces_);
+    kernels::set_up(list_, *drawable_, {how_.rows, how_.slack, how_.with_shapes, true}, pieces_);
     return pieces_;
   }
 
   const DrawList& list_;
-  Rows rows_;
-  float slack_;
+  kernels::SetUp how_;
   const Drawable* drawable_ = nullptr;
   size_t end_id_ = 0;
-  kernels::Triangles whole_{}, pieces_{};
+  kernels::Triangles whole_, pieces_;
 };
 
 }  // namespace farframe
