@@ -151,10 +151,12 @@ class Describer {
       weights_[1] = min(max(dot(to_weights_[1], offset), Floats{}), all(1));
     }
     if (corners_.any_smooth) {
-      const Vectors a = corner_normal(0), b = corner_normal(1), c = corner_normal(2);
-      side_ *= sign(dot(a + b + c, facing_));
-      normal_ = unit(a + (b - a) * weights_[0] + (c - a) * weights_[1], facing_);
-      if (is_traced) height = bulge(a, b, c);
+      // They are blended before they are turned, which takes two turns and not three.
+      const Vectors a = own_normal(0), b = own_normal(1), c = own_normal(2);
+      const Matrices& turn = sources_.normal_matrix;
+      side_ *= dot(turn * (a + b + c), facing_) < 0 ? all(-1) : all(1);
+      normal_ = unit(turn * (a + (b - a) * weights_[0] + (c - a) * weights_[1]), facing_);
+      if (is_traced) height = bulge(unit(turn * a, facing_), unit(turn * b, facing_), unit(turn * c, facing_));
     }
     normal_ = normal_ * side_;
     output(position_attribute, position, height);
@@ -165,8 +167,12 @@ class Describer {
     }
   }
 
-  HWY_INLINE Vectors corner_normal(size_t corner) const {
-    return unit(sources_.normal_matrix * at_corner(corners_.normals[corner]), facing_);
+  // Most are of unit length already. One that has no direction leaves its corner to the others.
+  HWY_INLINE Vectors own_normal(size_t corner) const {
+    const Vectors normal = at_corner(corners_.normals[corner]);
+    const Floats squared = dot(normal, normal);
+    const Mask is_ready = (abs(squared - 1) < 0.01f) | (squared == 0);
+    return bits(~is_ready) == 0 ? normal : choose(is_ready, normal, unit(normal, Vectors{}));
   }
 
   // Rays that left from the flat triangle would be shadowed by its neighbours, in steps (Hanika, "Hacking the Shadow

@@ -51,6 +51,15 @@ constexpr std::string_view slot_names[texture_slot_count] = {"COLOR",
 // As the shaders declare them.
 enum TextureUnit { sharp_environment_unit = 1, blurred_environment_unit = 2, first_map_unit = 3 };
 
+// Like most untextured models: no metal, and the usual colourless polish. That takes a quarter off the shader.
+bool is_plain(const Look& look) {
+  const Material &material = look.material;
+  static const Material usual;
+  return material.shading == Shading::pbr && !look.uses_uvs[0] && !look.uses_uvs[1] && material.metallic == 0 &&
+         material.ior == usual.ior && material.specular_tint == usual.specular_tint &&
+         material.specular_strength == usual.specular_strength;
+}
+
 std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput output) {
   std::string lines = fmt::format("#define COLUMNS {}\n#define PAGE_SIZE {}\n", page_columns, page_size);
   const auto define = [&](bool holds, std::string_view name) {
@@ -68,6 +77,7 @@ std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput 
   define(is_unlit, "UNLIT");
   define(material.shading == Shading::phong, "PHONG");
   define(material.shading == Shading::specular_glossiness, "SPECULAR_GLOSSINESS");
+  define(is_plain(look), "PLAIN");
   define(is_shown && material.alpha_mode == AlphaMode::automatic, "BLEND");
   define(is_shown && material.alpha_mode == AlphaMode::mask, "MASK");
   define(look.has_point_colors, "POINT_COLORS");

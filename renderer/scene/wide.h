@@ -7,6 +7,9 @@
 #define FARFRAME_WIDE_H
 #endif
 
+#include <algorithm>
+#include <concepts>
+
 #include "renderer/scene/bytes.h"
 #include "renderer/scene/lanes.h"
 
@@ -58,6 +61,17 @@ HWY_INLINE Floats min(Floats a, Floats b) {
 }
 HWY_INLINE Floats max(Floats a, Floats b) {
   return a > b ? a : b;
+}
+HWY_INLINE Mask min(Mask a, Mask b) {
+  return a < b ? a : b;
+}
+HWY_INLINE Mask max(Mask a, Mask b) {
+  return a > b ? a : b;
+}
+HWY_INLINE int lowest(Mask values) {
+  int least = values[0];
+  for (size_t i = 1; i < width; ++i) least = std::min(least, values[i]);
+  return least;
 }
 HWY_INLINE Floats abs(Floats a) {
   return Floats(Mask(a) & INT32_MAX);
@@ -135,6 +149,14 @@ struct Matrices {
 };
 HWY_INLINE Vectors operator*(const Matrices& m, const Vectors& a) {
   return m.x * a.x + m.y * a.y + m.z * a.z;
+}
+
+HWY_INLINE Floats look_up(const float* table, Mask indices) {
+#if HWY_TARGET == HWY_AVX2
+  return _mm256_i32gather_ps(table, __m256i(indices), sizeof(float));
+#else
+  return Floats{table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
+#endif
 }
 
 // Reads four floats from each address_of(lane). A Buffer has room after its end for that.

@@ -96,6 +96,9 @@ void read_specular(inout Surface s) {
   s.f0 *= texel.rgb;
   s.roughness = 1.0 - (1.0 - s.roughness) * texel.a;
 #endif
+#elif defined(PLAIN)
+  s.f0 = vec3(0.04);
+  s.f90 = 1.0;
 #else
   s.f0 = given.f0_and_strength.rgb;
   s.f90 = given.f0_and_strength.w;
@@ -162,7 +165,11 @@ Surface read_surface(vec3 albedo, bool perspective) {
 #endif
   s.albedo = albedo;
   s.emissive = given.emissive_and_cutoff.rgb;
+#ifdef PLAIN
+  s.metallic = 0.0;
+#else
   s.metallic = given.factors.x;
+#endif
   s.roughness = given.factors.y;
   s.transmission = given.factors.z;
   s.occlusion = 1.0;

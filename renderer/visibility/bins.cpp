@@ -5,70 +5,84 @@
 #include "renderer/scene/parallel.h"
 #include "renderer/visibility/triangle_source.h"
 
-namespace farframe {
+#define HWY_TARGET_INCLUDE "renderer/visibility/bins.cpp"
+#include "renderer/scene/wide_targets.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace farframe::HWY_NAMESPACE {
 
 using kernels::Triangles;
 
-void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> clusters) {
-  struct Entry {
-    uint32_t id;
-    uint16_t first_bin, last_bin;
-  };
-  Buffer<uint32_t> ids;
-  ids.reserve(clusters.size() * Mesh::cluster_corners / 3);
-  for (const Cluster& cluster : clusters) {
-    ids.resize(ids.size() + cluster.size);
-    std::iota(ids.end() - cluster.size, ids.end(), cluster.first_id);
+// Neighbours in a mesh mostly share a few bands, so all of them are tested against each band in turn.
+HWY_FLATTEN void add_entries(const Triangles& t, Rows rows, Buffer<Bins::Entry>& entries, int& left, int& right) {
+  static_assert(Triangles::capacity == 64);
+  uint64_t sides[2] = {};
+  Mask lefts = Mask{} + left, rights = Mask{} + right, tops = Mask{} + INT32_MAX, bottoms{};
+  for (size_t i = 0; i < t.count; i += width) {
+    const Mask state = read<Mask>(t.state + i) & (counting() < static_cast<float>(t.count - i));
+    const Mask faces_away = state == int{Triangles::clockwise}, faces = state == int{Triangles::counter_clockwise};
+    sides[0] |= uint64_t{bits(faces)} << i;
+    sides[1] |= uint64_t{bits(faces_away)} << i;
+    const Mask is_drawn = faces | faces_away;
+    lefts = min(lefts, is_drawn ? read<Mask>(t.left + i) : lefts);
+    tops = min(tops, is_drawn ? read<Mask>(t.top + i) : tops);
+    rights = max(rights, is_drawn & (read<Mask>(t.right + i) + 1));
+    bottoms = max(bottoms, is_drawn & read<Mask>(t.bottom + i));
   }
-  Buffer<Entry> entries(ids.size());
-  size_t count = 0;
-  left = list.view.width;
-  right = 0;
-  bool has_clipped = false;
-  TriangleSource(list, {.rows = rows, .with_shapes = false}).feed(ids, [&](const Triangles& t) {
-    entries.resize(std::max(entries.size(), count + t.count));
-    // Locals, which stores to the entries can't touch, stay in registers.
-    Entry* next = entries.data() + count;
-    int lowest = left, highest = right;
-    for (size_t i = 0, size = t.count; i < size; ++i) {
-      const int faces_away = t.state[i] == Triangles::clockwise,
-                is_drawn = faces_away | (t.state[i] == Triangles::counter_clockwise);
-      const auto bin = [&](unsigned row) {
-        return static_cast<uint16_t>((row - rows.top) / Band::most_rows * 2 + faces_away);
-      };
-      *next = {t.id[i], bin(t.top[i]), bin(t.bottom[i])};
-      next += is_drawn;
-      lowest = std::min(lowest, (t.left[i] & -is_drawn) | (INT32_MAX & (is_drawn - 1)));
-      highest = std::max(highest, (t.right[i] & -is_drawn) + 1);
+  if ((sides[0] | sides[1]) == 0) return;
+  left = lowest(lefts);
+  right = -lowest(-rights);
+  const int last = (-lowest(-bottoms) - rows.top) / Band::most_rows;
+  for (int band = (lowest(tops) - rows.top) / Band::most_rows; band <= last; ++band) {
+    const int top = rows.top + band * Band::most_rows;
+    uint64_t outside = 0;
+    for (size_t i = 0; i < t.count; i += width)
+      outside |= uint64_t{bits((read<Mask>(t.top + i) > top + Band::most_rows - 1) | (read<Mask>(t.bottom + i) < top))} << i;
+    for (uint32_t side = 0; side < 2; ++side) {
+      const uint64_t members = sides[side] & ~outside;
+      if (members == 0) continue;
+      // The pieces of a clipped triangle all have its id, which goes into a band once.
+      entries.push_back({t.are_pieces ? 1 : members, t.id[0], 2 * band + side});
+      if (t.are_pieces) break;
     }
-    count = next - entries.data();
-    left = lowest;
-    right = highest;
-    has_clipped |= t.any_need_clipping;
-  });
-  entries.resize(count);
-  // The pieces of a clipped triangle come late and repeat its id.
-  if (has_clipped) {
-    std::ranges::sort(entries, {}, &Entry::id);
-    size_t kept = 0;
-    for (const Entry& entry : entries) {
-      if (kept == 0 || entries[kept - 1].id != entry.id) entries[kept++] = entry;
-      Entry& merged = entries[kept - 1];
-      merged.first_bin = std::min(merged.first_bin, entry.first_bin);
-      merged.last_bin = (std::max(merged.last_bin, entry.last_bin) & ~1) | (merged.first_bin & 1);
-    }
-    entries.resize(kept);
-  }
-
-  ends_.assign(2 * divide_up(rows.count, Band::most_rows) + 1, 0);
-  for (const Entry& entry : entries) {
-    for (size_t bin = entry.first_bin; bin <= entry.last_bin; bin += 2) ++ends_[bin + 1];
-  }
-  std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
-  ids_.resize(ends_.back());
-  for (const Entry& entry : entries) {
-    for (size_t bin = entry.first_bin; bin <= entry.last_bin; bin += 2) ids_[ends_[bin]++] = entry.id;
   }
 }
 
+// Compiled here for the sake of the instructions that count bits.
+void sort_entries(std::span<const Bins::Entry> entries, std::vector<uint32_t>& ends, Buffer<uint32_t>& ids) {
+  for (const Bins::Entry& entry : entries) ends[entry.bin + 1] += std::popcount(entry.members);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  ids.resize(ends.back());
+  for (auto [members, first_id, bin] : entries) {
+    uint32_t* next = ids.data() + ends[bin];
+    ends[bin] += std::popcount(members);
+    for (; members != 0; members &= members - 1) *next++ = first_id + std::countr_zero(members);
+  }
+}
+
+}  // namespace farframe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace farframe {
+
+HWY_EXPORT(add_entries);
+HWY_EXPORT(sort_entries);
+
+void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> clusters) {
+  Buffer<Entry> entries;
+  entries.reserve(16 * clusters.size());
+  left = list.view.width;
+  right = 0;
+  TriangleSource source(list, {.rows = rows, .with_shapes = false});
+  for (const Cluster& cluster : clusters) {
+    source.feed_run(list.drawables[cluster.drawable], cluster.first_id, cluster.size, [&](const kernels::Triangles& triangles) {
+      HWY_DYNAMIC_DISPATCH(add_entries)(triangles, rows, entries, left, right);
+    });
+  }
+  ends_.assign(2 * divide_up(rows.count, Band::most_rows) + 1, 0);
+  HWY_DYNAMIC_DISPATCH(sort_entries)(entries, ends_, ids_);
+}
+
 }  // namespace farframe
+#endif

@@ -7,6 +7,12 @@ namespace farframe {
 // Some thousands of triangles, sorted into two bins for each band: those that face the camera, and the rest.
 class Bins {
  public:
+  // Which of 64 triangles in a row go into a bin.
+  struct Entry {
+    uint64_t members;
+    uint32_t first_id, bin;
+  };
+
   // The clusters are in order of id.
   void fill(const DrawList& list, Rows rows, std::span<const Cluster> clusters);
 

@@ -26,6 +26,7 @@ struct alignas(64) Triangles {
   uint32_t id[capacity];
   size_t count;
   bool any_need_clipping;
+  bool are_pieces = false;  // Of one clipped triangle. Their `corners` are filled already.
 };
 
 // What is being drawn into. Rows are padded to a multiple of the widest vector.
@@ -55,7 +56,6 @@ struct SetUp {
   Rows rows;
   float slack = 0;
   bool with_shapes = true;  // Without them, triangles can be sorted into bins but not drawn.
-  bool is_clipped = false;  // Their `corners` are filled already.
 };
 
 // Fills in the rest from `id`.

@@ -9,17 +9,17 @@ namespace farframe::HWY_NAMESPACE {
 using kernels::block_size, kernels::Target, kernels::Triangles;
 
 // One vector of samples that a triangle may cover: its number, the row in the band, and which vector of the row.
-constexpr uint32_t row_step = Triangles::capacity, vector_step = row_step * Band::most_rows;
+constexpr int row_step = Triangles::capacity, vector_step = row_step * Band::most_rows;
 
 // The visits that cover each size of small box, by its rows and then its vectors.
-constexpr size_t most_in_box = 12, box_room = 16;
+constexpr int most_in_box = 12, box_room = 16;
 using BoxVisits = std::array<uint32_t, box_room>;
 constexpr auto box_visits = [] {
-  std::array<std::array<BoxVisits, most_in_box + 1>, most_in_box + 1> visits{};
+  std::array<BoxVisits, (most_in_box + 1) * (most_in_box + 1)> visits{};
   for (uint32_t rows = 1; rows <= most_in_box; ++rows) {
     for (uint32_t vectors = 1; rows * vectors <= most_in_box; ++vectors) {
       for (uint32_t i = 0; i < rows * vectors; ++i)
-        visits[rows][vectors][i] = i / vectors * row_step + i % vectors * vector_step;
+        visits[rows * (most_in_box + 1) + vectors][i] = i / vectors * row_step + i % vectors * vector_step;
     }
   }
   return visits;
@@ -61,21 +61,63 @@ struct RowSpans {
   unsigned hits = 0;
 };
 
-HWY_INLINE bool is_hidden(const Triangles& t, size_t i, const Target& target) {
-  const size_t columns = target.width / block_size + 1;
-  const unsigned first_row = static_cast<unsigned>(t.top[i] - target.rows.top) / block_size,
-                 last_row = static_cast<unsigned>(t.bottom[i] - target.rows.top) / block_size;
-  const unsigned first = static_cast<unsigned>(t.left[i]) / block_size,
-                 last = static_cast<unsigned>(t.right[i]) / block_size;
-  const float *top = target.block_depths + first_row * columns, *bottom = target.block_depths + last_row * columns;
-  // The four corners are all of a small triangle's blocks, and cost no branch.
-  const bool is_behind = t.nearest[i] < std::min(std::min(top[first], top[last]), std::min(bottom[first], bottom[last]));
-  if (((last - first) | (last_row - first_row)) <= 1 || !is_behind) return is_behind;
-  for (const float* row = top; row <= bottom; row += columns) {
-    if (t.nearest[i] >= *std::min_element(row + first, row + last + 1)) return false;
+// The blocks that triangles reach, as columns and as offsets of rows.
+template <class Whole>
+struct Blocks {
+  Whole left, right, top, bottom;
+};
+
+HWY_INLINE bool is_behind_all(const Blocks<int>& blocks, float nearest, const Target& target) {
+  const int columns = target.width / block_size + 1;
+  for (int row = blocks.top; row <= blocks.bottom; row += columns) {
+    const float* depths = target.block_depths + row;
+    bool is_behind = true;
+    for (int column = blocks.left; column <= blocks.right; ++column) is_behind &= nearest < depths[column];
+    if (!is_behind) return false;
   }
   return true;
 }
+
+// Where each triangle's visits start, and how many cover its box.
+struct Boxes {
+  // Returns a bit for each triangle that is to be drawn.
+  HWY_INLINE uint64_t fill(const Triangles& t, const Target& target) {
+    static_assert(block_size == 4);
+    const int columns = target.width / block_size + 1, shift = std::countr_zero(width / target.samples);
+    uint64_t drawn = 0;
+    for (size_t i = 0; i < t.count; i += width) {
+      const Mask state = read<Mask>(t.state + i) & (counting() < static_cast<float>(t.count - i));
+      const Mask is_drawn = (state == int{Triangles::clockwise}) | (state == int{Triangles::counter_clockwise});
+      const Mask left = read<Mask>(t.left + i) & is_drawn, right = read<Mask>(t.right + i) & is_drawn;
+      const Mask top = (read<Mask>(t.top + i) & is_drawn) - (target.rows.top & is_drawn),
+                 bottom = (read<Mask>(t.bottom + i) & is_drawn) - (target.rows.top & is_drawn);
+      const Mask rows = bottom - top + 1, vectors = (right >> shift) - (left >> shift) + 1;
+      write(corners + i, whole(counting()) + static_cast<int>(i) + top * row_step + (left >> shift) * vector_step);
+      write(shapes + i, rows * (most_in_box + 1) + vectors);
+      write(sizes + i, rows * vectors);
+      unsigned kept = bits(is_drawn);
+      if (const float* depths = target.block_depths) {
+        const Blocks<Mask> blocks{left >> 2, right >> 2, (top >> 2) * columns, (bottom >> 2) * columns};
+        const Floats farthest =
+            min(min(look_up(depths, blocks.top + blocks.left), look_up(depths, blocks.top + blocks.right)),
+                min(look_up(depths, blocks.bottom + blocks.left), look_up(depths, blocks.bottom + blocks.right)));
+        const unsigned behind = kept & bits(read(t.nearest + i) < farthest);
+        kept &= ~behind;
+        // The four corners are all of a small triangle's blocks.
+        const Mask is_large = (blocks.right - blocks.left > 1) | (blocks.bottom - blocks.top > columns);
+        for (unsigned doubtful = behind & bits(is_large); doubtful != 0; doubtful &= doubtful - 1) {
+          const int n = std::countr_zero(doubtful);
+          const Blocks<int> own{blocks.left[n], blocks.right[n], blocks.top[n], blocks.bottom[n]};
+          kept |= unsigned{!is_behind_all(own, t.nearest[i + n], target)} << n;
+        }
+      }
+      drawn |= uint64_t{kept} << i;
+    }
+    return drawn;
+  }
+
+  int32_t corners[Triangles::capacity], shapes[Triangles::capacity], sizes[Triangles::capacity];
+};
 
 HWY_INLINE void add_layers(const Target& target, size_t row, size_t first_sample, unsigned covered, uint32_t id) {
   const unsigned pixel_bits = (1u << target.samples) - 1;
@@ -114,39 +156,38 @@ HWY_INLINE void draw_vector(const Triangles& __restrict t, size_t i, const Targe
 template <Step::Kind kind>
 HWY_FLATTEN void rasterize_as(const Triangles& __restrict t, const Target& shared_target) {
   const Target target = shared_target;
-  uint8_t drawn[Triangles::capacity];
-  size_t drawn_count = 0;
-  for (size_t i = 0; i < t.count; ++i) {
-    drawn[drawn_count] = static_cast<uint8_t>(i);
-    if (t.state[i] == Triangles::clockwise || t.state[i] == Triangles::counter_clockwise)
-      drawn_count += !target.block_depths || !is_hidden(t, i, target);
-  }
-
+  Boxes boxes;
   uint32_t visits[Triangles::capacity * 2 * Band::most_rows + box_room];
   uint32_t* next = visits;
-  const auto vector_at = [samples = static_cast<uint32_t>(target.samples)](uint32_t x) -> uint32_t {
-    return x * samples / width;
-  };
-  for (const uint32_t i : std::span(drawn, drawn_count)) {
-    const uint32_t top = t.top[i] - target.rows.top, rows = t.bottom[i] - t.top[i] + 1;
-    const uint32_t first = vector_at(t.left[i]), vectors = vector_at(t.right[i]) - first + 1;
-    if (rows * vectors <= most_in_box) {
-      const auto corner = static_cast<int>(i + top * row_step + first * vector_step);
-      for (size_t n = 0; n < box_room; n += width) write(next + n, read<Mask>(&box_visits[rows][vectors][n]) + corner);
-      next += size_t{rows} * vectors;
+  uint64_t large = 0;
+  for (uint64_t drawn = boxes.fill(t, target); drawn != 0; drawn &= drawn - 1) {
+    const size_t i = std::countr_zero(drawn);
+    if (boxes.sizes[i] > most_in_box) {
+      large |= uint64_t{1} << i;
       continue;
     }
+    for (size_t n = 0; n < box_room; n += width) write(next + n, read<Mask>(&box_visits[boxes.shapes[i]][n]) + boxes.corners[i]);
+    next += boxes.sizes[i];
+  }
+  const int shift = std::countr_zero(width / target.samples);
+  for (; large != 0; large &= large - 1) {
+    const uint32_t i = std::countr_zero(large), top = t.top[i] - target.rows.top;
     for (RowSpans spans(t, i, target); spans.hits != 0; spans.hits &= spans.hits - 1) {
       const uint32_t row = std::countr_zero(spans.hits);
-      const uint32_t from = vector_at(spans.lefts[row]), to = vector_at(spans.rights[row]);
+      const uint32_t from = spans.lefts[row] >> shift, to = spans.rights[row] >> shift;
       next[0] = i + (top + row) * row_step + from * vector_step;
       next[1] = next[0] + vector_step;
       next += 1 + (to > from);
       for (size_t vector = from + 2; vector <= to; ++vector) draw_vector<kind>(t, i, target, top + row, vector * width);
     }
   }
-  for (const uint32_t visit : std::span(visits, next))
+  // Each is read a turn early, since many servers make a read wait until the address of every earlier write is known.
+  *next = 0;
+  uint32_t following = visits[0];
+  for (const uint32_t* at = visits; at != next;) {
+    const uint32_t visit = std::exchange(following, *++at);
     draw_vector<kind>(t, visit % row_step, target, visit % vector_step / row_step, visit / vector_step * width);
+  }
 }
 
 void rasterize_triangles(const Triangles& triangles, const Target& target) {

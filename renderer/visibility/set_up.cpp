@@ -52,12 +52,12 @@ HWY_INLINE Projected project(const View& view, const float (&corner)[3][Triangle
 HWY_INLINE Mask store_range(Floats low, Floats high, int samples, float phase, int first, int last, int32_t* from,
                             int32_t* to) {
   const auto count = static_cast<float>(samples);
-  const Floats lowest = max(ceil((low - (phase + 1e-3f)) * count), all(static_cast<float>(first * samples)));
-  const Floats highest =
+  const Floats least = max(ceil((low - (phase + 1e-3f)) * count), all(static_cast<float>(first * samples)));
+  const Floats most =
       min(floor((high - (phase - 1e-3f)) * count), all(static_cast<float>((last + 1) * samples - 1)));
-  write(from, whole(lowest * (1 / count)));
-  write(to, whole(highest * (1 / count)));
-  return lowest <= highest;
+  write(from, whole(least * (1 / count)));
+  write(to, whole(most * (1 / count)));
+  return least <= most;
 }
 
 // The part of a triangle that lies between two heights.
@@ -95,7 +95,7 @@ HWY_INLINE void store_shape(const Projected& a, const Projected& b, const Projec
 
 HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable, const kernels::SetUp& given, Triangles& t) {
   const kernels::SetUp how = given;
-  if (!how.is_clipped) place_triangles(drawable, t);
+  if (!t.are_pieces) place_triangles(drawable, t);
   const View view = list.view;
   const int samples = list.samples, last_row = how.rows.top + how.rows.count - 1;
   const glm::vec2 phase(sample_position(samples / 2, samples).x, sample_position(0, samples).y);
@@ -131,7 +131,7 @@ HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable
                           store_range(top, bottom, samples, phase.y, how.rows.top, last_row, t.top + i, t.bottom + i) &
                           (abs(area) > 0);
     Mask state = is_drawn & (area > 0 ? if_positive : if_negative);
-    if (!how.is_clipped) {
+    if (!t.are_pieces) {
       const Mask crosses = (min(a.distance, min(b.distance, c.distance)) < view.near) | (reach > kernels::guard_band);
       const Mask is_ahead = max(a.distance, max(b.distance, c.distance)) >= view.near;
       any_crosses |= crosses;

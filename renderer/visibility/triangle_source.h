@@ -8,9 +8,9 @@ namespace farframe {
 // Turns triangle ids into triangles set up for some rows, clipping those that need it.
 class TriangleSource {
  public:
-  TriangleSource(const DrawList& list, const kernels::SetUp& how) : list_(list), how_(how) {}
+  TriangleSource(const DrawList& list, const kernels::SetUp& how) : list_(list), how_(how) { pieces_.are_pieces = true; }
 
-  // The ids are in order. `use` gets a few dozen triangles at a time.
+  // The ids are in order of drawable. `use` gets a few dozen triangles at a time.
   template <class Use>
   void feed(std::span<const uint32_t> ids, const Use& use) {
     while (!ids.empty()) {
@@ -23,16 +23,32 @@ class TriangleSource {
       whole_.count = count;
       std::copy_n(ids.begin(), count, whole_.id);
       ids = ids.subspan(count);
-      kernels::set_up(list_, *drawable_, how_, whole_);
-      use(whole_);
-      for (size_t i = 0; whole_.any_need_clipping && i < count; ++i) {
-        if (whole_.state[i] == kernels::Triangles::needs_clipping) [[unlikely]]
-          use(clipped(i));
-      }
+      hand_over(use);
+    }
+  }
+
+  // For ids that follow one another.
+  template <class Use>
+  void feed_run(const Drawable& drawable, uint32_t first, size_t count, const Use& use) {
+    drawable_ = &drawable;
+    end_id_ = 0;
+    for (size_t done = 0; done < count; done += whole_.count) {
+      whole_.count = std::min(count - done, kernels::Triangles::capacity);
+      for (uint32_t i = 0; i < kernels::Triangles::capacity; ++i) whole_.id[i] = first + static_cast<uint32_t>(done) + i;
+      hand_over(use);
     }
   }
 
  private:
+  template <class Use>
+  void hand_over(const Use& use) {
+    kernels::set_up(list_, *drawable_, how_, whole_);
+    use(whole_);
+    for (size_t i = 0; whole_.any_need_clipping && i < whole_.count; ++i) {
+      if (whole_.state[i] == kernels::Triangles::needs_clipping) use(clipped(i));
+    }
+  }
+
   const kernels::Triangles& clipped(size_t i) {
     std::array<glm::vec3, 3> triangle;
     for (int n = 0; n < 9; ++n) triangle[n / 3][n % 3] = whole_.corners[n / 3][n % 3][i];
@@ -45,7 +61,7 @@ class TriangleSource {
         pieces_.corners[n / 3][n % 3][piece] = static_cast<float>(polygon.corners[fan[n / 3]][n % 3]);
       pieces_.id[piece] = whole_.id[i];
     }
-    kernels::set_up(list_, *drawable_, {how_.rows, how_.slack, how_.with_shapes, true}, pieces_);
+    kernels::set_up(list_, *drawable_, how_, pieces_);
     return pieces_;
   }
 
