@@ -26,12 +26,15 @@ Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
 }
 
 void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
+  for (const Cell& cell : band.cells) {
+    const auto color = [&](size_t i) { return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]}))); };
+    fill_cell(cell, {color(0), color(1), color(2), color(3)}, width, pixels);
+  }
   for (const Share& share : band.solids) {
     const Pixel color = encode(tables, to_lanes(band.points.shaded(share.point)));
-    for (unsigned mask = share.mask; mask != 0; mask &= mask - 1) {
-      const size_t place = std::countr_zero(mask);
-      pixels[share.pixel + place % 2 + place / 2 * width] = color;
-    }
+    // A pixel that is left out writes one of the others again, which costs less than a branch.
+    const size_t places[] = {0, 1, width, width + 1}, any = places[std::countr_zero(share.mask)];
+    for (size_t i = 0; i < 4; ++i) pixels[share.pixel + ((share.mask >> i & 1) != 0 ? places[i] : any)] = color;
   }
 }
 

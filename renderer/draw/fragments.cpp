@@ -7,7 +7,8 @@ HWY_BEFORE_NAMESPACE();
 namespace farframe::HWY_NAMESPACE {
 
 // What a lane reads in place of an attribute that its mesh lacks.
-constexpr glm::vec4 zeros[3] = {glm::vec4(0), glm::vec4(0), glm::vec4(0)}, ones(1);
+constexpr glm::vec3 no_normals[4] = {glm::vec3(0), glm::vec3(0), glm::vec3(0), glm::vec3(0)};
+constexpr glm::vec4 zeros(0), ones(1);
 
 // Where each fragment's corners are kept.
 struct Corners {
@@ -25,11 +26,11 @@ HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corn
   for (size_t i = 0; i < count;) {
     const uint32_t drawable = table.drawable_of(fragments.ids[i]);
     const FacetSource from = table[drawable];
+    any_smooth |= from.normals || from.creased;
     fragments.any_paint |= from.has_paint;
     do {
       const uint32_t triangle = fragments.ids[i] - from.first_id;
-      const glm::vec3* made = from.creased ? from.creased->find(triangle) : nullptr;
-      any_smooth |= made || from.normals;
+      const glm::vec3* made = from.creased ? from.creased->find(triangle) : no_normals;
       fragments.drawables[i] = drawable;
       HWY_UNROLL(3)
       for (uint32_t corner = 0; corner < 3; ++corner) {
@@ -37,7 +38,7 @@ HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corn
         corners.vertices[corner][i] = vertex;
         corners.positions[corner][i] = from.positions + vertex;
         corners.normals[corner][i] =
-            from.normals ? from.normals + vertex : (made ? made : reinterpret_cast<const glm::vec3*>(zeros)) + corner;
+            from.normals ? from.normals + vertex : made + corner;
       }
       __builtin_prefetch(corners.positions[0][i]);
       __builtin_prefetch(corners.normals[0][i]);
@@ -218,7 +219,7 @@ class Describer {
 
   void paint_uvs(int set, const Vectors& slide, Floats step_x, Floats step_y) const {
     Vectors4 at[3];
-    at_corners([set](const FacetSource& from) { return &from.drawable->mesh->uvs[set]; }, zeros[0], at);
+    at_corners([set](const FacetSource& from) { return &from.drawable->mesh->uvs[set]; }, zeros, at);
     const Floats u[] = {at[1].xyz.x - at[0].xyz.x, at[2].xyz.x - at[0].xyz.x},
                  v[] = {at[1].xyz.y - at[0].xyz.y, at[2].xyz.y - at[0].xyz.y};
     Floats right[2], down[2];
@@ -242,7 +243,7 @@ class Describer {
     const auto list_of = [](const FacetSource& from) {
       return from.surface->made_tangents ? from.surface->made_tangents : &from.drawable->mesh->tangents;
     };
-    const auto [listed, listed_hand] = blend(list_of, zeros[0]);
+    const auto [listed, listed_hand] = blend(list_of, zeros);
     Mask is_given, is_wanted;
     for (size_t lane = 0; lane < width; ++lane) {
       is_given[lane] = -!sources_.of[lane]->surface->made_tangents;

@@ -14,8 +14,6 @@ struct alignas(64) Fragments {
 
   explicit Fragments(const FacetTable& facets) : table(facets) {}
 
-  bool is_full() const { return count == capacity; }
-
   // Where the camera sees the triangle, at a place in the picture.
   void add_seen(uint32_t id, float x, float y) {
     ids[count] = id;
@@ -60,44 +58,49 @@ struct alignas(64) Fragments {
   const FacetTable& table;
 };
 
-// Calls use(pixel, fragments, index) for each pixel that shows a triangle, in a band with one sample to a pixel.
+// Takes places that the camera sees, each with a tag. A batch at a time, it calls use(tag, fragments, index).
 template <class Use>
-void describe_pixels(const FacetTable& table, const Band& band, const Use& use) {
-  Fragments fragments(table);
-  std::array<uint32_t, Fragments::capacity> pixels;
-  const auto flush = [&] {
-    fragments.describe_seen();
-    for (size_t i = 0; i < fragments.count; ++i) use(pixels[i], fragments, i);
-    fragments.count = 0;
-  };
-  const uint32_t width = table.frame().list.view.width;
-  for (int row = 0; row < band.rows; ++row) {
-    for (int x = band.left; x < band.right; ++x) {
-      const uint32_t id = band.ids[row * band.stride + x];
-      if (id == 0) continue;
-      pixels[fragments.count] = row * width + x;
-      fragments.add_seen(id, static_cast<float>(x) + 0.5f, static_cast<float>(band.top + row) + 0.5f);
-      if (fragments.is_full()) flush();
-    }
-  }
-  flush();
-}
+class FragmentQueue {
+ public:
+  FragmentQueue(const FacetTable& table, Use use) : fragments_(table), use_(std::move(use)) {}
 
-// Calls use(layer, fragments, index) for each layer, at place_of(layer) within its pixel.
-template <class PlaceOf, class Use>
-void describe_layers(const FacetTable& table, const Band& band, std::span<const Layer> layers, const PlaceOf& place_of,
-                     const Use& use) {
-  Fragments fragments(table);
-  const uint32_t width = table.frame().list.view.width;
-  for (; !layers.empty(); layers = layers.subspan(std::exchange(fragments.count, 0))) {
-    for (const Layer& layer : layers.first(std::min(layers.size(), Fragments::capacity))) {
-      const uint32_t row = layer.pixel / width;
-      const glm::vec2 place = glm::vec2(layer.pixel % width, band.top + row) + place_of(layer);
-      fragments.add_seen(layer.id, place.x, place.y);
-    }
-    fragments.describe_seen();
-    for (size_t i = 0; i < fragments.count; ++i) use(layers[i], fragments, i);
+  void add(uint32_t tag, uint32_t id, const glm::vec2& place) {
+    tags_[fragments_.count] = tag;
+    fragments_.add_seen(id, place.x, place.y);
+    if (fragments_.count == Fragments::capacity) flush();
   }
-}
+
+  // Each pixel that shows a triangle, in a band with one sample to a pixel. The tag is the pixel.
+  void add_pixels(const Band& band) {
+    const uint32_t width = fragments_.table.frame().list.view.width;
+    for (int row = 0; row < band.rows; ++row) {
+      const uint32_t* ids = &band.ids[row * band.stride];
+      for (int x = band.left; x < band.right; ++x) {
+        if (ids[x] != 0) add(row * width + x, ids[x], glm::vec2(x, band.top + row) + 0.5f);
+      }
+    }
+  }
+
+  // The tag is the layer's index.
+  template <class PlaceInPixel>
+  void add_layers(const Band& band, std::span<const Layer> layers, const PlaceInPixel& place_of) {
+    const uint32_t width = fragments_.table.frame().list.view.width;
+    for (uint32_t i = 0; i < layers.size(); ++i) {
+      const uint32_t row = layers[i].pixel / width;
+      add(i, layers[i].id, glm::vec2(layers[i].pixel % width, band.top + row) + place_of(layers[i]));
+    }
+  }
+
+  void flush() {
+    fragments_.describe_seen();
+    for (size_t i = 0, count = fragments_.count; i < count; ++i) use_(tags_[i], fragments_, i);
+    fragments_.count = 0;
+  }
+
+ private:
+  Fragments fragments_;
+  std::array<uint32_t, Fragments::capacity> tags_;
+  Use use_;
+};
 
 }  // namespace farframe

@@ -164,6 +164,7 @@ class QuadGatherer {
     flush(counts);
   }
 
+  // Those outside the cells.
   void gather_blocks(const Band& band) {
     const Splits& splits = Splits::for_blocks();
     const uint32_t width = frame_.list.view.width;
@@ -171,19 +172,29 @@ class QuadGatherer {
     const bool any_textured =
         std::ranges::any_of(frame_.looks, [](const Look& look) { return look.uses_uvs[0] || look.uses_uvs[1]; });
     const auto is_textured = [&](uint32_t id) { return id != 0 && fragments_.table.source_of(id).is_textured; };
-    for (int row = 0; row < band.rows; row += 2) {
-      const uint32_t *upper = &band.ids[row * band.stride], *lower = upper + band.stride;
-      const bool has_lower = row + 1 < band.rows;
-      for (int x = band.left & ~1; x < band.right; x += 2) {
-        const auto pair_in = [&](const uint32_t* ids) { return x + 1 < band.right ? load<uint64_t>(ids + x) : ids[x]; };
-        const uint64_t pairs[] = {pair_in(upper), has_lower ? pair_in(lower) : 0};
-        if ((pairs[0] | pairs[1]) == 0) continue;
-        using Pairs = uint64_t __attribute__((vector_size(16)));
-        const auto ids = IntLanes(Pairs{pairs[0], pairs[1]});
-        const auto quad = std::bit_cast<std::array<uint32_t, 4>>(ids);
-        // A texture has detail that a block would lose.
-        add(counts, any_textured && std::ranges::any_of(quad, is_textured) ? splits.apart(ids) : splits.of(ids), quad.data(),
-            row * width + x, static_cast<float>(x), static_cast<float>(band.top + row));
+    const auto add_block = [&](int x, int row) __attribute__((always_inline)) {
+      const auto pair_in = [&](int y) -> uint64_t {
+        if (y >= band.rows || x >= band.right) return 0;
+        const uint32_t* ids = &band.ids[y * band.stride + x];
+        return x + 1 < band.right ? load<uint64_t>(ids) : *ids;
+      };
+      using Pairs = uint64_t __attribute__((vector_size(16)));
+      const Pairs pairs{pair_in(row), pair_in(row + 1)};
+      if ((pairs[0] | pairs[1]) == 0) return;
+      const auto quad = std::bit_cast<std::array<uint32_t, 4>>(pairs);
+      // A texture has detail that a block would lose.
+      const bool stays_apart = any_textured && std::ranges::any_of(quad, is_textured);
+      add(counts, stays_apart ? splits.apart(IntLanes(pairs)) : splits.of(IntLanes(pairs)), quad.data(),
+          row * width + x, static_cast<float>(x), static_cast<float>(band.top + row));
+    };
+    auto cell = out_.cells.cbegin();
+    for (int row = 0; row < band.rows; row += Cell::side) {
+      for (int x = band.left; x < band.right; x += Cell::side) {
+        if (cell != out_.cells.cend() && cell->column * Cell::side == x && cell->row * Cell::side == row) {
+          ++cell;
+          continue;
+        }
+        for (int block = 0; block < 4; ++block) add_block(x + (block & 1) * 2, row + (block & 2));
       }
     }
     flush(counts);
@@ -227,20 +238,23 @@ class QuadGatherer {
 };
 
 void gather_single_samples(const FacetTable& table, const Band& band, GatheredBand& out) {
-  describe_pixels(table, band, [&](uint32_t pixel, const Fragments& fragments, size_t i) {
+  FragmentQueue queue(table, [&](uint32_t pixel, const Fragments& fragments, size_t i) {
     out.solids.push_back({pixel, 1, out.points.add(fragments.source(i).surface->look, fragments.point(i))});
   });
+  queue.add_pixels(band);
+  queue.flush();
 }
 
 }  // namespace
 
 GatheredBand gather(const FacetTable& table, const Band& band) {
   const Frame& frame = table.frame();
-  const size_t expected = band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows * 9 / 8;
+  const size_t expected = band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows * (frame.is_coarse ? 3 : 9) / 8;
   GatheredBand gathered{PointLists(frame, expected)};
   if (band.ids.empty()) return gathered;
   gathered.solids.reserve(expected + Fragments::capacity);
   if (frame.is_coarse) {
+    gathered.cells = find_cells(table, band, gathered.points);
     QuadGatherer(table, gathered).gather_blocks(band);
   } else if (frame.list.samples == 4) {
     QuadGatherer(table, gathered).gather_pixels(band);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/draw/facet_table.h"
+#include "renderer/draw/cells.h"
 
 namespace farframe {
 
@@ -11,11 +11,12 @@ struct Share {
   PointLists::Place point;
 };
 
-// The points that a band shows. Both lists of shares are in order of pixel.
+// The points that a band shows. Unless the frame is coarse, both lists of shares are in order of pixel.
 struct GatheredBand {
   PointLists points;
   Buffer<Share> solids;  // A pixel's masks don't overlap.
   Buffer<Share> layers;  // A pixel's run from back to front.
+  Buffer<Cell> cells;
 };
 
 // Gives each pixel one point for each surface that looks different, so a dense mesh is shaded once a pixel and a

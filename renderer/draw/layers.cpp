@@ -64,14 +64,16 @@ void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out)
   const Buffer<Layer> layers = joined_layers(table, band);
   Buffer<Entry> entries;
   entries.reserve(layers.size());
-  const auto place_of = [&](const Layer& layer) { return middle_of(layer.mask, list.samples); };
-  describe_layers(table, band, layers, place_of, [&](const Layer& layer, const Fragments& fragments, size_t i) {
+  FragmentQueue queue(table, [&](uint32_t index, const Fragments& fragments, size_t i) {
+    const Layer& layer = layers[index];
     const Surface& surface = *fragments.source(i).surface;
     const Point point = fragments.point(i);
     entries.push_back({surface.is_on_top ? INFINITY : point[position_attribute].z,
                        layer.id,
                        {layer.pixel, layer.mask, out.points.add(surface.look, point)}});
   });
+  queue.add_layers(band, layers, [&](const Layer& layer) { return middle_of(layer.mask, list.samples); });
+  queue.flush();
   out.layers.reserve(entries.size());
   const auto pixel_of = [](const Entry& entry) { return entry.share.pixel; };
   for_each_stack(std::span(entries), pixel_of, [&](std::span<Entry> stack) {

@@ -24,18 +24,22 @@ bool measure_band(const FacetTable& table, const Band& band, SurfaceMaps& maps) 
                     away = view.perspective ? normalize(position) : glm::vec3(0, 0, -1);
     maps.normals[start + pixel] = to_world * normalize(normal - away * std::max(0.f, dot(normal, away) + 1e-5f));
   };
-  describe_pixels(table, band, record);
+  FragmentQueue solids(table, record);
+  solids.add_pixels(band);
+  solids.flush();
 
   Buffer<Layer> layers = band.layers;
   std::ranges::sort(layers, {}, &Layer::id);
-  const auto middle = [](const Layer& /*layer*/) { return glm::vec2(0.5f); };
-  describe_layers(table, band, layers, middle, [&](const Layer& layer, const Fragments& fragments, size_t i) {
+  FragmentQueue see_through(table, [&](uint32_t index, const Fragments& fragments, size_t i) {
+    const Layer& layer = layers[index];
     const FacetSource& source = fragments.source(i);
     const size_t pixel = start + layer.pixel;
     const bool is_behind = maps.is_hit[pixel] && depth_of(fragments, i) > maps.depths[pixel];
     if ((!is_behind || source.surface->is_on_top) && !(source.alpha(fragments.point(i)) < 0.5f / 255))
       record(layer.pixel, fragments, i);
   });
+  see_through.add_layers(band, layers, [](const Layer& /*layer*/) { return glm::vec2(0.5f); });
+  see_through.flush();
   return is_any_hit;
 }
 

@@ -45,17 +45,24 @@ Smoothing::Smoothing(const Frame& frame, std::span<const Band> bands) : by_drawa
   const uint32_t run = frame.purpose == Purpose::normals ? 1 : frame.is_draft ? 6 : list.samples == 1 ? 3 : 2;
   std::vector<Buffer<uint32_t>> large(bands.size());
   parallel_for(bands.size(), [&](size_t i) { large[i] = large_triangles(bands[i], list.samples, run); });
+  uint32_t first_id = 0, count = 0;
+  CreasedNormals* normals = nullptr;
   for (const Buffer<uint32_t>& ids : large) {
     for (const uint32_t id : ids) {
-      const size_t drawable = list.drawable_of(id);
-      if (!is_creased(frame.surfaces[drawable])) continue;
-      const Mesh* mesh = list.drawables[drawable].mesh.get();
-      if (!by_drawable_[drawable]) by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
-      by_drawable_[drawable]->want(id - list.drawables[drawable].first_id);
+      if (id - first_id >= count) {
+        const size_t drawable = list.drawable_of(id);
+        const Mesh* mesh = list.drawables[drawable].mesh.get();
+        if (!by_drawable_[drawable] && is_creased(frame.surfaces[drawable]))
+          by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
+        normals = by_drawable_[drawable];
+        first_id = list.drawables[drawable].first_id;
+        count = static_cast<uint32_t>(mesh->primitive_count());
+      }
+      if (normals) normals->want(id - first_id);
     }
   }
   std::vector<CreasedNormals*> all;
-  for (auto& [mesh, normals] : by_mesh_) all.push_back(&normals);
+  for (auto& entry : by_mesh_) all.push_back(&entry.second);
   parallel_for(all.size(), [&](size_t i) { all[i]->compute(); });
 }
 

@@ -17,20 +17,17 @@ class CreasedNormals {
 
   void compute();
 
-  // Three unit normals, or null for a triangle that was not wanted.
+  // Three unit normals or, for a triangle that was not wanted, three zeros.
   const glm::vec3* find(uint32_t triangle) const {
-    return (wanted_[triangle / 64] >> triangle % 64 & 1) != 0 ? &normals_[3 * rank(triangle)] : nullptr;
+    const uint64_t up_to = wanted_[triangle / 64] << (63 - triangle % 64);
+    return &normals_[3 * ((wanted_before_[triangle / 64] + std::popcount(up_to)) & -(up_to >> 63))];
   }
 
  private:
-  size_t rank(uint32_t triangle) const {
-    return wanted_before_[triangle / 64] + std::popcount(wanted_[triangle / 64] & ~(~uint64_t{0} << triangle % 64));
-  }
-
   const Mesh* mesh_;
   std::vector<uint64_t> wanted_;
   Buffer<uint32_t> wanted_before_;  // Each word of `wanted_`.
-  Buffer<glm::vec3> normals_;
+  Buffer<glm::vec3> normals_;  // The zeros, then each wanted triangle's.
 };
 
 }  // namespace farframe

@@ -81,7 +81,7 @@ struct Band {
 
   int top = 0;
   int rows = 0;
-  // No triangle was found outside these columns.
+  // No triangle was found outside these columns. The first is a multiple of 8.
   int left = 0;
   int right = 0;
   size_t stride = 0;
