@@ -64,6 +64,8 @@ class Merger {
   }
 
  private:
+  static constexpr size_t attributes = any_paint ? surface_attribute_count : color_attribute;
+
   [[gnu::always_inline]] void select(size_t fragment) {
     if (fragments_.drawables[fragment] == drawable_) [[likely]]
       return;
@@ -73,8 +75,8 @@ class Merger {
     place_.list = points_.make_room(source_->surface->look, fragments_.count);
     list_ = &points_.lists()[place_.list];
     place_.index = static_cast<uint32_t>(list_->size);
-    positions_ = list_->attributes[position_attribute].data();
-    normals_ = list_->attributes[normal_attribute].data();
+#pragma GCC unroll 6
+    for (size_t i = 0; i < attributes; ++i) values_[i] = list_->attributes[i].data();
   }
   [[gnu::always_inline]] void close_list() const {
     if (list_) list_->size = place_.index;
@@ -82,10 +84,9 @@ class Merger {
 
   template <class ValueOf>
   [[gnu::always_inline]] PointLists::Place add(const ValueOf& value_of) {
-    positions_[place_.index] = value_of(position_attribute);
-    normals_[place_.index] = value_of(normal_attribute);
-    for (size_t i = color_attribute; any_paint && i < surface_attribute_count; ++i) {
-      if (Buffer<glm::vec4>& values = list_->attributes[i]; !values.empty()) values[place_.index] = value_of(i);
+#pragma GCC unroll 6
+    for (size_t i = 0; i < attributes; ++i) {
+      if (i < color_attribute || values_[i]) values_[i][place_.index] = value_of(i);
     }
     return {place_.list, place_.index++};
   }
@@ -93,7 +94,7 @@ class Merger {
   [[gnu::always_inline]] PointLists::Place add_mean(size_t first, Lanes weights) {
     // Lanes that are left out may hold anything.
     const IntLanes is_in = weights > 0;
-    return add([&](size_t attribute) __attribute__((always_inline)) {
+    return add([&](size_t attribute) {
       const auto part = [&](size_t i) { return Lanes(IntLanes(four(attribute, i, first)) & is_in) * weights; };
       return to_vector(sum_each(part(0), part(1), part(2), attribute == normal_attribute ? Lanes{} : part(3)));
     });
@@ -108,7 +109,7 @@ class Merger {
     const auto own = [&](size_t attribute, size_t part) { return fragments_.values[attribute][part][leader]; };
     const auto product = [&](size_t attribute, size_t part) { return four(attribute, part, first) * own(attribute, part); };
     const auto change = [&](size_t attribute, size_t part) { return four(attribute, part, first) - own(attribute, part); };
-    const auto cosine = [&](size_t attribute) __attribute__((always_inline)) {
+    const auto cosine = [&](size_t attribute) {
       return product(attribute, 0) + product(attribute, 1) + product(attribute, 2);
     };
     IntLanes is_alike =
@@ -117,17 +118,18 @@ class Merger {
         (abs_lanes(change(position_attribute, 2)) <= most_gap_ - most_gap_per_depth_ * own(position_attribute, 2));
     if (!any_paint || !source_->has_paint) return collect(is_alike);
     if (source_->is_textured && is_coarse_) return 0;
-    const Look& look = *source_->look;
-    if (look.has_point_colors) {
+    if (values_[color_attribute]) {
       Lanes squared{};
+#pragma GCC unroll 4
       for (size_t part = 0; part < 4; ++part) squared += change(color_attribute, part) * change(color_attribute, part);
       is_alike &= squared <= most_color_change * most_color_change;
     }
-    for (const size_t uv : {uv0_attribute, uv1_attribute}) {
-      for (size_t axis = 0; uses_attribute(look, uv) && axis < 2; ++axis)
-        is_alike &= abs_lanes(change(uv, axis)) <= four(uv, axis + 2, first) + own(uv, axis + 2);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) {
+      const size_t uv = uv0_attribute + i / 2, axis = i % 2;
+      if (values_[uv]) is_alike &= abs_lanes(change(uv, axis)) <= four(uv, axis + 2, first) + own(uv, axis + 2);
     }
-    if (look.tangent_uv_set) is_alike &= cosine(tangent_attribute) + product(tangent_attribute, 3) > 1.8f;
+    if (values_[tangent_attribute]) is_alike &= cosine(tangent_attribute) + product(tangent_attribute, 3) > 1.8f;
     return collect(is_alike);
   }
 
@@ -140,7 +142,7 @@ class Merger {
   const FacetSource* source_ = nullptr;
   PointList* list_ = nullptr;
   PointLists::Place place_{};
-  glm::vec4 *positions_ = nullptr, *normals_ = nullptr;
+  std::array<glm::vec4*, surface_attribute_count> values_{};  // Null where the look has no such attribute.
 };
 
 // Splits quads into fragments until a batch is full, and then has the batch described and merged.
@@ -219,7 +221,7 @@ class QuadGatherer {
     if (counts.fragments + 4 > Fragments::capacity) flush(std::exchange(counts, {}));
   }
 
-  [[gnu::noinline]] void flush(Counts counts) {
+  [[gnu::noinline, gnu::flatten]] void flush(Counts counts) {
     fragments_.count = counts.fragments;
     fragments_.describe_seen();
     const size_t known = out_.solids.size();

@@ -7,7 +7,7 @@
 namespace farframe {
 
 // Points are shaded a page at a time, one to a pixel. A buffer holds a page's worth of each attribute in turn.
-constexpr size_t page_columns = 128, page_rows = 2048, page_size = page_columns * page_rows;
+constexpr size_t page_columns = 128, page_rows = 512, page_size = page_columns * page_rows;
 
 enum class ShaderOutput {
   display_color,  // Tone mapped, linear and premultiplied.
