@@ -1,6 +1,8 @@
 #include "renderer/draw/textures.h"
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
 #include "renderer/image/decode.h"
 #include "renderer/image/mipmap.h"
@@ -39,7 +41,7 @@ std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, Read
     ready.failure = error;
     return levels;
   }
-  ready.has_alpha = has_alpha(levels[0]);
+  ready.has_alpha = use != TextureUse::data && read_image_header(image.bytes.view())->format != "jpeg" && has_alpha(levels[0]);
   if (use == TextureUse::opacity || (use == TextureUse::color && ready.has_alpha)) {
     ready.coverage.resize(levels[0].pixels.size());
     std::ranges::transform(levels[0].pixels, ready.coverage.begin(), ready.has_alpha ? &Pixel::a : &Pixel::r);
@@ -109,12 +111,23 @@ void TextureCache::decode(std::span<const Key> keys) {
   for (size_t first = 0; first < keys.size(); first += group) {
     const auto some = keys.subspan(first, std::min(group, keys.size() - first));
     std::vector<std::vector<Image>> levels(some.size());
-    parallel_for(some.size(), [&](size_t i) {
+    std::vector<std::atomic<bool>> is_decoded(some.size());
+    const auto upload_decoded = [&] {
+      for (size_t i = 0; i < some.size(); ++i) {
+        if (is_decoded[i] && !levels[i].empty())
+          upload(std::exchange(levels[i], {}), some[i].second, entries_.at(some[i]).ready);
+      }
+    };
+    // Only the thread that has the context can upload, and the others decode on meanwhile.
+    const std::thread::id context_thread = std::this_thread::get_id();
+    std::atomic<size_t> next = 0;
+    parallel_for(some.size(), [&](size_t /*turn*/) {
+      const size_t i = next++;
       levels[i] = decode_levels(*some[i].first, some[i].second, entries_.at(some[i]).ready);
+      is_decoded[i] = true;
+      if (std::this_thread::get_id() == context_thread) upload_decoded();
     });
-    for (size_t i = 0; i < some.size(); ++i) {
-      if (!levels[i].empty()) upload(std::exchange(levels[i], {}), some[i].second, entries_.at(some[i]).ready);
-    }
+    upload_decoded();
   }
   gl::check_errors();
 }

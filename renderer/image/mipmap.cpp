@@ -1,6 +1,7 @@
 #include "renderer/image/mipmap.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "renderer/image/srgb.h"
 #include "renderer/scene/parallel.h"
@@ -26,22 +27,41 @@ Pixel average_srgb(const SrgbTables& tables, const Pixel& a, const Pixel& b, con
   return {mean(&Pixel::r), mean(&Pixel::g), mean(&Pixel::b), static_cast<uint8_t>((a.a + b.a + c.a + d.a + 2) / 4)};
 }
 
+using Four = uint32_t __attribute__((vector_size(16)));
+
+// Colours this close have the same mean in sRGB as in linear light, to within half a step.
+bool are_close(Four a, Four b, Four c, Four d) {
+  using Channels = uint8_t __attribute__((vector_size(16)));
+  const auto lower = [](Channels x, Channels y) { return x < y ? x : y; };
+  const auto higher = [](Channels x, Channels y) { return x > y ? x : y; };
+  const Channels low = lower(lower(Channels(a), Channels(b)), lower(Channels(c), Channels(d))),
+                 high = higher(higher(Channels(a), Channels(b)), higher(Channels(c), Channels(d)));
+  const auto is_far = std::bit_cast<std::array<uint64_t, 2>>(high - low > 7 + (low >> 4));
+  return (is_far[0] | is_far[1]) == 0;
+}
+
 // `right` is the distance to a pixel's neighbour: 1, or 0 in an image one pixel wide.
 void halve_run(const Pixel* top, const Pixel* bottom, int right, int count, bool is_srgb, Pixel* out) {
-  using Four = uint32_t __attribute__((vector_size(16)));
   const SrgbTables& tables = srgb_tables();
-  for (; !is_srgb && count >= 4; count -= 4, top += 8, bottom += 8, out += 4) {
-    const Four a = load<Four>(top), b = load<Four>(top + 4), c = load<Four>(bottom), d = load<Four>(bottom + 4);
-    const Four means =
-        average_plain(__builtin_shufflevector(a, b, 0, 2, 4, 6), __builtin_shufflevector(a, b, 1, 3, 5, 7),
-                      __builtin_shufflevector(c, d, 0, 2, 4, 6), __builtin_shufflevector(c, d, 1, 3, 5, 7));
-    std::memcpy(out, &means, sizeof means);
+  const auto halve_one = [&](int x) {
+    const Pixel *upper = top + 2 * x, *lower = bottom + 2 * x;
+    if (is_srgb) return average_srgb(tables, upper[0], upper[right], lower[0], lower[right]);
+    return std::bit_cast<Pixel>(average_plain(load<uint32_t>(upper), load<uint32_t>(upper + right), load<uint32_t>(lower),
+                                              load<uint32_t>(lower + right)));
+  };
+  const auto evens = [](const Pixel* at) { return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 0, 2, 4, 6); };
+  const auto odds = [](const Pixel* at) { return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 1, 3, 5, 7); };
+  int x = 0;
+  for (; x + 4 <= count; x += 4) {
+    const Four a = evens(top + 2 * x), b = odds(top + 2 * x), c = evens(bottom + 2 * x), d = odds(bottom + 2 * x);
+    if (is_srgb && !are_close(a, b, c, d)) {
+      for (int i = x; i < x + 4; ++i) out[i] = halve_one(i);
+      continue;
+    }
+    const Four means = average_plain(a, b, c, d);
+    std::memcpy(out + x, &means, sizeof means);
   }
-  for (; count > 0; --count, top += 2, bottom += 2, ++out) {
-    const uint32_t plain = average_plain(load<uint32_t>(top), load<uint32_t>(top + right), load<uint32_t>(bottom),
-                                         load<uint32_t>(bottom + right));
-    *out = is_srgb ? average_srgb(tables, top[0], top[right], bottom[0], bottom[right]) : load<Pixel>(&plain);
-  }
+  for (; x < count; ++x) out[x] = halve_one(x);
 }
 
 }  // namespace
