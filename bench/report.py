@@ -14,7 +14,7 @@ def _escape(text: str) -> str:
 
 
 def _time(milliseconds: float) -> str:
-    return f"{milliseconds:.1f}" if milliseconds < 100 else f"{milliseconds:,.0f}"
+    return f"{milliseconds:,.{2 if milliseconds < 1 else 1 if milliseconds < 100 else 0}f}"
 
 
 def _row(result: Result) -> dict[str, str]:

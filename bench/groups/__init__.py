@@ -1,6 +1,6 @@
 """Each group is a module with a list of CASES, and a line here."""
 
-from bench.groups import cameras, extras, folder, formats, scaling, stl, stream, textured
+from bench.groups import cached, cameras, cold, extras, folder, formats, scaling, stl, stream, textured
 
 GROUPS = {
     "stl": stl.CASES,
@@ -10,5 +10,7 @@ GROUPS = {
     "scaling": scaling.CASES,
     "stream": stream.CASES,
     "folder": folder.CASES,
+    "cold": cold.CASES,
+    "cached": cached.CASES,
     "extras": extras.CASES,
 }

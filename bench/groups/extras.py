@@ -1,7 +1,5 @@
 """Other stills, by Farframe alone, to show anything that is out of proportion."""
 
-import functools
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +10,7 @@ from bench.measure import FARFRAME, Result, Sample, Stopwatch, race
 from bench.models import files, scenes
 from bench.models.shapes import organic, point_cloud
 from bench.models.store import stored
-from bench.server import Server, serve
+from bench.server import serve
 
 
 def _stl() -> Path:
@@ -31,21 +29,6 @@ def _file(name: str, file_name: str, make: Callable[[], bytes]) -> Case:
 
 def _options(name: str, **options: str) -> Case:
     return _alone(f"STL, 100,000, {name}", lambda bench: bench.server.render(_stl(), **options))
-
-
-@functools.cache
-def _stored_picture(server: Server) -> str:
-    return f"/v1/assets/{json.loads(server.post('/v1/assets', _stl()).picture)['id']}/render"
-
-
-def _cached(bench: Bench) -> Sample:
-    return bench.server.request("GET", _stored_picture(bench.server))
-
-
-def _not_modified(bench: Bench) -> Sample:
-    picture = _cached(bench).picture
-    headers = {"If-None-Match": bench.server.last_etag}
-    return replace(bench.server.request("GET", _stored_picture(bench.server), None, headers, 304), picture=picture)
 
 
 def _first_request(bench: Bench) -> Sample:
@@ -68,6 +51,4 @@ CASES = [
     _options("JPEG", format="jpeg"),
     _options("WebP", format="webp"),
     _alone("STL, 100,000, first request", _first_request),
-    _alone("A cached picture", _cached),
-    _alone("A 304", _not_modified),
 ]

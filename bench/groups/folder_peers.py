@@ -89,15 +89,16 @@ class F3d:
 
     def draw(self, paths: list[Path]) -> Sample:
         """One round, since it takes minutes."""
-        if not self._draw_one(paths[0]):
+        if not self.draw_one(paths[0]):
             raise Failure("it drew nothing")
         stopwatch = Stopwatch()
         with ThreadPoolExecutor(CORES) as executor:
-            drawn = sum(executor.map(self._draw_one, paths))
+            drawn = sum(map(bool, executor.map(self.draw_one, paths)))
         return Sample(stopwatch.milliseconds(), b"", variant=f"{CORES} at a time, {drawn} drawn")
 
-    def _draw_one(self, path: Path) -> bool:
+    def draw_one(self, path: Path, *flags: str) -> Path | None:
         output = self._output / f"{path.name}.png"
-        subprocess.run(["f3d", "--dry-run", "--no-background", "--resolution=512,512", f"--output={output}", str(path)],
-                       env={**os.environ, "DISPLAY": self._display}, capture_output=True)
-        return output.exists()
+        output.unlink(missing_ok=True)
+        subprocess.run(["f3d", "--dry-run", "--no-background", "--resolution=512,512", f"--output={output}", *flags,
+                        str(path)], env={**os.environ, "DISPLAY": self._display}, capture_output=True)
+        return output if output.exists() else None

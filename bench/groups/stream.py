@@ -10,13 +10,13 @@ from pathlib import Path
 
 from bench.camera import Camera, fit
 from bench.case import Bench, Case
-from bench.groups import stream_city, stream_peers, textured, untextured
+from bench.groups import formats, stream_city, stream_peers, textured, untextured
 from bench.groups.cameras import _camera_json
 from bench.groups.stream_client import Client, Frame, delay, frame_time, relay
 from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race
 from bench.memory import _family, peak_above_idle
-from bench.models import glb
-from bench.models.shapes import organic
+from bench.models import glb, scenes
+from bench.models.shapes import cad, organic, split_rims
 from bench.peers.peer import placed_points, read_parts
 from bench.server import Server, serve
 
@@ -25,6 +25,10 @@ SECONDS = 4  # Of each flight.
 
 def _organic(triangles: int) -> Path:
     return untextured.model("glb", glb.plain, organic, triangles)
+
+
+def _cad(triangles: int) -> Path:
+    return untextured.model("glb", lambda mesh: glb.plain(split_rims(mesh)), cad, triangles)
 
 
 def _wait_until_idle(pid: int) -> None:
@@ -134,6 +138,41 @@ def _slow_link(bench: Bench, name: str) -> Result:
         **_verdict("15 a second and steady", frame_time(frames) <= 1000 / 15 and late <= 1.2 * early)})
 
 
+def _patch(bench: Bench, name: str) -> Result:
+    def delay_after(kind: str, **fields: object) -> Frame:
+        client.send(kind, **fields)
+        return client.latest()
+
+    def move_one_node(step: int) -> Frame:
+        return delay_after("patch", patch=[{"op": "add", "path": "/nodes/0/children/77/scale", "value": 1 + step / 99}])
+
+    with _viewing(bench, _organic(5_000), adaptive=False) as (server, _, client):
+        delay_after("scene", scene=json.loads(scenes.scattered_shapes(nodes=10_000, materials=4)))
+        client.latest(final=True)
+        _wait_until_idle(server.pid)
+        patched = [move_one_node(step) for step in range(2 * bench.rounds)]
+        turned = [delay_after("camera", camera={"azimuth": 30 + step / 99}) for step in range(2 * bench.rounds)]
+    return Result(name, medians={FARFRAME: Sample(delay(patched), patched[-1].image)},
+                  columns={"Notes": f"a camera change takes {delay(turned):.1f} ms"})
+
+
+def _beside_a_batch(bench: Bench, name: str) -> Result:
+    def turn(seconds: float) -> dict[str, object]:
+        return {"azimuth": 40 * seconds}
+
+    with _viewing(bench, _organic(100_000), adaptive=False) as (server, _, client):
+        alone = client.fly(turn, SECONDS)
+        models = [_cad(100_000), _organic(1_000_000), formats.many_part_glb(500), textured.model(5_000, 256, "PNG")]
+        assets = [json.loads(server.post("/v1/assets", path).picture)["id"] for path in models]
+        order = json.dumps({"assets": assets, "options": {"turntable": 360}}).encode()
+        batch = "/v1/batches/" + json.loads(server.request("POST", "/v1/batches", order, status=202).picture)["id"]
+        frames = client.fly(turn, SECONDS)
+        if json.loads(server.request("GET", batch).picture)["state"] != "running":
+            raise Failure("the batch ended before the flight did")
+    return _flight_result(name, frames, {
+        "Notes": f"a delay of {delay(frames):.1f} ms, against {delay(alone):.1f} ms with no batch"})
+
+
 def _case(name: str, run: Callable[[Bench, str], Result]) -> Case:
     def guarded(bench: Bench, name: str) -> Result:
         try:
@@ -144,12 +183,17 @@ def _case(name: str, run: Callable[[Bench, str], Result]) -> Case:
 
 
 CASES = [
-    _case("Camera change, 5,000", partial(_camera_change, partial(_organic, 5_000), 1)),
+    _case("Camera change, 5,000", partial(_camera_change, partial(_organic, 5_000), 2)),
+    _case("Camera change, 100,000", partial(_camera_change, partial(_organic, 100_000), 2)),
+    _case("Camera change, cad, 100,000", partial(_camera_change, partial(_cad, 100_000), 2)),
+    _case("Camera change, 500 parts", partial(_camera_change, partial(formats.many_part_glb, 500), 2)),
     _case("Camera change, five 2048 px textures",
-          partial(_camera_change, partial(textured.model, 20_000, 2048, "JPEG"), 1)),
-    _case("Camera change, 1,000,000", partial(_camera_change, partial(_organic, 1_000_000), 4)),
+          partial(_camera_change, partial(textured.model, 20_000, 2048, "JPEG"), 2)),
+    _case("Camera change, 1,000,000", partial(_camera_change, partial(_organic, 1_000_000), 6)),
     _case("City of 10 million, from above", partial(_city, stream_city.from_above)),
     _case("City of 10 million, from the street", partial(_city, stream_city.from_the_street)),
+    _case("A patch to one of 10,000 nodes", _patch),
+    _case("While a batch runs", _beside_a_batch),
     _case("Connect to first frame", _first_frame),
     _case("Each further stream", _further_streams),
     _case("5 Mbit/s, 100 ms round trip", _slow_link),

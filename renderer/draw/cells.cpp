@@ -40,9 +40,12 @@ Buffer<Cell> find_candidates(const FacetTable& table, const Band& band, uint32_t
         const auto ids = load<IntLanes>(top + i * band.stride + x);
         is_known &= (ids == a) | (ids == b) | (ids == c) | (ids == d);
       }
-      if (!((collect(is_known) == 15) & source_is_plain & source->holds(b) & source->holds(c) & source->holds(d))) continue;
+      if (!((collect(is_known) == 15) & source_is_plain & source->holds(b) & source->holds(c) & source->holds(d)))
+        continue;
       const uint32_t column = x / Cell::side, first = row * lattice_width + column;
-      cells.push_back({static_cast<uint16_t>(column), static_cast<uint16_t>(row), 0,
+      cells.push_back({static_cast<uint16_t>(column),
+                       static_cast<uint16_t>(row),
+                       0,
                        {first, first + 1, first + lattice_width, first + lattice_width + 1}});
     }
   }
@@ -50,7 +53,9 @@ Buffer<Cell> find_candidates(const FacetTable& table, const Band& band, uint32_t
 }
 
 bool is_smooth(const Cell& cell, const PointList& list, const View& view) {
-  const auto at = [&](size_t attribute, size_t corner) { return to_lanes(list.attributes[attribute][cell.points[corner]]); };
+  const auto at = [&](size_t attribute, size_t corner) {
+    return to_lanes(list.attributes[attribute][cell.points[corner]]);
+  };
   const Lanes position = at(position_attribute, 0);
   const float most_gap = most_pixels_apart * std::abs(view.pixel_size_at(to_vector(position)));
   bool is_alike = dot3(at(normal_attribute, 1), at(normal_attribute, 2)) >= least_alike_cosine;
@@ -98,7 +103,8 @@ void fill_cell(const Cell& cell, const std::array<Pixel, 4>& colors, size_t widt
   using Row = uint8_t __attribute__((vector_size(16)));
   using Pair = uint16_t __attribute__((vector_size(16)));
   const auto corners = std::bit_cast<Row>(colors);
-  const auto upper = Pair(__builtin_shufflevector(corners, Row{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+  const auto upper =
+      Pair(__builtin_shufflevector(corners, Row{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
   const auto lower =
       Pair(__builtin_shufflevector(corners, Row{}, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31));
   const bool is_at_foot = (cell.row + size_t{1}) * Cell::side * width == pixels.size();

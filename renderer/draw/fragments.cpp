@@ -37,8 +37,7 @@ HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corn
         const uint32_t vertex = from.indices ? from.indices[3 * triangle + corner] : 3 * triangle + corner;
         corners.vertices[corner][i] = vertex;
         corners.positions[corner][i] = from.positions + vertex;
-        corners.normals[corner][i] =
-            from.normals ? from.normals + vertex : made + corner;
+        corners.normals[corner][i] = from.normals ? from.normals + vertex : made + corner;
       }
       __builtin_prefetch(corners.positions[0][i]);
       __builtin_prefetch(corners.normals[0][i]);

@@ -107,8 +107,12 @@ class Merger {
   // Which of the four fragments from `first` on look like the leader.
   [[gnu::always_inline]] unsigned like(size_t first, size_t leader) const {
     const auto own = [&](size_t attribute, size_t part) { return fragments_.values[attribute][part][leader]; };
-    const auto product = [&](size_t attribute, size_t part) { return four(attribute, part, first) * own(attribute, part); };
-    const auto change = [&](size_t attribute, size_t part) { return four(attribute, part, first) - own(attribute, part); };
+    const auto product = [&](size_t attribute, size_t part) {
+      return four(attribute, part, first) * own(attribute, part);
+    };
+    const auto change = [&](size_t attribute, size_t part) {
+      return four(attribute, part, first) - own(attribute, part);
+    };
     const auto cosine = [&](size_t attribute) {
       return product(attribute, 0) + product(attribute, 1) + product(attribute, 2);
     };
@@ -209,7 +213,8 @@ class QuadGatherer {
   };
 
   // All four are written, and those past the split's count are written over by the next.
-  [[gnu::always_inline]] void add(Counts& counts, const Split& split, const uint32_t* ids, uint32_t pixel, float x, float y) {
+  [[gnu::always_inline]] void add(Counts& counts, const Split& split, const uint32_t* ids, uint32_t pixel, float x,
+                                  float y) {
     const Lanes xs = split.x + x, ys = split.y + y;
     const IntLanes chosen{static_cast<int>(ids[split.first_samples[0]]), static_cast<int>(ids[split.first_samples[1]]),
                           static_cast<int>(ids[split.first_samples[2]]), static_cast<int>(ids[split.first_samples[3]])};
@@ -251,7 +256,8 @@ void gather_single_samples(const FacetTable& table, const Band& band, GatheredBa
 
 GatheredBand gather(const FacetTable& table, const Band& band) {
   const Frame& frame = table.frame();
-  const size_t expected = band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows * (frame.is_coarse ? 3 : 9) / 8;
+  const size_t expected =
+      band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows * (frame.is_coarse ? 3 : 9) / 8;
   GatheredBand gathered{PointLists(frame, expected)};
   if (band.ids.empty()) return gathered;
   gathered.solids.reserve(expected + Fragments::capacity);

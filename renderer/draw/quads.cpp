@@ -19,7 +19,8 @@ Split make_split(IntLanes ids, const std::array<glm::vec2, 4>& places, const glm
     split.y[split.count] = centre.y;
     split.shares[split.count] = size / static_cast<float>(std::popcount(collect(ids != 0)));
     split.first_samples[split.count] = static_cast<uint8_t>(first);
-    for (unsigned set = 0; set < split.masks.size(); ++set) split.masks[set] |= (set >> split.count & 1) != 0 ? mask : 0;
+    for (unsigned set = 0; set < split.masks.size(); ++set)
+      split.masks[set] |= (set >> split.count & 1) != 0 ? mask : 0;
   }
   return split;
 }
@@ -38,8 +39,8 @@ Splits::Splits(const std::array<glm::vec2, 4>& places, const glm::vec2& middle) 
 }
 
 const Splits& Splits::for_samples() {
-  static const Splits splits({sample_position(0, 4), sample_position(1, 4), sample_position(2, 4), sample_position(3, 4)},
-                             glm::vec2(0.5f));
+  static const Splits splits(
+      {sample_position(0, 4), sample_position(1, 4), sample_position(2, 4), sample_position(3, 4)}, glm::vec2(0.5f));
   return splits;
 }
 

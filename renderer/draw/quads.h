@@ -9,7 +9,7 @@ namespace farframe {
 // A quad is a pixel's four samples or, in a coarse frame, a block of two by two pixels. This is one way for triangles
 // to share it: each has a fragment, in the middle of its samples, which lies within it.
 struct Split {
-  Lanes x, y;   // From the quad's corner.
+  Lanes x, y;    // From the quad's corner.
   Lanes shares;  // Of the samples that have a triangle. Zero past the last fragment.
   std::array<uint8_t, 4> first_samples;
   uint32_t count;
@@ -31,9 +31,10 @@ class Splits {
   explicit Splits(const std::array<glm::vec2, 4>& places, const glm::vec2& middle);
 
   static unsigned pattern(IntLanes ids) {
-    return collect(IntLanes{} - 1, ((ids == 0) & IntLanes{1, 2, 4, 8}) |
-                                       ((ids == __builtin_shufflevector(ids, ids, 1, 2, 3, 0)) & IntLanes{16, 32, 64, 128}) |
-                                       ((ids == __builtin_shufflevector(ids, ids, 2, 3, 0, 1)) & IntLanes{256, 512}));
+    return collect(IntLanes{} - 1,
+                   ((ids == 0) & IntLanes{1, 2, 4, 8}) |
+                       ((ids == __builtin_shufflevector(ids, ids, 1, 2, 3, 0)) & IntLanes{16, 32, 64, 128}) |
+                       ((ids == __builtin_shufflevector(ids, ids, 2, 3, 0, 1)) & IntLanes{256, 512}));
   }
 
   std::array<uint8_t, 1024> numbers_{};

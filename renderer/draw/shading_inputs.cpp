@@ -23,7 +23,8 @@ void set_material(const Uniforms& uniforms, const Material& m) {
   uniforms.set("constants.factors", {m.metallic, m.roughness, m.transmission, 0});
   uniforms.set("constants.specular_and_shininess", {m.specular, m.shininess});
   uniforms.set("constants.f0_and_strength", {head_on * head_on * m.specular_tint, m.specular_strength});
-  uniforms.set("constants.map_strengths", {m.normal_scale, m.bump_scale, m.occlusion_strength, m.clearcoat_normal_scale});
+  uniforms.set("constants.map_strengths",
+               {m.normal_scale, m.bump_scale, m.occlusion_strength, m.clearcoat_normal_scale});
   uniforms.set("constants.clearcoat_factors", {m.clearcoat, m.clearcoat_roughness, 0, 0});
   uniforms.set("constants.sheen_factors", {m.sheen, m.sheen_roughness});
   uniforms.set("constants.film_factors", {m.iridescence, m.iridescence_ior, m.iridescence_thickness});

@@ -53,7 +53,7 @@ enum TextureUnit { sharp_environment_unit = 1, blurred_environment_unit = 2, fir
 
 // Like most untextured models: no metal, and the usual colourless polish. That takes a quarter off the shader.
 bool is_plain(const Look& look) {
-  const Material &material = look.material;
+  const Material& material = look.material;
   static const Material usual;
   return material.shading == Shading::pbr && !look.uses_uvs[0] && !look.uses_uvs[1] && material.metallic == 0 &&
          material.ior == usual.ior && material.specular_tint == usual.specular_tint &&

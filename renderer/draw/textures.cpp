@@ -41,7 +41,8 @@ std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, Read
     ready.failure = error;
     return levels;
   }
-  ready.has_alpha = use != TextureUse::data && read_image_header(image.bytes.view())->format != "jpeg" && has_alpha(levels[0]);
+  ready.has_alpha =
+      use != TextureUse::data && read_image_header(image.bytes.view())->format != "jpeg" && has_alpha(levels[0]);
   if (use == TextureUse::opacity || (use == TextureUse::color && ready.has_alpha)) {
     ready.coverage.resize(levels[0].pixels.size());
     std::ranges::transform(levels[0].pixels, ready.coverage.begin(), ready.has_alpha ? &Pixel::a : &Pixel::r);

@@ -20,8 +20,8 @@ std::string encode_rows(const Image& image, int first, int last, int subsampling
   unsigned long size = tjBufSize(image.width, last - first, subsampling);
   Buffer<unsigned char> room(size);
   unsigned char* data = room.data();
-  if (tjCompress2(handle.get(), &image.row(first)->r, image.width, 0, last - first, TJPF_RGBX, &data, &size, subsampling,
-                  quality, TJFLAG_NOREALLOC) != 0) {
+  if (tjCompress2(handle.get(), &image.row(first)->r, image.width, 0, last - first, TJPF_RGBX, &data, &size,
+                  subsampling, quality, TJFLAG_NOREALLOC) != 0) {
     throw std::runtime_error(tjGetErrorStr2(handle.get()));
   }
   return {reinterpret_cast<const char*>(data), size};

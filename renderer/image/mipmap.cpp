@@ -46,11 +46,15 @@ void halve_run(const Pixel* top, const Pixel* bottom, int right, int count, bool
   const auto halve_one = [&](int x) {
     const Pixel *upper = top + 2 * x, *lower = bottom + 2 * x;
     if (is_srgb) return average_srgb(tables, upper[0], upper[right], lower[0], lower[right]);
-    return std::bit_cast<Pixel>(average_plain(load<uint32_t>(upper), load<uint32_t>(upper + right), load<uint32_t>(lower),
-                                              load<uint32_t>(lower + right)));
+    return std::bit_cast<Pixel>(average_plain(load<uint32_t>(upper), load<uint32_t>(upper + right),
+                                              load<uint32_t>(lower), load<uint32_t>(lower + right)));
   };
-  const auto evens = [](const Pixel* at) { return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 0, 2, 4, 6); };
-  const auto odds = [](const Pixel* at) { return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 1, 3, 5, 7); };
+  const auto evens = [](const Pixel* at) {
+    return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 0, 2, 4, 6);
+  };
+  const auto odds = [](const Pixel* at) {
+    return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 1, 3, 5, 7);
+  };
   int x = 0;
   for (; x + 4 <= count; x += 4) {
     const Four a = evens(top + 2 * x), b = odds(top + 2 * x), c = evens(bottom + 2 * x), d = odds(bottom + 2 * x);

@@ -42,6 +42,11 @@ T load(const void* address) {
 
 template <class T>
 struct UninitializedAllocator : std::allocator<T> {
+  // A vector of two or three floats is read as four, so the last one needs something after it.
+  static constexpr size_t spare = std::is_class_v<T> && (sizeof(T) == 8 || sizeof(T) == 12) ? 1 : 0;
+
+  T* allocate(size_t count) { return std::allocator<T>::allocate(count + spare); }
+  void deallocate(T* values, size_t count) { std::allocator<T>::deallocate(values, count + spare); }
   template <class U>
   void construct(U* place) {
     ::new (static_cast<void*>(place)) U;

@@ -158,7 +158,8 @@ void CreasedNormals::compute() {
   }
   PointTable table(3 * triangles.size());
   Buffer<uint32_t> points(3 * triangles.size());
-  for (size_t i = 0; i < points.size(); ++i) points[i] = table.add(mesh_->position_at(size_t{3} * triangles[i / 3] + i % 3));
+  for (size_t i = 0; i < points.size(); ++i)
+    points[i] = table.add(mesh_->position_at(size_t{3} * triangles[i / 3] + i % 3));
 
   constexpr size_t run = 2048;
   const CornerPoints corners(*mesh_, table);
@@ -184,7 +185,8 @@ void CreasedNormals::compute() {
     for (size_t i = begin; i < end; ++i) {
       const Lanes own = Face(*mesh_, size_t{3} * triangles[i], scale).normal;
       for (size_t corner = 3 * i; corner < 3 * i + 3; ++corner)
-        normals_[3 + corner] = blend(own, {sorted.data() + ends[points[corner]], sorted.data() + ends[points[corner] + 1]});
+        normals_[3 + corner] =
+            blend(own, {sorted.data() + ends[points[corner]], sorted.data() + ends[points[corner] + 1]});
     }
   });
 }

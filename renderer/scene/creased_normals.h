@@ -27,7 +27,7 @@ class CreasedNormals {
   const Mesh* mesh_;
   std::vector<uint64_t> wanted_;
   Buffer<uint32_t> wanted_before_;  // Each word of `wanted_`.
-  Buffer<glm::vec3> normals_;  // The zeros, then each wanted triangle's.
+  Buffer<glm::vec3> normals_;       // The zeros, then each wanted triangle's.
 };
 
 }  // namespace farframe

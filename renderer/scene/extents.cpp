@@ -9,7 +9,8 @@ namespace farframe::HWY_NAMESPACE {
 // Raises `record` to the farthest that a corner of the cluster lies along `direction`.
 HWY_INLINE void search_cluster(const Mesh& mesh, size_t cluster, const Vectors& direction, float& record,
                                size_t& farthest) {
-  const size_t begin = cluster * Mesh::cluster_corners, end = std::min(mesh.corner_count(), begin + Mesh::cluster_corners);
+  const size_t begin = cluster * Mesh::cluster_corners,
+               end = std::min(mesh.corner_count(), begin + Mesh::cluster_corners);
   const glm::vec3* positions = mesh.positions.data();
   const uint32_t* indices = mesh.indices.empty() ? nullptr : mesh.indices.data();
   for (size_t first = begin; first < end; first += width) {
@@ -42,7 +43,7 @@ HWY_FLATTEN size_t find_farthest_corner(const Mesh& mesh, const glm::vec3& direc
   // Starting from the most promising of a sample lets most of the others be passed over.
   constexpr size_t stride = 16;
   size_t best = 0;
-  for (size_t cluster = 0; cluster < count; cluster += count > 16 * stride ? stride - 1 : 1)
+  for (size_t cluster = 0; cluster<count; cluster += count> 16 * stride ? stride - 1 : 1)
     best = reaches[cluster] > reaches[best] ? cluster : best;
   search_cluster(mesh, best, along, record, farthest);
   std::vector<uint32_t> hopeful;

@@ -54,7 +54,9 @@ bool measure(Mesh& mesh) {
       }
     };
     if (!indices) return measure_with([](size_t corner) { return corner; });
-    measure_with([=, &mesh](size_t corner) { return indices[corner] < vertices ? indices[corner] : refuse_index(mesh, corner); });
+    measure_with([=, &mesh](size_t corner) {
+      return indices[corner] < vertices ? indices[corner] : refuse_index(mesh, corner);
+    });
   });
   mesh.bounds = {};
   for (const Box<float>& box : mesh.clusters) mesh.bounds.add(box);

@@ -8,12 +8,6 @@
 namespace farframe {
 namespace {
 
-void spell_out_indices(Mesh& mesh) {
-  if (!mesh.indices.empty()) return;
-  mesh.indices.resize(mesh.positions.size());
-  std::iota(mesh.indices.begin(), mesh.indices.end(), 0);
-}
-
 Buffer<uint32_t> separate(const Mesh& mesh, Topology topology) {
   const Buffer<uint32_t>& run = mesh.indices;
   Buffer<uint32_t> list;
@@ -36,12 +30,19 @@ Buffer<uint32_t> separate(const Mesh& mesh, Topology topology) {
 
 }  // namespace
 
+Buffer<uint32_t> all_indices(const Mesh& mesh) {
+  if (!mesh.indices.empty()) return mesh.indices;
+  Buffer<uint32_t> indices(mesh.positions.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
 void apply_topology(Mesh& mesh, Topology topology) {
   using enum Topology;
   const bool is_line = topology == lines || topology == line_strip || topology == line_loop;
   mesh.primitive = topology == points ? Primitive::points : is_line ? Primitive::lines : Primitive::triangles;
   if (topology == points || topology == lines || topology == triangles) return;
-  spell_out_indices(mesh);
+  if (mesh.indices.empty()) mesh.indices = all_indices(mesh);
   mesh.indices = separate(mesh, topology);
   // No indices would mean every vertex.
   if (mesh.indices.empty()) mesh = {.primitive = mesh.primitive};
@@ -49,7 +50,7 @@ void apply_topology(Mesh& mesh, Topology topology) {
 
 void reverse_winding(Mesh& mesh) {
   if (mesh.primitive != Primitive::triangles) return;
-  spell_out_indices(mesh);
+  if (mesh.indices.empty()) mesh.indices = all_indices(mesh);
   for (size_t i = 2; i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i - 1], mesh.indices[i]);
 }
 

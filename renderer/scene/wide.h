@@ -163,11 +163,10 @@ HWY_INLINE Floats look_up(const float* table, Mask indices) {
 template <class AddressOf>
 HWY_INLINE Vectors4 gather(const AddressOf& address_of) {
 #if HWY_TARGET == HWY_AVX2
-#define FARFRAME_ROW(i) \
+#define FARFRAME_ROW(i)                                                          \
   Floats(_mm256_loadu2_m128(reinterpret_cast<const float*>(address_of((i) + 4)), \
                             reinterpret_cast<const float*>(address_of(i))))
-#define FARFRAME_PICK(a, b, i, j, k, l) \
-  __builtin_shufflevector(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
+#define FARFRAME_PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
 #else
 #define FARFRAME_ROW(i) load<Lanes>(address_of(i))
 #define FARFRAME_PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l)

@@ -37,7 +37,8 @@ HWY_FLATTEN void add_entries(const Triangles& t, Rows rows, Buffer<Bins::Entry>&
     const int top = rows.top + band * Band::most_rows;
     uint64_t outside = 0;
     for (size_t i = 0; i < t.count; i += width)
-      outside |= uint64_t{bits((read<Mask>(t.top + i) > top + Band::most_rows - 1) | (read<Mask>(t.bottom + i) < top))} << i;
+      outside |= uint64_t{bits((read<Mask>(t.top + i) > top + Band::most_rows - 1) | (read<Mask>(t.bottom + i) < top))}
+                 << i;
     for (uint32_t side = 0; side < 2; ++side) {
       const uint64_t members = sides[side] & ~outside;
       if (members == 0) continue;
@@ -76,9 +77,10 @@ void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> cluste
   right = 0;
   TriangleSource source(list, {.rows = rows, .with_shapes = false});
   for (const Cluster& cluster : clusters) {
-    source.feed_run(list.drawables[cluster.drawable], cluster.first_id, cluster.size, [&](const kernels::Triangles& triangles) {
-      HWY_DYNAMIC_DISPATCH(add_entries)(triangles, rows, entries, left, right);
-    });
+    source.feed_run(list.drawables[cluster.drawable], cluster.first_id, cluster.size,
+                    [&](const kernels::Triangles& triangles) {
+                      HWY_DYNAMIC_DISPATCH(add_entries)(triangles, rows, entries, left, right);
+                    });
   }
   ends_.assign(2 * divide_up(rows.count, Band::most_rows) + 1, 0);
   HWY_DYNAMIC_DISPATCH(sort_entries)(entries, ends_, ids_);

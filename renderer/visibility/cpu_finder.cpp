@@ -33,7 +33,8 @@ class BandSearch {
                .layers = &band.layers};
     for (size_t i = 0; i < kernels::widest_vector; ++i) {
       target_.sample_y[i] = sample_position(static_cast<int>(i % list.samples), list.samples).y;
-      for (int row = 0; row < band.rows; ++row) rows_y_[row][i] = static_cast<float>(band.top + row) + target_.sample_y[i];
+      for (int row = 0; row < band.rows; ++row)
+        rows_y_[row][i] = static_cast<float>(band.top + row) + target_.sample_y[i];
     }
   }
 

@@ -86,7 +86,7 @@ struct Band {
   int right = 0;
   size_t stride = 0;
   Samples<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
-  Buffer<Layer> layers;  // In any order. One triangle may have several in a pixel, for different samples.
+  Buffer<Layer> layers;   // In any order. One triangle may have several in a pixel, for different samples.
 };
 
 struct Rows {

@@ -39,7 +39,7 @@ struct Target {
   const float* sample_x;  // For each sample in a row.
   float sample_y[widest_vector];
   const float (*rows_y)[widest_vector];  // The same, with each row's own height added.
-  float farthest;  // The depth of the far plane.
+  float farthest;                        // The depth of the far plane.
   float* depths;
   uint32_t* ids;
   Buffer<Layer>* layers;

@@ -32,7 +32,7 @@ struct RowSpans {
     const Lanes x{t.x[0][i], t.x[1][i], t.x[2][i]}, y{t.y[0][i], t.y[1][i], t.y[2][i]};
     const Lanes rise = shuffle<1, 2, 0, 3>(y) - y;
     // Going clockwise, an edge that rises is on the left. A start of infinity leaves an edge out.
-    const IntLanes is_left = rise < -1e-3f, is_right = rise > 1e-3f;
+    const IntLanes is_left = rise<-1e-3f, is_right = rise> 1e-3f;
     const Lanes slopes = (is_left | is_right) ? (shuffle<1, 2, 0, 3>(x) - x) / rise : Lanes{};
     const Lanes lows = is_left ? x - margin : -INFINITY, highs = is_right ? x + margin : INFINITY;
     const Floats leftmost = all(static_cast<float>(t.left[i])), rightmost = all(static_cast<float>(t.right[i]));
@@ -149,7 +149,8 @@ HWY_INLINE void draw_vector(const Triangles& __restrict t, size_t i, const Targe
   if constexpr (kind == nearest || kind == Step::Kind::depth) write(depths, covered ? depth : old_depth);
   if constexpr (kind == nearest) write(ids, covered ? id : old_id);
   if constexpr (kind == cover) write(ids, (covered & (id > old_id)) ? id : old_id);
-  if constexpr (kind == layers || kind == Step::Kind::cover_layers) add_layers(target, row, sample, bits(covered), t.id[i]);
+  if constexpr (kind == layers || kind == Step::Kind::cover_layers)
+    add_layers(target, row, sample, bits(covered), t.id[i]);
 }
 
 // Listing the work first, and then doing it in one loop, turns branches that are hard to guess into arithmetic.
@@ -166,7 +167,8 @@ HWY_FLATTEN void rasterize_as(const Triangles& __restrict t, const Target& share
       large |= uint64_t{1} << i;
       continue;
     }
-    for (size_t n = 0; n < box_room; n += width) write(next + n, read<Mask>(&box_visits[boxes.shapes[i]][n]) + boxes.corners[i]);
+    for (size_t n = 0; n < box_room; n += width)
+      write(next + n, read<Mask>(&box_visits[boxes.shapes[i]][n]) + boxes.corners[i]);
     next += boxes.sizes[i];
   }
   const int shift = std::countr_zero(width / target.samples);
@@ -210,7 +212,8 @@ void find_farthest_depths(const Target& target, int left, int right, float* bloc
   const size_t block_samples = static_cast<size_t>(block_size) * target.samples;
   for (int top = 0; top < target.rows.count; top += block_size, blocks += target.width / block_size + 1) {
     const float* rows[block_size];
-    for (int i = 0; i < block_size; ++i) rows[i] = target.depths + std::min(top + i, target.rows.count - 1) * target.stride;
+    for (int i = 0; i < block_size; ++i)
+      rows[i] = target.depths + std::min(top + i, target.rows.count - 1) * target.stride;
     const auto column = [&](size_t at) {
       return min_lanes(min_lanes(load<Lanes>(rows[0] + at), load<Lanes>(rows[1] + at)),
                        min_lanes(load<Lanes>(rows[2] + at), load<Lanes>(rows[3] + at)));

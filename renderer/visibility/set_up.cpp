@@ -53,8 +53,7 @@ HWY_INLINE Mask store_range(Floats low, Floats high, int samples, float phase, i
                             int32_t* to) {
   const auto count = static_cast<float>(samples);
   const Floats least = max(ceil((low - (phase + 1e-3f)) * count), all(static_cast<float>(first * samples)));
-  const Floats most =
-      min(floor((high - (phase - 1e-3f)) * count), all(static_cast<float>((last + 1) * samples - 1)));
+  const Floats most = min(floor((high - (phase - 1e-3f)) * count), all(static_cast<float>((last + 1) * samples - 1)));
   write(from, whole(least * (1 / count)));
   write(to, whole(most * (1 / count)));
   return least <= most;
@@ -93,7 +92,8 @@ HWY_INLINE void store_shape(const Projected& a, const Projected& b, const Projec
   write(t.depth_dy + i, dy);
 }
 
-HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable, const kernels::SetUp& given, Triangles& t) {
+HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable, const kernels::SetUp& given,
+                                  Triangles& t) {
   const kernels::SetUp how = given;
   if (!t.are_pieces) place_triangles(drawable, t);
   const View view = list.view;

@@ -5,6 +5,7 @@
 #include <meshoptimizer.h>
 
 #include "renderer/scene/polygon_mesh.h"
+#include "renderer/scene/topology.h"
 
 namespace farframe {
 namespace {
@@ -25,12 +26,6 @@ MeshPtr extract(const Mesh& mesh, std::span<const uint32_t> indices, bool is_sim
   }
   Warnings ignored;
   return finish_mesh(build_mesh(mesh, faces), ignored);
-}
-
-Buffer<uint32_t> all_indices(const Mesh& mesh) {
-  Buffer<uint32_t> indices(mesh.corner_count());
-  for (size_t i = 0; i < indices.size(); ++i) indices[i] = mesh.vertex_at(i);
-  return indices;
 }
 
 // An STL repeats each vertex for every triangle, and edges can't collapse until those are one.

@@ -8,7 +8,9 @@ namespace farframe {
 // Turns triangle ids into triangles set up for some rows, clipping those that need it.
 class TriangleSource {
  public:
-  TriangleSource(const DrawList& list, const kernels::SetUp& how) : list_(list), how_(how) { pieces_.are_pieces = true; }
+  TriangleSource(const DrawList& list, const kernels::SetUp& how) : list_(list), how_(how) {
+    pieces_.are_pieces = true;
+  }
 
   // The ids are in order of drawable. `use` gets a few dozen triangles at a time.
   template <class Use>
@@ -34,7 +36,8 @@ class TriangleSource {
     end_id_ = 0;
     for (size_t done = 0; done < count; done += whole_.count) {
       whole_.count = std::min(count - done, kernels::Triangles::capacity);
-      for (uint32_t i = 0; i < kernels::Triangles::capacity; ++i) whole_.id[i] = first + static_cast<uint32_t>(done) + i;
+      for (uint32_t i = 0; i < kernels::Triangles::capacity; ++i)
+        whole_.id[i] = first + static_cast<uint32_t>(done) + i;
       hand_over(use);
     }
   }

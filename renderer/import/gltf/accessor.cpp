@@ -60,6 +60,10 @@ Buffer<uint32_t> Accessor::read_indices(Budget& budget) const {
   budget.spend(count * sizeof(uint32_t));
   Buffer<uint32_t> indices(count);
   parallel_runs(count, elements_per_run, [&](size_t begin, size_t end) {
+    if (component == Component::uint32 && stride == sizeof(uint32_t)) {
+      std::memcpy(&indices[begin], bytes.data() + begin * stride, (end - begin) * stride);
+      return;
+    }
     with_type(component, [&]<class T>(T) {
       for (size_t i = begin; i < end; ++i) {
         const T value = load<T>(bytes.data() + i * stride);

@@ -1,5 +1,8 @@
 #include "renderer/import/gltf/primitive.h"
 
+#include <atomic>
+
+#include "renderer/scene/parallel.h"
 #include "renderer/scene/topology.h"
 
 namespace farframe::gltf {
@@ -44,9 +47,15 @@ void read_attributes(const Vertices& vertices, std::span<const std::string, 2> u
 
 template <class T>
 void replace_non_finite(Buffer<T>& values, T replacement, std::string_view what, Warnings& warnings) {
-  const auto is_bad = [](const T& value) { return !is_finite(value); };
-  if (std::ranges::none_of(values, is_bad)) return;
-  std::ranges::replace_if(values, is_bad, replacement);
+  std::atomic<bool> is_any_bad = false;
+  parallel_runs(values.size(), 1 << 16, [&](size_t begin, size_t end) {
+    for (T& value : std::span(values).subspan(begin, end - begin)) {
+      if (is_finite(value)) continue;
+      value = replacement;
+      is_any_bad = true;
+    }
+  });
+  if (!is_any_bad) return;
   warnings.add("invalid_vertices", "replaced {} that were NaN or infinite", what);
 }
 

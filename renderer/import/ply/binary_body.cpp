@@ -2,10 +2,13 @@
 
 #include <bit>
 
+#include "renderer/scene/parallel.h"
 #include "renderer/scene/text.h"
 
 namespace farframe::ply {
 namespace {
+
+constexpr size_t block_rows = 2048;
 
 // Calls `use` with a value of the C++ type that `type` stands for.
 template <class Use>
@@ -60,15 +63,17 @@ class BinaryBody : public Body {
  public:
   BinaryBody(std::string_view file, const Layout& layout, Warnings& warnings)
       : file_(file), layout_(layout), blocks_(layout.elements.size()) {
-    constexpr size_t block_rows = 2048;
     size_t offset = layout.body_offset;
     Run run;
     for (size_t i = 0; i < blocks_.size(); ++i) {
       const Element& element = layout.elements[i];
-      for (size_t row = 0; row < element.count && !element.properties.empty();) {
+      if (element.count == 0 || element.properties.empty()) continue;
+      blocks_[i] = find_even_blocks(element, offset);
+      for (size_t row = blocks_[i].size() * block_rows; row < element.count;) {
         const size_t end = std::min(element.count, row + block_rows);
-        blocks_[i].push_back({offset, row, end - row});
+        Block& block = blocks_[i].emplace_back(Block{offset, row, end - row});
         for (; row < end; row += run.rows, offset += run.rows * run.stride) measure(element, offset, row, end, run);
+        block.is_even = run.rows == block.rows;
       }
     }
     if (file.find_first_not_of(std::string_view("\0\r\n ", 4), offset) != std::string_view::npos) {
@@ -103,10 +108,54 @@ class BinaryBody : public Body {
     return table;
   }
 
+  std::span<uint32_t> copy_triangles(size_t element_index, size_t block_index,
+                                     std::span<uint32_t> places) const override {
+    const Element& element = layout_.elements[element_index];
+    const Block& block = blocks_[element_index][block_index];
+    const Property* corners = element.find(Role::corners);
+    if (!block.is_even || layout_.encoding != Encoding::little_endian ||
+        (corners->type != Type::int32 && corners->type != Type::uint32)) {
+      return {};
+    }
+    Run run;
+    measure(element, block.offset, block.first_row, block.first_row + 1, run);
+    const auto [start, count] = run.fields[corners - element.properties.data()];
+    if (count != 3) return {};
+    places = places.subspan(3 * block.first_row, 3 * block.rows);
+    const char* from = file_.data() + block.offset + start;
+    for (size_t i = 0, stride = run.stride; i < places.size(); i += 3, from += stride)
+      std::memcpy(&places[i], from, 3 * sizeof(uint32_t));
+    return places;
+  }
+
  private:
   struct Block {
     size_t offset, first_row, rows;
+    bool is_even = false;  // It is one run.
   };
+
+  // Most elements' rows are all like the first, and that can be checked side by side. Moves `offset` past the whole
+  // blocks for which it holds.
+  std::vector<Block> find_even_blocks(const Element& element, size_t& offset) const {
+    Run first;
+    measure(element, offset, 0, 1, first);
+    first.rows = block_rows;
+    const size_t block_size = block_rows * first.stride;
+    std::vector<Block> blocks(std::min(element.count / block_rows, (file_.size() - offset) / block_size));
+    parallel_for(blocks.size(), [&](size_t n) {
+      blocks[n] = {offset + n * block_size, n * block_rows, block_rows, true};
+      for (size_t i = 0; i < first.fields.size(); ++i) {
+        const auto type = element.properties[i].count_type;
+        if (!type) continue;
+        const char *model = &file_[offset + first.fields[i].offset - size_of(*type)], *own = model + n * block_size;
+        blocks[n].is_even &=
+            std::memcmp(model, own, size_of(*type)) == 0 && count_alike(own, *type, first, 1) == block_rows;
+      }
+    });
+    blocks.erase(std::ranges::find(blocks, false, &Block::is_even), blocks.end());
+    offset += blocks.size() * block_size;
+    return blocks;
+  }
 
   void convert(Type type, const char* from, size_t rows, size_t stride, size_t count, double* to) const {
     with_type(type, [=, swap = layout_.encoding == Encoding::big_endian]<class T>(T) {

@@ -128,6 +128,15 @@ class BlockReader {
   Buffer<uint32_t> order_, filling_;
 };
 
+bool are_all_below(std::span<const uint32_t> indices, size_t limit) {
+  // A negative index is a large one here.
+  const auto end = static_cast<uint32_t>(std::min<size_t>(limit, INT32_MAX));
+  bool is_any_past = false;
+  for (size_t i = 0; i < indices.size(); i += 3)
+    is_any_past |= std::max({indices[i], indices[i + 1], indices[i + 2]}) >= end;
+  return !is_any_past;
+}
+
 // Joins one list of every block.
 Faces join(const std::vector<Block>& blocks, Faces Block::*list) {
   Faces joined{(Block{}.*list).primitive};
@@ -160,7 +169,17 @@ std::vector<Faces> read_faces(const Body& body, const Layout& layout, size_t ele
   const Element& element = layout.elements[element_index];
   std::vector<Block> blocks(body.block_count(element_index));
   Buffer<uint32_t> places(3 * element.count);
+  const bool has_only_corners = element.has(Role::corners) && element.name != "tristrips" &&
+                                std::ranges::all_of(element.properties, [](const Property& property) {
+                                  return property.role == Role::corners || property.role == Role::unused;
+                                });
   parallel_for(blocks.size(), [&](size_t i) {
+    const std::span<const uint32_t> copied =
+        has_only_corners ? body.copy_triangles(element_index, i, places) : std::span<uint32_t>();
+    if (!copied.empty() && are_all_below(copied, positions.size())) {
+      blocks[i].placed = copied;
+      return;
+    }
     BlockReader(body.decode(element_index, i), element, positions, !layout.textures.empty(), blocks[i]).read(places);
   });
   std::vector<Faces> lists;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,12 @@ class Body {
   virtual ~Body() = default;
   virtual size_t block_count(size_t element) const = 0;
   virtual Table decode(size_t element, size_t block) const = 0;
+  // A shortcut for most binary files. If a block's rows are all triangles with 32-bit corners, it copies those to their
+  // places among the element's, unchecked, and returns those places.
+  virtual std::span<uint32_t> copy_triangles(size_t /*element*/, size_t /*block*/,
+                                             std::span<uint32_t> /*places*/) const {
+    return {};
+  }
 };
 
 }  // namespace farframe::ply

@@ -5,6 +5,7 @@
 
 #include "renderer/image/decode.h"
 #include "renderer/image/encode.h"
+#include "renderer/image/mipmap.h"
 #include "renderer/image/panorama.h"
 #include "renderer/image/srgb.h"
 #include "renderer/scene/error.h"
@@ -101,6 +102,39 @@ TEST(Panorama, ShrinkingWeighsRowsByTheirShareOfTheSphere) {
   for (int y = 0; y < panorama.height; ++y) std::fill_n(&panorama.at(0, y), panorama.width, glm::vec3(y < 32 ? 1 : 0));
   // The cap within 60 degrees of a pole is a quarter of the sphere.
   EXPECT_NEAR(resize(panorama, 1, 1).at(0, 0).r, 0.25, 1e-3);
+}
+
+TEST(Jpeg, StripsJoinIntoOnePicture) {
+  // The tall ones take more strips than there are restart markers.
+  for (const auto& [width, height] : {std::pair{1, 1}, {700, 97}, {1001, 779}, {9000, 150}}) {
+    Image image(width, height);
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x)
+        image.row(y)[x] = {static_cast<uint8_t>(200 * x / width), static_cast<uint8_t>(200 * y / height), 90, 255};
+    }
+    for (const int quality : {85, 95}) {
+      const Image read = decode_image(encode_jpeg(image, quality));
+      ASSERT_EQ(std::pair(read.width, read.height), std::pair(width, height));
+      int worst = 0;
+      for (size_t i = 0; i < 4 * image.pixels.size(); i += 7)
+        worst = std::max(worst, std::abs(read.bytes()[i] - image.bytes()[i]));
+      EXPECT_LE(worst, 6) << width << " x " << height << " at " << quality;
+    }
+  }
+}
+
+TEST(Mipmap, ColourIsAveragedInLinearLightHoweverCloseItIs) {
+  const auto light = [](double level) {
+    return level < 10.3 ? level / 255 / 12.92 : std::pow((level / 255 + 0.055) / 1.055, 2.4);
+  };
+  for (int dark = 0; dark < 256; dark += 5) {
+    for (int bright = dark; bright < 256; bright += 1 + (bright - dark) / 16) {
+      Image stripes(16, 2);
+      for (size_t i = 0; i < 32; ++i) stripes.pixels[i] = {0, static_cast<uint8_t>(i % 2 == 0 ? dark : bright), 0, 255};
+      const double got = halve(stripes, true).pixels[0].g, mean = (light(dark) + light(bright)) / 2;
+      ASSERT_TRUE(light(got - 1.1) < mean && mean < light(got + 1.1)) << dark << " and " << bright << " gave " << got;
+    }
+  }
 }
 
 }  // namespace

@@ -73,6 +73,36 @@ RandomFile random_ply(const std::string& encoding, const std::string& coordinate
   return file;
 }
 
+TEST(Ply, ALongListOfTrianglesMayHaveAnOddFaceAnywhere) {
+  const std::string binary = "binary_little_endian";
+  constexpr size_t faces = 7000;
+  const auto file_with = [&](size_t odd_place, std::initializer_list<int> odd) {
+    std::string file =
+        fmt::format("ply\nformat {} 1.0\n{}element face {}\n{}end_header\n", binary, square_header, faces, corner_list);
+    for (const double coordinate : {0., 0., 0., 2.5, 0., 0., 2.5, 1., 0., 0., 1., 0.})
+      put<float>(file, binary, coordinate);
+    for (size_t face = 0; face < faces; ++face) {
+      const std::vector<int> corners = face == odd_place ? odd : std::vector{0, 1, 2};
+      put<uint8_t>(file, binary, static_cast<double>(corners.size()));
+      for (const int corner : corners) put<int32_t>(file, binary, corner);
+    }
+    return file;
+  };
+  for (const size_t place : {0, 2047, 2048, 5000, 6999}) {
+    Corners expected;
+    for (size_t face = 0; face < faces; ++face)
+      expected.insert(expected.end(), square.begin(), square.begin() + (face == place ? 6 : 3));
+    EXPECT_TRUE(corners_of(import(file_with(place, {0, 1, 2, 3}))) == expected) << place;
+    for (const int bad : {-1, 4}) {
+      EXPECT_THAT(
+          [&] {
+            import(file_with(place, {0, bad, 2}));
+          },
+          ::testing::ThrowsMessage<Error>(HasSubstr(fmt::format("face {} names vertex {}", place, bad))));
+    }
+  }
+}
+
 TEST(Ply, RandomMeshesReadBackInEveryEncodingAndType) {
   for (const std::string encoding : {"ascii", "binary_little_endian", "binary_big_endian"}) {
     for (const RandomFile& file : {random_ply<float, int32_t>(encoding, "float32", "int", 12000, false),

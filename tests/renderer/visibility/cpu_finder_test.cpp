@@ -4,6 +4,7 @@
 #include <set>
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 namespace farframe {
 namespace {
@@ -100,6 +101,38 @@ TEST(CpuFinder, FindsWhatRaysFind) {
   EXPECT_GT(compared, 12 * width * height * 0.95);
   EXPECT_GT(covered, compared / 5);
   EXPECT_GT(layered, compared / 30);
+}
+
+// Enough triangles for several rounds, so that most are tested against what hides them.
+TEST(CpuFinder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
+  constexpr int width = 83, height = 50, triangles = 4000;
+  std::mt19937 random(1);
+  const View view{.width = width, .height = height, .focal = {40, -40}, .center = {41, 25}, .near = 0.6, .far = 9};
+  const Drawable all = scatter(random, triangles, 1, Cull::none);
+  DrawList apart{view, 4};
+  for (size_t i = 0; i < triangles; ++i) {
+    Warnings warnings;
+    const glm::vec3* corners = &all.mesh->positions[3 * i];
+    apart.drawables.push_back({.mesh = finish_mesh({.positions = {corners, corners + 3}}, warnings),
+                               .offset = all.offset,
+                               .first_id = static_cast<uint32_t>(i + 1)});
+    apart.steps.push_back({Step::Kind::nearest, i, i + 1});
+  }
+  const auto ids_in = [&](const DrawList& list) {
+    std::vector<uint32_t> ids;
+    for (const Band& band : CpuFinder().find(list, {0, height}).value_or(std::vector<Band>())) {
+      for (int i = 0; i < band.rows * width * 4; ++i)
+        ids.push_back(found_in(band, 4, width, i / 4 % width, i / 4 / width, i % 4).nearest);
+    }
+    return ids;
+  };
+  const std::vector<uint32_t> expected = ids_in(apart);
+  EXPECT_GT(std::set(expected.begin(), expected.end()).size(), 50);
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_TRUE(ids_in({view, 4, {all}, {{Step::Kind::nearest, 0, 1}}}) == expected) << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace
