@@ -4,11 +4,22 @@
 #include <variant>
 
 #include "protocol/options.h"
+#include "protocol/worker/confinement.h"
 
 // What a worker and its parent say to each other. Large things travel beside a message, as a file descriptor.
 namespace farframe::message {
 
 // To the worker.
+
+// The first message.
+struct Setup {
+  size_t threads = 1;
+  size_t memory_limit = SIZE_MAX;
+  bool is_confined = true;
+  std::string data_folder;  // Empty if there is none.
+
+  auto fields() { return std::tie(threads, memory_limit, is_confined, data_folder); }
+};
 
 // Comes with the input file.
 struct Job {
@@ -48,8 +59,9 @@ struct PartReply {
 
 struct Ready {
   std::string backend, device, version;
+  Confinement confinement;
 
-  auto fields() { return std::tie(backend, device, version); }
+  auto fields() { return std::tie(backend, device, version, confinement); }
 };
 
 struct FileRequest {
@@ -156,7 +168,7 @@ struct StreamEnd {
 };
 
 using Any = std::variant<Job, FileReply, PartReply, Ready, FileRequest, Part, Done, Failed, StreamInput, StreamTaken,
-                         StreamDraw, StreamInterrupt, StreamFrame, StreamSnapshot, StreamEnd>;
+                         StreamDraw, StreamInterrupt, StreamFrame, StreamSnapshot, StreamEnd, Setup>;
 
 std::string encode(Any message);
 // The bytes are untrusted. Throws if they are malformed.

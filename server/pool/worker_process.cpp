@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace farframe {
-namespace {
+#include "server/pool/machine.h"
 
-// A worker reads strangers' files, so it gets what drivers and tools need and none of the server's secrets.
+namespace farframe {
+
 std::vector<char*> worker_environment() {
   constexpr std::string_view kept[] = {"HOME=", "PATH=",   "XDG_CACHE_HOME=", "LD_",    "EGL_",     "__EGL_",
                                        "__GL",  "__NV",    "LIBGL_",          "MESA_",  "GALLIUM_", "LP_",
@@ -27,6 +27,8 @@ std::vector<char*> worker_environment() {
   variables.push_back(nullptr);
   return variables;
 }
+
+namespace {
 
 pid_t spawn_worker(const WorkerFlags& flags, int socket) {
   posix_spawn_file_actions_t actions;
@@ -55,10 +57,12 @@ pid_t spawn_worker(const WorkerFlags& flags, int socket) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit)
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, size_t memory_limit, OnMessage on_message,
+                             OnExit on_exit)
     : WorkerProcess(loop, flags, Channel::make_pair()) {
   on_message_ = std::move(on_message);
   on_exit_ = std::move(on_exit);
+  send(message::Setup{usable_cores(), memory_limit, !flags.is_unconfined, flags.data_folder});
 }
 
 WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends)

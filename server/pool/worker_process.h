@@ -11,7 +11,12 @@ struct WorkerFlags {
   std::string backend = "auto";
   std::string visibility = "auto";
   int niceness = 0;  // How far its priority is below its parent's.
+  bool is_unconfined = false;
+  std::string data_folder;  // Which it must not be able to read.
 };
+
+// A worker reads strangers' files, so it gets what drivers and tools need and none of the server's secrets.
+std::vector<char*> worker_environment();
 
 // A running worker. Destroying it kills the process. The callbacks may destroy it.
 class WorkerProcess {
@@ -23,7 +28,7 @@ class WorkerProcess {
   using OnMessage = std::function<void(Channel::Received)>;
   using OnExit = std::function<void(const Exit&)>;
 
-  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit);
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, size_t memory_limit, OnMessage on_message, OnExit on_exit);
   ~WorkerProcess();
 
   // A worker that can't be reached is killed, so the exit callback is the one place that handles failure.

@@ -5,6 +5,8 @@
 #include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include "protocol/problem.h"
 #include "protocol/scene/scene_reader.h"
@@ -13,6 +15,9 @@
 #include "server/worker/inspect_job.h"
 #include "server/worker/plan_job.h"
 #include "server/worker/render_job.h"
+#include "server/worker/sandbox/file_access.h"
+#include "server/worker/sandbox/sandbox.h"
+#include "server/worker/sandbox/system_calls.h"
 #include "server/worker/stream_jobs.h"
 
 namespace farframe {
@@ -84,26 +89,49 @@ void serve(Channel& parent, Renderer& renderer) {
   }
 }
 
+// Each library counts the machine's cores, and knows nothing of a container's quota.
+void on_threads(size_t count, const std::function<void()>& work) {
+  // With 0, llvmpipe draws on the caller's thread.
+  setenv("LP_NUM_THREADS", std::to_string(count > 1 ? count : 0).c_str(), 0);
+  // This holds Embree too, which runs on TBB's threads.
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, count);
+  tbb::task_arena(static_cast<int>(count)).execute(work);
+}
+
+void live(Channel& parent, const std::string& backend, const std::string& visibility) {
+  const auto setup = std::get<message::Setup>(parent.receive().value().message);
+  const SandboxPlan plan{setup.memory_limit, setup.threads, true, {}, setup.data_folder};
+  if (setup.is_confined) enter_sandbox(plan);
+  on_threads(setup.threads, [&] {
+    const auto context = open_backend(backend);
+    const bool is_gpu = context->backend == gl::Backend::gpu;
+    const bool finds_with_gl = visibility == "auto" ? is_gpu : visibility == "gl";
+    Renderer renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
+    warm_up(renderer);
+    // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
+    if (setup.is_confined && landlock_in_force() == 0 && !is_gpu) deny_all_paths();
+    const std::string name(gl::backend_names[static_cast<size_t>(context->backend)]);
+    if (parent.send(message::Ready{name, context->device, context->version, probe_sandbox(plan)}))
+      serve(parent, renderer);
+  });
+}
+
 }  // namespace
 
-int run_worker(const std::string& backend, const std::string& visibility) {
+void run_worker(const std::string& backend, const std::string& visibility) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "farframe-worker");
+  // A service manager may signal every process, but the parent needs its workers to finish what it has accepted.
+  std::signal(SIGTERM, SIG_IGN);
   keep_freed_memory();
   Channel parent{Descriptor(Channel::worker_descriptor)};
   try {
-    const auto context = open_backend(backend);
-    const bool finds_with_gl = visibility == "auto" ? context->backend == gl::Backend::gpu : visibility == "gl";
-    Renderer renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
-    warm_up(renderer);
-    parent.send(message::Ready{std::string(gl::backend_names[static_cast<size_t>(context->backend)]), context->device,
-                               context->version});
-    serve(parent, renderer);
-    return 0;
+    live(parent, backend, visibility);
   } catch (const std::exception&) {
     parent.send(message::Failed{current_error()});
-    return 1;
+    std::_Exit(EXIT_FAILURE);
   }
+  std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace farframe

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "protocol/worker/confinement.h"
+
+// Confines a process that is about to read a stranger's file. What the kernel does not offer is left out, and
+// probe_sandbox shows it.
+namespace farframe {
+
+struct SandboxPlan {
+  size_t memory_limit = SIZE_MAX;
+  size_t threads = 1;
+  bool draws = false;                           // It needs the graphics drivers, and a cache for their shaders.
+  std::vector<std::filesystem::path> readable;  // Folders besides the system's.
+  std::filesystem::path hidden;                 // Unreadable even if it lies inside a readable folder.
+};
+
+// Call it before any thread starts, since earlier threads would escape. Leave with std::_Exit afterwards: at a normal
+// exit, LeakSanitizer would try to trace the process.
+void enter_sandbox(const SandboxPlan& plan);
+
+// Tries what the sandbox forbids, in ways that do no harm where it is allowed.
+Confinement probe_sandbox(const SandboxPlan& plan);
+
+}  // namespace farframe
