@@ -88,8 +88,10 @@ Error current_error() {
   } catch (const std::system_error& fault) {
     const std::error_code code = fault.code();
     if (code == std::errc::no_space_on_device || code == std::errc::file_too_large || code.value() == EDQUOT) {
-      return {unavailable, "the disk is full ({}); delete some assets or make room on it", code.message()};
+      return {storage_full, "the disk is full ({}); delete some assets or make room on it", code.message()};
     }
+    if (code == std::errc::too_many_files_open || code == std::errc::too_many_files_open_in_system)
+      return {busy, "too many files are open; try again in a moment"};
     return {render_failed, "{}", fault.what()};
   } catch (const std::exception& fault) {
     return {render_failed, "{}", fault.what()};

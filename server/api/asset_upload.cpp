@@ -15,8 +15,12 @@ constexpr size_t block_size = 512 << 10, longest_name = 1024;
 // and only one that it accepts is stored.
 class AssetUpload : public net::Exchange {
  public:
-  AssetUpload(Service& service, std::string name)
-      : service_(service), place_(service.asset_uploads), name_(std::move(name)), file_(service.assets.begin()) {}
+  AssetUpload(Service& service, std::string name, std::optional<uint64_t> length)
+      : service_(service), claim_(service.uploads, length), name_(std::move(name)) {
+    claim_.grow(2 * block_size);
+    background_.check_room();
+    file_ = service.assets.begin();
+  }
 
   bool wants_body() const override { return true; }
   bool has_room() const override { return filled_ < block_size; }
@@ -31,6 +35,7 @@ class AssetUpload : public net::Exchange {
     filled_ += count;
     size_ += count;
     check_body_size(size_, service_.config.largest_body);
+    claim_.grow(count);
     if (!has_room() && !is_writing_) write_block();
   }
 
@@ -56,7 +61,10 @@ class AssetUpload : public net::Exchange {
     std::swap(filling_, writing_);
     const size_t count = std::exchange(filled_, 0);
     is_writing_ = true;
-    const auto write = [file = file_, block = writing_, count] { file->append({block->data(), count}); };
+    const auto write = [&store = service_.assets, file = file_, block = writing_, count, size = size_] {
+      store.folder().stored().check_room(size);
+      file->append({block->data(), count});
+    };
     background_.run(write, [this](const std::optional<Error>& failure) {
       is_writing_ = false;
       if (failure) failure_ = failure;
@@ -107,7 +115,7 @@ class AssetUpload : public net::Exchange {
   }
 
   Service& service_;
-  std::shared_ptr<int> place_;
+  Uploads::Claim claim_;
   std::string name_, id_;
   std::shared_ptr<IncomingAsset> file_;
   std::shared_ptr<Block> filling_ = std::make_shared<Block>(block_size), writing_ = std::make_shared<Block>(block_size);
@@ -132,11 +140,8 @@ routes::Exchange routes::add_asset(const Call& call) {
   }
   check_body_size(call.request.content_length.value_or(0), service.config.largest_body);
   service.pool.check_room();
-  const size_t under_way = service.asset_uploads.use_count() - 1;
-  if (under_way >= service.pool.config().most_waiting + service.pool.config().workers) {
-    throw Error(ErrorCode::busy, "{} uploads are already under way; try again in a moment", under_way);
-  }
-  return std::make_unique<AssetUpload>(service, name);
+  service.assets.folder().stored().check_room(call.request.content_length.value_or(0));
+  return std::make_unique<AssetUpload>(service, name, call.request.content_length);
 }
 
 }  // namespace farframe

@@ -71,9 +71,12 @@ class BatchUpload : public net::Exchange {
   void respond(Reply reply) override {
     constexpr size_t least_bytes_an_item = 67;
     service_.batches.check_room(body_.size() / least_bytes_an_item);
-    // The batch starts even if its client goes meanwhile, since it is on the disk by then.
+    // Reading a request takes several times its size. Large ones also slip past the count above until they are queued.
+    constexpr size_t largest_small = 64 << 10;
+    const auto place = body_.size() > largest_small ? service_.large_batch_uploads.take() : nullptr;
+    // Once it is on the disk, the batch starts even if its client has gone.
     answer_.emplace(service_.loop, [&loop = service_.loop, &runner = service_.batches, store = service_.batches.store(),
-                                    text = std::string(body_.view())] {
+                                    text = std::string(body_.view()), place] {
       const BatchRequest request = read_request(Field(Json::parse(text)));
       const std::string id = store.add(request.assets, request.options);
       loop.post([&runner, id] { runner.start(id); });

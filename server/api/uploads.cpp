@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace farframe {
@@ -26,6 +27,8 @@ Error empty_body_error() {
 struct Uploads::Buffer {
   explicit Buffer(std::shared_ptr<size_t> all_buffers) : total(std::move(all_buffers)) {
     check_call(fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK), "seal");
+    // A worker could otherwise open it again for writing, through /proc.
+    fchmod(file.get(), S_IRUSR);
   }
   ~Buffer() {
     if (data) munmap(data, capacity);
@@ -60,6 +63,15 @@ struct Uploads::State {
     idle_timer.after(std::chrono::seconds(3), [this] { spares.clear(); });
   }
 
+  // For a body that has `own` bytes so far. One that is alone always has room, since its own limit holds it.
+  void check_room(size_t more, size_t own) {
+    if (*total + more > budget) spares.clear();
+    if (more == 0 || *total + more <= budget || *total == own) return;
+    throw Error(ErrorCode::busy,
+                "other uploads have taken the {} bytes that the server's --max-uploading allows; try again in a moment",
+                budget);
+  }
+
   size_t largest_body, budget;
   std::shared_ptr<size_t> total = std::make_shared<size_t>(0);
   std::vector<std::unique_ptr<Buffer>> spares;
@@ -67,7 +79,21 @@ struct Uploads::State {
 };
 
 Uploads::Uploads(EventLoop& loop, size_t largest_body, size_t budget)
-    : state_(std::make_shared<State>(loop, largest_body, std::max(budget, largest_body + largest_step))) {}
+    : state_(std::make_shared<State>(loop, largest_body, budget)) {}
+
+Uploads::Claim::Claim(Uploads& uploads, std::optional<uint64_t> length) : state_(uploads.state_) {
+  state_->check_room(length.value_or(0), 0);
+}
+
+Uploads::Claim::~Claim() {
+  *state_->total -= bytes_;
+}
+
+void Uploads::Claim::grow(size_t bytes) {
+  state_->check_room(bytes, bytes_);
+  bytes_ += bytes;
+  *state_->total += bytes;
+}
 
 Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
   check_body_size(length.value_or(0), state_->largest_body);
@@ -84,6 +110,8 @@ Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
                     if (const auto state = weak.lock()) state->take_back(std::move(owned));
                   }};
   spares.erase(best);
+  const size_t ready = body.buffer_->capacity;
+  state_->check_room(std::max<size_t>(length.value_or(first_size), ready) - ready, ready);
   return body;
 }
 
@@ -94,13 +122,19 @@ Uploads::Body Uploads::begin_lasting() {
   return body;
 }
 
+std::shared_ptr<const Descriptor> Uploads::adopt(Descriptor file) {
+  const size_t size = file_size(file.get());
+  check_body_size(size, state_->largest_body);
+  const auto claim = std::make_shared<Claim>(*this, std::nullopt);
+  claim->grow(size);
+  return {new Descriptor(std::move(file)), [claim](const Descriptor* held) { delete held; }};
+}
+
 std::span<char> Uploads::Body::space() {
   if (size_ == buffer_->capacity) {
-    const size_t step = std::clamp(size_, first_size, largest_step);
-    if (*state_->total + step > state_->budget) state_->spares.clear();
-    if (*state_->total + step > state_->budget) {
-      throw Error(ErrorCode::busy, "other uploads have filled the server's memory for them; try again in a moment");
-    }
+    size_t step = std::clamp(size_, first_size, largest_step);
+    if (*state_->total + step > state_->budget) step = first_size;
+    state_->check_room(step, size_);
     buffer_->grow(size_ + step);
   }
   return {buffer_->data + size_, buffer_->capacity - size_};

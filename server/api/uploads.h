@@ -13,8 +13,9 @@ namespace farframe {
 void check_body_size(uint64_t size, size_t limit);
 Error empty_body_error();
 
-// Request bodies in shared memory, against one budget. Buffers are used again, because the kernel takes longer to
-// supply fresh pages than the network takes to fill them; those left over are freed after an idle moment.
+// Request bodies in flight, against one budget. Those for a worker are in shared memory. Buffers are used again,
+// because the kernel takes longer to supply fresh pages than the network takes to fill them; those left over are freed
+// after an idle moment.
 class Uploads {
   struct Buffer;
   struct State;
@@ -38,12 +39,30 @@ class Uploads {
     size_t size_ = 0;
   };
 
+  // The part of the budget that a body on its way to the disk takes.
+  class Claim {
+   public:
+    // Throws `busy` if the announced length does not fit now. Only what arrives is taken from the budget.
+    Claim(Uploads& uploads, std::optional<uint64_t> length);
+    Claim(const Claim&) = delete;
+    ~Claim();
+
+    // Throws `busy`.
+    void grow(size_t bytes);
+
+   private:
+    std::shared_ptr<State> state_;
+    size_t bytes_ = 0;
+  };
+
   Uploads(EventLoop& loop, size_t largest_body, size_t budget);
 
-  // Throws `too_large` if the announced length is.
+  // Throws `too_large` if the announced length is, or `busy` if it does not fit now.
   Body begin(std::optional<uint64_t> length);
   // For one that is held for long, and so must not take a large spare buffer.
   Body begin_lasting();
+  // Counts a file in memory that stands in for bodies, for as long as it is held. Throws `too_large` or `busy`.
+  std::shared_ptr<const Descriptor> adopt(Descriptor file);
 
  private:
   std::shared_ptr<State> state_;

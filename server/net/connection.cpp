@@ -13,6 +13,7 @@
 #include <boost/beast/http/error.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <poll.h>
 
 #include "server/net/target.h"
 
@@ -31,6 +32,8 @@ using Parser = http::request_parser<http::buffer_body>;
 constexpr size_t header_limit = 32 << 10, buffer_limit = 128 << 10;
 // A body must keep up this many bytes a second on average, or a trickle could hold a connection for ever.
 constexpr double slowest_rate = 4096;
+// Seconds for a header once it has begun, for a client to read a refusal, and for either on a crowded connection.
+constexpr double header_time = 10, linger_time = 10, crowded_time = 2;
 
 Request describe(const Parser& parser) {
   const auto& header = parser.get();
@@ -55,9 +58,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(tcp::socket socket, std::shared_ptr<Listener::State> listener)
       : socket_(std::move(socket)), listener_(std::move(listener)) {
+    is_crowded_ = listener_->connections - listener_->crowded >= listener_->config.most_connections;
     ++listener_->connections;
+    listener_->crowded += is_crowded_;
   }
-  ~Connection() { --listener_->connections; }
+  ~Connection() {
+    --listener_->connections;
+    listener_->crowded -= is_crowded_;
+  }
 
   static awaitable<void> run(std::shared_ptr<Connection> self) {
     self->socket_.set_option(tcp::no_delay(true));
@@ -83,7 +91,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   static Clock::duration seconds(double count) {
     return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(count));
   }
-  void allow(double count) { deadline_ = Clock::now() + seconds(count); }
+  void allow(double count) {
+    const double longest = std::min(listener_->config.idle_timeout, is_crowded_ ? crowded_time : count);
+    deadline_ = Clock::now() + seconds(longest);
+  }
   void note_progress(size_t bytes) {
     deadline_ = std::min(deadline_ + seconds(static_cast<double>(bytes) / slowest_rate),
                          Clock::now() + seconds(listener_->config.idle_timeout));
@@ -91,10 +102,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // One lazy timer serves every read and write, which only move the deadline.
   void watch_deadline() {
-    watchdog_.expires_at(std::min(deadline_, Clock::now() + seconds(listener_->config.idle_timeout / 4)));
+    const double period = std::min(listener_->config.idle_timeout / 4, crowded_time);
+    watchdog_.expires_at(std::min(deadline_, Clock::now() + seconds(period)));
     watchdog_.async_wait([weak = weak_from_this()](error_code /*error*/) {
       const auto self = weak.lock();
       if (!self) return;
+      if (self->deadline_ == Clock::time_point::max()) self->look_for_hang_up();
       if (Clock::now() < self->deadline_) return self->watch_deadline();
       error_code ignored;
       self->socket_.close(ignored);
@@ -118,6 +131,21 @@ class Connection : public std::enable_shared_from_this<Connection> {
       const size_t room = std::min(parser.is_header_done() ? buffer_limit : 4096, buffer_limit - buffer_.size());
       const size_t count = co_await receive(buffer_.prepare(room));
       buffer_.commit(count);
+    }
+  }
+
+  // The parser's own limit only covers the lines that it is given at once.
+  awaitable<void> read_header(Parser& parser) {
+    allow(listener_->config.idle_timeout);
+    if (buffer_.size() == 0) {
+      const size_t count = co_await receive(buffer_.prepare(4096));
+      buffer_.commit(count);
+    }
+    allow(header_time);
+    for (size_t size = 0; !parser.is_header_done();) {
+      const size_t used = co_await parse_some(parser);
+      size += used;
+      if (size > header_limit) throw BadRequest("the request's header is too long");
     }
   }
 
@@ -191,6 +219,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     });
   }
 
+  // Behind bytes that we have yet to read, the end can't be waited for.
+  void look_for_hang_up() {
+    pollfd ended{socket_.native_handle(), POLLRDHUP};
+    if (poll(&ended, 1, 0) <= 0) return;
+    has_hung_up_ = true;
+    wake_.cancel();
+  }
+
   awaitable<void> send(std::string_view head, std::string_view body = {}, std::string_view tail = {}) {
     std::array<asio::const_buffer, 3> parts{asio::buffer(head), asio::buffer(body), asio::buffer(tail)};
     allow(listener_->config.idle_timeout);
@@ -241,12 +277,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::optional<CountedRequest> counted;
     bool is_read = false;
     auto started = Clock::now();
-    allow(listener_->config.idle_timeout);
     try {
-      while (!parser.is_header_done()) co_await parse_some(parser);
+      co_await read_header(parser);
       started = Clock::now();
       counted.emplace(*listener_);
       request = describe(parser);
+      request.admission = listener_->admission;
+      request.is_crowded = is_crowded_;
       if (request.header("transfer-encoding") && !parser.chunked())
         throw BadRequest("the only transfer encoding that is taken is chunked");
       is_read = parser.is_done();
@@ -271,8 +308,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       co_return false;
     }
     const bool is_chunked = response.stream && parser.get().version() >= 11;
-    const bool stays_open =
-        is_read && parser.keep_alive() && !listener_->is_draining && (is_chunked || !response.stream);
+    const bool stays_open = is_read && parser.keep_alive() && listener_->admission == Admission::open && !is_crowded_ &&
+                            (is_chunked || !response.stream);
     co_await send_response(response, request.method != "HEAD", is_chunked, stays_open);
     co_return stays_open;
   }
@@ -280,9 +317,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Closing with bytes unread would reset the connection, and a client that is still sending would lose our reply.
   awaitable<void> linger() {
     socket_.shutdown(tcp::socket::shutdown_send);
-    allow(std::min(10.0, listener_->config.idle_timeout));
+    allow(linger_time);
     buffer_.clear();
-    while (true) co_await receive(buffer_.prepare(buffer_limit));
+    while (true) co_await receive(buffer_.prepare(header_limit));
   }
 
   tcp::socket socket_;
@@ -290,7 +327,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_{buffer_limit};
   asio::steady_timer watchdog_{socket_.get_executor()}, wake_{socket_.get_executor()};
   Clock::time_point deadline_ = Clock::time_point::max();
-  bool has_hung_up_ = false;
+  bool has_hung_up_ = false, is_crowded_ = false;
 };
 
 }  // namespace

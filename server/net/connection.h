@@ -16,9 +16,10 @@ struct Listener::State {
   Handler& handler;
   boost::asio::ip::tcp::acceptor acceptor;
   size_t connections = 0;
+  size_t crowded = 0;   // Among those.
   size_t requests = 0;  // Under way.
   std::function<void()> on_drained;
-  bool is_draining = false;
+  Admission admission = Admission::open;
   std::set<Conversation*> conversations;
 
   void check_drained() {

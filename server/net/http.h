@@ -14,12 +14,21 @@ namespace farframe::net {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
+// How the server stood when a request came.
+enum class Admission {
+  open,
+  leaving,   // It will stop soon, and serves until then.
+  draining,  // It is finishing the requests that it had accepted.
+};
+
 struct Request {
   std::string method;
   std::string path;  // Decoded, like the query.
   Pairs query;
   Pairs headers;  // Names are in lower case.
   std::optional<uint64_t> content_length;
+  Admission admission = Admission::open;
+  bool is_crowded = false;  // Its connection is past the limit on connections.
 
   const std::string* header(std::string_view name) const {
     for (const auto& [key, value] : headers) {

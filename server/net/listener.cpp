@@ -24,6 +24,9 @@ std::optional<asio::ip::address> parse_address(std::string_view host) {
 
 void accept(const std::shared_ptr<Listener::State>& state);
 
+// Past the limit, this many are accepted only to be refused.
+constexpr size_t most_crowded = 256;
+
 // New connections wait in the kernel's backlog meanwhile.
 void accept_later(const std::shared_ptr<Listener::State>& state) {
   auto pause = std::make_shared<asio::steady_timer>(state->acceptor.get_executor(), std::chrono::milliseconds(50));
@@ -32,7 +35,7 @@ void accept_later(const std::shared_ptr<Listener::State>& state) {
 
 void accept(const std::shared_ptr<Listener::State>& state) {
   if (!state->acceptor.is_open()) return;
-  if (state->connections >= state->config.most_connections) return accept_later(state);
+  if (state->connections >= state->config.most_connections + most_crowded) return accept_later(state);
   state->acceptor.async_accept([state](error_code error, tcp::socket socket) {
     if (error) return accept_later(state);
     start_connection(std::move(socket), state);
@@ -70,9 +73,12 @@ std::string Listener::url() const {
   return (std::ostringstream() << "http://" << state_->acceptor.local_endpoint()).str();
 }
 
+void Listener::announce_stop() {
+  state_->admission = Admission::leaving;
+}
+
 void Listener::drain(std::function<void()> done) {
-  state_->acceptor.close();
-  state_->is_draining = true;
+  state_->admission = Admission::draining;
   state_->on_drained = std::move(done);
   for (Conversation* conversation : state_->conversations) conversation->wind_down();
   state_->check_drained();

@@ -12,7 +12,9 @@ struct ListenerConfig {
   std::string host = "127.0.0.1";
   int port = 8080;
   size_t most_connections = 4096;
-  double idle_timeout = 60;  // Seconds to wait for a request, or for a stalled body to move.
+  double idle_timeout = 60;   // Seconds to wait for a request, or for a stalled body to move.
+  double stop_delay = 0;      // Seconds to go on serving once told to stop.
+  double stop_timeout = 120;  // Seconds to finish in after that.
 };
 
 // Whether a host name or address, as in a URL or not, can only be this machine.
@@ -26,7 +28,10 @@ class Listener {
   ~Listener();
 
   std::string url() const;
-  // Stops accepting, and calls back when the requests under way have been answered and the WebSockets closed.
+  // From now on, requests come as `leaving` and no connection is kept alive.
+  void announce_stop();
+  // From now on, requests come as `draining`. Calls back when the requests under way have been answered and the
+  // WebSockets closed.
   void drain(std::function<void()> done);
 
   struct State;

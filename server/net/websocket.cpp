@@ -98,7 +98,7 @@ class Socket final : public WebSocket, public std::enable_shared_from_this<Socke
     conversation_ = std::move(conversation);
     listener_->conversations.insert(conversation_.get());
     conversation_->begin(*this);
-    if (listener_->is_draining) conversation_->wind_down();
+    if (listener_->admission == Admission::draining) conversation_->wind_down();
     resume();
   }
 

@@ -12,12 +12,18 @@ class Background {
 
   explicit Background(EventLoop& loop) : loop_(loop) {}
 
-  // `work` may outlast this object, so it must own what it uses. `then` is only called while this object lasts.
+  // Throws `busy` if too much is waiting for the disk. For work that a client asks for.
+  void check_room() const {
+    if (loop_.is_backed_up()) throw Error(ErrorCode::busy, "the server's disk is behind; try again in a moment");
+  }
+
+  // `work` is dropped if this object goes before it starts. Once started it may outlast this object, so it must own
+  // what it uses. `then` is only called while this object lasts.
   void run(std::function<void()> work, Then then) {
     const auto failure = std::make_shared<std::optional<Error>>();
-    const auto guarded = [failure, work = std::move(work)] {
+    const auto guarded = [failure, work = std::move(work), alive = std::weak_ptr(alive_)] {
       try {
-        work();
+        if (!alive.expired()) work();
       } catch (const std::exception&) {
         *failure = current_error();
       }

@@ -1,5 +1,6 @@
 #include "server/pool/event_loop.h"
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
@@ -24,6 +25,7 @@ struct EventLoop::State {
     });
   }
 
+  std::atomic<size_t> offloaded = 0;
   asio::io_context context{1};
   asio::signal_set signals{context};
   std::optional<asio::thread_pool> background;
@@ -49,10 +51,18 @@ void EventLoop::post(std::function<void()> call) {
 void EventLoop::offload(std::function<void()> work, std::function<void()> then) {
   constexpr size_t threads = 4;
   if (!state_->background) state_->background.emplace(threads);
-  asio::post(*state_->background, [this, work = std::move(work), then = std::move(then)]() mutable {
-    std::exchange(work, nullptr)();
-    post(std::move(then));
-  });
+  ++state_->offloaded;
+  asio::post(*state_->background,
+             [this, &offloaded = state_->offloaded, work = std::move(work), then = std::move(then)]() mutable {
+               std::exchange(work, nullptr)();
+               --offloaded;
+               post(std::move(then));
+             });
+}
+
+bool EventLoop::is_backed_up() const {
+  constexpr size_t most_offloaded = 1024;
+  return state_->offloaded >= most_offloaded;
 }
 
 void EventLoop::on_stop_signal(std::function<void()> call) {

@@ -24,6 +24,8 @@ class EventLoop {
   void post(std::function<void()> call);
   // Runs `work` on a background thread, then `then` on the loop's.
   void offload(std::function<void()> work, std::function<void()> then);
+  // Whether so much is offloaded that whatever can be refused or skipped should be.
+  bool is_backed_up() const;
   // For each SIGINT or SIGTERM.
   void on_stop_signal(std::function<void()> call);
 

@@ -15,6 +15,16 @@ using Clock = std::chrono::steady_clock;
 // How long a request waits for a task that yields, before that one is stopped, to start again later.
 constexpr auto longest_hold_up = 300ms;
 
+namespace {
+
+void warn_of_gaps(const Confinement& confinement) {
+  for (const auto& [name, meaning, holds] : confinement.protections()) {
+    if (!holds) spdlog::warn("the workers' sandbox lacks {}; see `farframe doctor`", name);
+  }
+}
+
+}  // namespace
+
 struct Pool::Entry {
   Task task;
   Clock::time_point submitted = Clock::now();
@@ -43,6 +53,7 @@ struct Pool::Slot {
   std::unique_ptr<WorkerProcess> process;
   bool is_ready = false;
   bool has_worked = false;  // It may hold memory from that.
+  size_t memory = 0;        // As last measured.
   std::shared_ptr<Entry> entry;
   std::optional<Error> failure;    // Why we are ending the worker, or why it could not start.
   std::deque<std::string> assets;  // That the worker had lately, the latest first.
@@ -50,7 +61,12 @@ struct Pool::Slot {
 };
 
 Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
-    : loop_(loop), config_(std::move(config)), on_start_(std::move(on_start)), memory_timer_(loop), way_timer_(loop) {
+    : loop_(loop),
+      config_(std::move(config)),
+      on_start_(std::move(on_start)),
+      memory_watch_(loop, config_.memory_limit),
+      way_timer_(loop) {
+  memory_watch_.add(*this);
   config_.ready_budget = std::min(config_.ready_budget, config_.memory_limit / 2);
   for (size_t i = 0; i < config_.workers; ++i) start(slots_.emplace_back(loop));
 }
@@ -79,6 +95,40 @@ Pool::Ticket Pool::submit(Task task) {
           }};
 }
 
+void Pool::refuse_requests(const Error& error) {
+  refuse_waiting(error);
+  for (Slot& slot : slots_) {
+    if (slot.entry && !slot.entry->task.yields) abort(slot, error);
+  }
+}
+
+void Pool::refuse_waiting(const Error& error) {
+  while (!waiting_.empty()) {
+    const auto entry = waiting_.front();
+    waiting_.pop_front();
+    std::exchange(entry->task.finish, nullptr)(error);
+  }
+}
+
+// Clients that read slowly would otherwise fill memory with pictures. Small ones go straight into the socket.
+std::optional<Error> Pool::check_unsent(const Entry& entry, size_t size) const {
+  constexpr size_t largest_small = 64 << 10;
+  const size_t unsent = *unsent_;
+  const bool fits = size <= largest_small || unsent == 0 || unsent + size <= config_.unsent_budget;
+  if (fits || entry.task.yields || entry.has_sent_parts) return std::nullopt;
+  return Error(ErrorCode::busy, "{} bytes of pictures are still being sent; try again in a moment", unsent);
+}
+
+Bytes Pool::count_as_unsent(const Entry& entry, const Bytes& content) {
+  if (entry.task.yields) return content;
+  *unsent_ += content.size();
+  const auto release = [unsent = unsent_](const Bytes* held) {
+    *unsent -= held->size();
+    delete held;
+  };
+  return {content.view(), std::shared_ptr<const Bytes>(new Bytes(content), release)};
+}
+
 size_t Pool::ready_workers() const {
   return std::ranges::count_if(slots_, &Slot::is_ready);
 }
@@ -87,7 +137,8 @@ void Pool::start(Slot& slot) {
   constexpr auto longest_start = 60s;
   try {
     slot.process = std::make_unique<WorkerProcess>(
-        loop_, config_.flags, [this, &slot](Channel::Received received) { on_message(slot, std::move(received)); },
+        loop_, config_.flags, config_.memory_limit,
+        [this, &slot](Channel::Received received) { on_message(slot, std::move(received)); },
         [this, &slot](const WorkerProcess::Exit& exit) { on_exit(slot, exit); });
     slot.timer.after(longest_start,
                      [this, &slot] { abort(slot, Error(ErrorCode::unavailable, "a worker took too long to start")); });
@@ -105,7 +156,10 @@ void Pool::on_message(Slot& slot, Channel::Received received) try {
     device_ = std::get<message::Ready>(received.message);
     slot.is_ready = true;
     slot.timer.cancel();
-    if (on_start_ && ready_workers() == slots_.size()) std::exchange(on_start_, nullptr)(std::nullopt);
+    if (on_start_ && ready_workers() == slots_.size()) {
+      warn_of_gaps(device_.confinement);
+      std::exchange(on_start_, nullptr)(std::nullopt);
+    }
     return dispatch();
   }
   if (!slot.entry) throw std::runtime_error("a worker spoke out of turn");
@@ -117,10 +171,15 @@ void Pool::on_message(Slot& slot, Channel::Received received) try {
     });
   }
   if (const auto* part = std::get_if<message::Part>(&received.message)) {
-    return on_part(slot, {part->name, map_sealed(received.file)});
+    const Bytes content = map_sealed(received.file);
+    if (const auto refusal = check_unsent(*slot.entry, content.size())) return abort(slot, *refusal);
+    return on_part(slot, {part->name, count_as_unsent(*slot.entry, content)});
   }
-  if (!failed) {
-    Result result{map_sealed(received.file), std::get<message::Done>(std::move(received.message))};
+  if (const auto refusal = failed ? std::nullopt : check_unsent(*slot.entry, file_size(received.file.get()))) {
+    finish(slot, *refusal);
+  } else if (!failed) {
+    Result result{count_as_unsent(*slot.entry, map_sealed(received.file)),
+                  std::get<message::Done>(std::move(received.message))};
     result.about.timings.emplace(result.about.timings.begin(), "queue", slot.entry->waited);
     finish(slot, std::move(result));
   } else if (failed->error.code() == ErrorCode::render_failed) {
@@ -150,14 +209,8 @@ void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
     slot.entry.reset();
   }
   if (slot.entry) finish(slot, error);
-  if (!was_ready && ready_workers() == 0 && was_aborted) {
-    while (!waiting_.empty()) {
-      const auto entry = waiting_.front();
-      waiting_.pop_front();
-      std::exchange(entry->task.finish,
-                    nullptr)(Error(ErrorCode::unavailable, "no worker can start: {}", error.what()));
-    }
-  }
+  if (!was_ready && ready_workers() == 0 && was_aborted)
+    refuse_waiting(Error(ErrorCode::unavailable, "no worker can start: {}", error.what()));
   slot.timer.after(was_ready ? 0s : 1s, [this, &slot] { start(slot); });
   dispatch();
 }
@@ -197,7 +250,7 @@ std::deque<std::shared_ptr<Pool::Entry>>& Pool::line_for(const Entry& entry) {
 }
 
 bool Pool::may_start(const Entry& entry) const {
-  // A guess, from what large meshes take. watch_memory catches the files that need more.
+  // A guess, from what large meshes take. The memory watch catches the files that need more.
   constexpr size_t memory_per_input_byte = 4;
   size_t running = 0, yielding = 0, input = entry.task.job.input_size;
   for (const Slot& slot : slots_) {
@@ -257,7 +310,7 @@ void Pool::run(Slot& slot, std::shared_ptr<Entry> entry) {
   job.ready_budget = config_.ready_budget / config_.workers;
   if (!job.asset.empty()) slot.remember(job.asset);
   slot.process->send(job, slot.entry->task.input->get());
-  if (!is_watching_memory_) watch_memory();
+  memory_watch_.start();
 }
 
 void Pool::start_clock(Slot& slot) {
@@ -290,29 +343,30 @@ void Pool::drop(const std::shared_ptr<Entry>& entry) {
   dispatch();
 }
 
-void Pool::watch_memory() {
-  is_watching_memory_ = std::ranges::any_of(slots_, [](const Slot& slot) { return slot.entry != nullptr; });
-  if (!is_watching_memory_) return;
-  memory_timer_.after(50ms, [this] {
-    size_t total = 0, most = 0;
-    Slot* largest = nullptr;
-    for (Slot& slot : slots_) {
-      const size_t used = slot.process && !slot.failure ? slot.process->memory_in_use() : 0;
-      total += used;
-      if (used > most) largest = &slot;
-      most = std::max(most, used);
-    }
-    if (largest && total > config_.memory_limit) free_memory(*largest, most);
-    watch_memory();
-  });
+MemoryWatch::Use Pool::measure_memory() {
+  MemoryWatch::Use use;
+  for (Slot& slot : slots_) {
+    slot.memory = slot.process && !slot.failure ? slot.process->memory_in_use() : 0;
+    use.total += slot.memory;
+    use.largest = std::max(use.largest, slot.memory);
+    if (!slot.entry) continue;
+    use.is_working = true;
+    use.can_give_up |= !slot.failure;
+    use.insists |= slot.entry->must_run_alone;
+  }
+  return use;
 }
 
-void Pool::free_memory(Slot& largest, size_t used) {
-  // What is only kept in case it is wanted again goes before any job does.
-  for (Slot& slot : slots_) {
-    if (slot.is_idle() && slot.has_worked && used <= config_.memory_limit)
-      return abort(slot, Error(ErrorCode::limit_exceeded, "a job needs the memory that it kept"));
-  }
+bool Pool::give_up_spare() {
+  const auto spare = std::ranges::find_if(slots_, [](const Slot& slot) { return slot.is_idle() && slot.has_worked; });
+  if (spare != slots_.end()) abort(*spare, Error(ErrorCode::limit_exceeded, "a job needs the memory that it kept"));
+  return spare != slots_.end();
+}
+
+void Pool::give_up_work() {
+  Slot& largest = *std::ranges::max_element(
+      slots_, {}, [](const Slot& slot) { return std::pair(slot.has_worked && !slot.failure, slot.memory); });
+  const size_t used = largest.memory;
   const auto entry = largest.entry;
   const size_t kept = largest.assets.empty() ? 0 : std::min(used, config_.ready_budget / config_.workers);
   if (entry && entry->task.finish && !entry->must_run_alone && !entry->has_sent_parts &&

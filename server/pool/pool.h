@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <list>
 
+#include "server/pool/memory_watch.h"
 #include "server/pool/task.h"
 #include "server/pool/worker_process.h"
 
@@ -12,13 +14,14 @@ struct PoolConfig {
   WorkerFlags flags;
   size_t workers = 1;
   size_t most_waiting = 256;
-  double timeout = 120;            // Seconds that one picture may take.
-  size_t memory_limit = SIZE_MAX;  // Bytes, for all workers together.
-  size_t ready_budget = 0;         // Bytes of that, for keeping stored assets ready to draw.
+  double timeout = 120;             // Seconds that one picture may take.
+  size_t memory_limit = SIZE_MAX;   // Bytes, for all workers together, with those of streams.
+  size_t ready_budget = 0;          // Bytes of that, for keeping stored assets ready to draw.
+  size_t unsent_budget = SIZE_MAX;  // Bytes of finished pictures that their clients have yet to take.
 };
 
 // Starts, feeds, watches and replaces workers. All costly work passes through here.
-class Pool {
+class Pool : MemoryWatch::Tenant {
  public:
   // Holds a task's place. Letting go of it drops the task.
   using Ticket = std::shared_ptr<void>;
@@ -26,15 +29,18 @@ class Pool {
   using OnStart = std::function<void(std::optional<Error>)>;
 
   Pool(EventLoop& loop, PoolConfig config, OnStart on_start);
-  ~Pool();
+  ~Pool() override;
 
   // Throws `busy` if too many tasks are waiting.
   void check_room() const;
   [[nodiscard]] Ticket submit(Task task);
+  // Ends every task that does not yield with this error.
+  void refuse_requests(const Error& error);
 
   size_t ready_workers() const;
   const PoolConfig& config() const { return config_; }
   const message::Ready& device() const { return device_; }
+  MemoryWatch& memory_watch() { return memory_watch_; }
 
  private:
   struct Entry;
@@ -54,8 +60,12 @@ class Pool {
   void finish(Slot& slot, Outcome outcome);
   void abort(Slot& slot, Error reason);
   void drop(const std::shared_ptr<Entry>& entry);
-  void watch_memory();
-  void free_memory(Slot& largest, size_t used);
+  void refuse_waiting(const Error& error);
+  std::optional<Error> check_unsent(const Entry& entry, size_t size) const;
+  Bytes count_as_unsent(const Entry& entry, const Bytes& content);
+  MemoryWatch::Use measure_memory() override;
+  bool give_up_spare() override;
+  void give_up_work() override;
 
   EventLoop& loop_;
   PoolConfig config_;
@@ -64,8 +74,10 @@ class Pool {
   std::list<Slot> slots_;  // The one used last comes first, since its memory and caches are warm.
   std::deque<std::shared_ptr<Entry>> waiting_, yielding_;
   std::optional<std::chrono::steady_clock::time_point> last_request_;  // The last task that does not yield.
-  Timer memory_timer_, way_timer_;
-  bool is_watching_memory_ = false;
+  MemoryWatch memory_watch_;
+  Timer way_timer_;
+  // Pictures may outlive the pool, and end on any thread.
+  std::shared_ptr<std::atomic<size_t>> unsent_ = std::make_shared<std::atomic<size_t>>(0);
   std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);  // Tickets may outlive the pool.
 };
 

@@ -19,7 +19,8 @@ struct StreamWorkers::Worker : std::enable_shared_from_this<Worker> {
     constexpr auto longest_start = 60s;
     try {
       process = std::make_unique<WorkerProcess>(
-          owner.loop_, owner.config_.flags, [this](Channel::Received received) { on_message(std::move(received)); },
+          owner.loop_, owner.config_.flags, owner.config_.memory_limit,
+          [this](Channel::Received received) { on_message(std::move(received)); },
           [this](const WorkerProcess::Exit& exit) { on_exit(exit.cause); });
       timer.after(longest_start, [this] { abort({ErrorCode::unavailable, "a worker took too long to start"}); });
     } catch (const std::exception&) {
@@ -100,7 +101,7 @@ struct StreamWorkers::Worker : std::enable_shared_from_this<Worker> {
     });
     process->send(std::move(request.message), request.file ? request.file->get() : -1);
     give_way();
-    if (!owner.is_watching_memory_) owner.watch_memory();
+    owner.memory_watch_.start();
   }
 
   void give_way() {
@@ -151,6 +152,7 @@ struct StreamWorkers::Worker : std::enable_shared_from_this<Worker> {
   std::set<uint64_t> urgent;     // Among those.
   std::vector<uint64_t> ended;   // The worker has yet to hear of these.
   uint64_t current = 0;          // Whose turn it is.
+  size_t memory = 0;             // As last measured.
   Clock::time_point sent;
   std::optional<Error> failure;  // Why we are ending the worker.
   Timer timer, way_timer;
@@ -180,12 +182,15 @@ void StreamWorkers::Seat::interrupt() {
   if (const auto worker = worker_.lock(); worker && worker->current == id_) worker->interrupt();
 }
 
-StreamWorkers::StreamWorkers(EventLoop& loop, PoolConfig config, size_t most_workers)
-    : loop_(loop), config_(std::move(config)), most_workers_(most_workers), memory_timer_(loop) {
+StreamWorkers::StreamWorkers(EventLoop& loop, Pool& pool, size_t most_workers)
+    : loop_(loop), config_(pool.config()), most_workers_(most_workers), memory_watch_(pool.memory_watch()) {
   config_.flags.niceness = 0;
+  memory_watch_.add(*this);
 }
 
-StreamWorkers::~StreamWorkers() = default;
+StreamWorkers::~StreamWorkers() {
+  memory_watch_.remove(*this);
+}
 
 std::unique_ptr<StreamWorkers::Seat> StreamWorkers::seat(Guest& guest, const std::string& assets) {
   const std::shared_ptr<Worker> worker = choose(assets);
@@ -211,29 +216,31 @@ std::shared_ptr<StreamWorkers::Worker> StreamWorkers::choose(const std::string& 
   return workers_.back();
 }
 
-void StreamWorkers::watch_memory() {
-  is_watching_memory_ = std::ranges::any_of(workers_, [](const auto& worker) { return worker->is_busy; });
-  if (!is_watching_memory_) return;
-  memory_timer_.after(50ms, [this] {
-    size_t total = 0;
-    // What is only kept in case it is wanted again goes first, then the largest that is at work.
-    std::tuple<bool, bool, size_t> worst;
-    Worker* culprit = nullptr;
-    for (const auto& worker : workers_) {
-      if (worker->failure) continue;
-      const size_t used = worker->process->memory_in_use();
-      total += used;
-      if (const std::tuple rank(worker->guests.empty(), worker->is_busy, used); rank > worst) {
-        worst = rank;
-        culprit = worker.get();
-      }
-    }
-    if (culprit && total > config_.memory_limit) {
-      culprit->refuse({ErrorCode::limit_exceeded, "the streams need more than the limit of {} MiB of memory",
-                       config_.memory_limit >> 20});
-    }
-    watch_memory();
+MemoryWatch::Use StreamWorkers::measure_memory() {
+  MemoryWatch::Use use;
+  for (const auto& worker : workers_) {
+    worker->memory = worker->failure ? 0 : worker->process->memory_in_use();
+    use.total += worker->memory;
+    use.largest = std::max(use.largest, worker->memory);
+    use.is_working |= worker->is_busy;
+    use.can_give_up |= !worker->failure;
+  }
+  return use;
+}
+
+bool StreamWorkers::give_up_spare() {
+  const auto spare =
+      std::ranges::find_if(workers_, [](const auto& worker) { return worker->guests.empty() && !worker->failure; });
+  if (spare != workers_.end()) (*spare)->abort({ErrorCode::limit_exceeded, "a job needs the memory that it kept"});
+  return spare != workers_.end();
+}
+
+void StreamWorkers::give_up_work() {
+  const auto culprit = std::ranges::max_element(workers_, {}, [&](const auto& worker) {
+    return std::tuple(!worker->failure, worker->memory > config_.memory_limit, worker->is_busy, worker->memory);
   });
+  (*culprit)->refuse({ErrorCode::limit_exceeded, "the workers need more than the limit of {} MiB of memory",
+                      config_.memory_limit >> 20});
 }
 
 }  // namespace farframe

@@ -6,7 +6,7 @@ namespace farframe {
 
 // The workers that hold live streams. They start on demand and retire when idle. Streams that share one take turns,
 // and a turn is a run of requests, each answered before the next is sent.
-class StreamWorkers {
+class StreamWorkers : MemoryWatch::Tenant {
   struct Worker;
 
  public:
@@ -53,9 +53,9 @@ class StreamWorkers {
     uint64_t id_;
   };
 
-  // They have the pool's back end and limits.
-  StreamWorkers(EventLoop& loop, PoolConfig config, size_t most_workers);
-  ~StreamWorkers();
+  // They have the pool's back end and limits, and share its limit on memory.
+  StreamWorkers(EventLoop& loop, Pool& pool, size_t most_workers);
+  ~StreamWorkers() override;
 
   // Guests with the same `assets` share a worker, unless it is empty.
   std::unique_ptr<Seat> seat(Guest& guest, const std::string& assets);
@@ -64,15 +64,16 @@ class StreamWorkers {
 
  private:
   std::shared_ptr<Worker> choose(const std::string& assets);
-  void watch_memory();
+  MemoryWatch::Use measure_memory() override;
+  bool give_up_spare() override;
+  void give_up_work() override;
 
   EventLoop& loop_;
   PoolConfig config_;
   size_t most_workers_;
   std::vector<std::shared_ptr<Worker>> workers_;
   uint64_t last_id_ = 0;
-  Timer memory_timer_;
-  bool is_watching_memory_ = false;
+  MemoryWatch& memory_watch_;
 };
 
 }  // namespace farframe

@@ -58,12 +58,15 @@ bool AssetStore::add(const IncomingAsset& content, const Asset& asset) const {
   fs::create_directory(staged.path());
   fs::rename(content.temporary_.path(), staged.path() / content_name);
   write_synced(staged.path() / facts_name, {asset.facts.dump(2), "\n"});
+  const int64_t size = size_on_disk(staged.path());
+  folder_.stored().check_room(size);
   sync_path(staged.path());
 
   const fs::path target = place(asset.id());
   fs::create_directories(target.parent_path());
   const bool is_new = rename(staged.path().c_str(), target.c_str()) == 0;
   if (!is_new && errno != ENOTEMPTY && errno != EEXIST) check_call(-1, "rename");
+  if (is_new) folder_.stored().add(size);
   sync_path(target.parent_path());
   sync_path(target.parent_path().parent_path());
   return is_new;
@@ -75,6 +78,7 @@ bool AssetStore::remove(std::string_view id) const {
   const int result = rename(place(id).c_str(), removed.path().c_str());
   if (result != 0 && errno == ENOENT) return false;
   check_call(result, "rename");
+  folder_.stored().add(-size_on_disk(removed.path()));
   sync_path(place(id).parent_path());
   return true;
 }

@@ -49,7 +49,7 @@ class AssetStore {
   explicit AssetStore(const DataFolder& folder) : folder_(folder) {}
 
   std::shared_ptr<IncomingAsset> begin() const { return std::make_shared<IncomingAsset>(folder_); }
-  // Returns once the asset is safe on the disk: true, or false if it was already there.
+  // Returns once the asset is safe on the disk: true, or false if it was already there. Throws `storage_full`.
   bool add(const IncomingAsset& content, const Asset& asset) const;
   // Returns whether there was one.
   bool remove(std::string_view id) const;

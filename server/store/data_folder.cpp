@@ -35,7 +35,7 @@ constexpr std::string_view temporary_prefix = "farframe-";
 
 }  // namespace
 
-DataFolder::DataFolder(fs::path root) : root_(std::move(root)) {
+DataFolder::DataFolder(fs::path root, size_t most_stored) : root_(std::move(root)), stored_(root_, most_stored) {
   const fs::path version_file = root_ / "format-version";
   try {
     const bool is_new = !fs::exists(version_file);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "protocol/worker/descriptor.h"
+#include "server/store/stored_bytes.h"
 
 // The store's functions may be called from any thread, and several servers may share one folder. What the system
 // refuses is thrown as std::system_error.
@@ -12,17 +13,19 @@ namespace farframe {
 class DataFolder {
  public:
   // Creates it if it is missing. Throws if its format is newer than this program's.
-  explicit DataFolder(std::filesystem::path root);
+  explicit DataFolder(std::filesystem::path root, size_t most_stored = SIZE_MAX);
 
   // Where the thing with that hash lies among `kind`. They are spread over folders, so that none grows huge.
   std::filesystem::path place(std::string_view kind, std::string_view hash) const;
   const std::filesystem::path& root() const { return root_; }
+  const StoredBytes& stored() const { return stored_; }
 
   // Removes the temporary files that a crash left behind. Only old ones: another server may be writing the rest.
   void sweep() const;
 
  private:
   std::filesystem::path root_;
+  StoredBytes stored_;
 };
 
 // An unused name in the data folder. Whatever still has that name is removed with this object.

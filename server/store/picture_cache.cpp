@@ -19,11 +19,6 @@ struct Sizes {
   uint64_t about, content;
 };
 
-size_t size_on_disk(size_t size) {
-  constexpr size_t block = 4096;
-  return (size + block - 1) / block * block;
-}
-
 // The linker leaves a hash of the code in a note, in the program and in each library.
 std::string build_hash() {
   std::string notes;
