@@ -74,7 +74,7 @@ def test_requests_and_streams_share_one_limit_on_memory():
             streams[-1].load({"nodes": [{"model": asset}]})
             streams[-1].final()
         viewers = [worker for worker in server.workers() if worker not in pool]
-        assert server.render(SCENE, size=7000, format="npy").status_code == 200
+        assert server.render(SCENE, size=3800, format="npy").status_code == 200
         assert any(has_ended(worker) for worker in viewers)
         for stream in streams:
             stream.pick(0, 0)
