@@ -57,7 +57,8 @@ routes::Exchange routes::delete_batch(const Call& call) {
 
 routes::Exchange routes::batch_results(const Call& call) {
   EventLoop& loop = call.service.loop;
-  return std::make_unique<SlowAnswer>(loop, [&loop, store = call.service.batches.store(), id = call.id] {
+  const auto place = call.service.batch_downloads.take();
+  return std::make_unique<SlowAnswer>(loop, [&loop, store = call.service.batches.store(), id = call.id, place] {
     const Json status = require_status(store, id);
     const net::Pairs headers{{"Content-Type", "application/zip"},
                              {"Content-Disposition", "attachment; filename=\"results.zip\""}};

@@ -53,6 +53,7 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
 }  // namespace
 
 std::unique_ptr<net::Exchange> Router::begin(const net::Request& request) {
+  routes::check_admission(request);
   check_access(request);
   const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
   std::string allowed;

@@ -28,6 +28,8 @@ Exchange get_batch(const Call& call);
 Exchange delete_batch(const Call& call);
 Exchange batch_results(const Call& call);
 
+// Throws if the server is too crowded to take the request, or is stopping. Health checks always pass.
+void check_admission(const net::Request& request);
 Exchange health(const Call& call);
 Exchange readiness(const Call& call);
 Exchange info(const Call& call);

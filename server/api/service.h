@@ -1,9 +1,10 @@
 #pragma once
 
+#include "server/api/places.h"
 #include "server/api/shared_renders.h"
 #include "server/api/uploads.h"
 #include "server/batch/batch_runner.h"
-#include "server/net/http.h"
+#include "server/net/listener.h"
 #include "server/pool/pool.h"
 #include "server/pool/stream_workers.h"
 #include "server/store/asset_store.h"
@@ -13,6 +14,7 @@ namespace farframe {
 struct ServiceConfig {
   size_t largest_body = size_t{4} << 30;
   size_t upload_budget = 0;  // For all bodies in flight.
+  size_t most_stored = SIZE_MAX;
   size_t cache_size = size_t{1} << 30;
   size_t most_streams = 64;
   size_t stream_workers = 4;
@@ -27,11 +29,13 @@ struct Service {
   Pool& pool;
   const AssetStore& assets;
   PictureCache& pictures;
+  const net::ListenerConfig& network;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, pool, pictures};
   BatchRunner batches{loop, pool, BatchStore(assets), make_local_queue(loop)};
-  std::shared_ptr<int> asset_uploads = std::make_shared<int>();  // Each one under way holds a copy.
-  StreamWorkers stream_workers{loop, pool.config(), config.stream_workers};
+  Places large_batch_uploads{4, "large batches are being accepted"},
+      batch_downloads{32, "batches are being downloaded"};
+  StreamWorkers stream_workers{loop, pool, config.stream_workers};
   std::shared_ptr<int> streams = std::make_shared<int>();  // Each open one holds a copy.
 };
 

@@ -53,7 +53,7 @@ void SharedRenders::land(const std::shared_ptr<Flight>& flight, const Outcome& o
     waiter->reply(outcome_reply(outcome));
   }
   const Result* result = std::get_if<Result>(&outcome);
-  if (!result) return;
+  if (!result || loop_.is_backed_up()) return;
   flight->picture = *result;
   const PictureCache::Picture picture{result->content, result->about};
   loop_.offload([&cache = cache_, key = flight->key, picture] { cache.add(key, picture); }, [flight] {});

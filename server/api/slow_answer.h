@@ -11,6 +11,7 @@ class SlowAnswer : public net::Exchange {
   SlowAnswer(EventLoop& loop, std::function<net::Response()> make) : background_(loop), make_(std::move(make)) {}
 
   void respond(Reply reply) override {
+    background_.check_room();
     const auto response = std::make_shared<net::Response>();
     background_.run([response, make = make_] { *response = make(); },
                     [response, reply](const std::optional<Error>& failure) {

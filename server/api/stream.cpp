@@ -104,7 +104,11 @@ void Stream::on_answer(Channel::Received answer) {
     on_taken(std::get<message::StreamTaken>(answer.message));
   } else if (step == Step::snapshot) {
     const size_t size = file_size(answer.file.get());
-    journal_.add({.file = std::make_shared<const Descriptor>(std::move(answer.file)), .size = size}, Effect::scene);
+    try {
+      journal_.add({.file = service_.uploads.adopt(std::move(answer.file)), .size = size}, Effect::scene);
+    } catch (const Error& error) {
+      return on_failure(step, error);
+    }
     replayed_ = journal_.size();
   } else {
     on_frame(std::get<message::StreamFrame>(answer.message), answer.file, step == Step::final);

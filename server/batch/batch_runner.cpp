@@ -98,6 +98,12 @@ void BatchRunner::begin(const WorkPtr& work) {
 }
 
 void BatchRunner::on_outcome(const WorkPtr& work, const Outcome& outcome) {
+  try {
+    if (const Result* drawn = std::get_if<Result>(&outcome))
+      store_.stored().check_room(drawn->content.size() + work->file_bytes);
+  } catch (const Error& full) {
+    return on_outcome(work, full);
+  }
   const std::string& asset = work->delivery->item().asset;
   Json::Object report{{"asset", asset}, {"name", work->name}};
   if (const Error* error = std::get_if<Error>(&outcome)) {

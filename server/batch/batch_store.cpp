@@ -76,10 +76,13 @@ std::string BatchStore::add(const std::vector<std::string>& items, const OptionV
       {"total", items.size()}, {"created", utc_now()}, {"options", Json::Object(options.begin(), options.end())}};
   write_synced(staged.path() / "manifest.json", {manifest.dump(2), "\n"});
   write_synced(staged.path() / "items", {lines});
+  const int64_t size = size_on_disk(staged.path());
+  assets_.folder().stored().check_room(size);
   sync_path(held);
   sync_path(staged.path());
   std::string id = new_id();
   fs::rename(staged.path(), place(id));
+  assets_.folder().stored().add(size);
   sync_path(place(id).parent_path());
   return id;
 }
@@ -92,6 +95,7 @@ void BatchStore::cancel(std::string_view id) const {
 void BatchStore::remove(std::string_view id) const {
   const Temporary removed(assets_.folder());
   if (rename(place(id).c_str(), removed.path().c_str()) != 0 && errno != ENOENT) check_call(-1, "rename");
+  assets_.folder().stored().add(-size_on_disk(removed.path()));
   sync_path(place(id).parent_path());
 }
 
@@ -180,7 +184,8 @@ void BatchStore::publish(const BatchItem& item, const ItemResult& result) const 
   for (const NamedFile& file : result.files) write_all(output.get(), file.content.view());
   check_call(fsync(output.get()), "fsync");
   if (result.files.empty()) mark(place(item.batch) / "failed" / item.asset);
-  if (is_owed(item)) link_unless(EEXIST, written.path(), place(item.batch) / "results" / item.asset);
+  if (is_owed(item) && link_unless(EEXIST, written.path(), place(item.batch) / "results" / item.asset))
+    assets_.folder().stored().add(size_on_disk(written.path()));
 }
 
 std::optional<ItemResult> BatchStore::result(const BatchItem& item) const {

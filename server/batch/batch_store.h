@@ -26,6 +26,8 @@ class BatchStore {
  public:
   explicit BatchStore(const AssetStore& assets) : assets_(assets) {}
 
+  const StoredBytes& stored() const { return assets_.folder().stored(); }
+
   // Returns its id, once it is safe on the disk. `items` are distinct. Throws `not_found`.
   std::string add(const std::vector<std::string>& items, const OptionValues& options) const;
   void cancel(std::string_view id) const;

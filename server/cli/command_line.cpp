@@ -7,6 +7,7 @@
 
 #include "protocol/problem.h"
 #include "renderer/scene/text.h"
+#include "server/cli/capacity.h"
 #include "server/cli/commands.h"
 #include "server/cli/thumbnails/companion_search.h"
 #include "server/pool/machine.h"
@@ -42,7 +43,7 @@ CLI::Option* add_size(CLI::App& command, const std::string& flag, size_t& bytes,
 }
 
 void add_worker_flags(CLI::App& command, PoolConfig& pool) {
-  pool.memory_limit = usable_memory() / 4 * 3;
+  if (pool.memory_limit == SIZE_MAX) pool.memory_limit = usable_memory() / 4 * 3;
   command.add_option("--backend", pool.flags.backend, "What draws. auto takes the first of the others that works")
       ->check(CLI::IsMember({"auto", "gpu", "egl", "osmesa"}));
   command
@@ -51,6 +52,7 @@ void add_worker_flags(CLI::App& command, PoolConfig& pool) {
   command.add_option("--timeout", pool.timeout, "Seconds that one picture may take")
       ->check(CLI::Range(0.001, 1e6).description(""));
   add_size(command, "--max-memory", pool.memory_limit, "Memory for all workers together");
+  command.add_flag("--no-sandbox", pool.flags.is_unconfined, "Leave workers unconfined, for a driver that needs it");
 }
 
 std::string default_data_dir() {
@@ -62,9 +64,8 @@ std::string default_data_dir() {
 CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   CLI::App& command = *app.add_subcommand("serve", "Run the service");
   serve.data_dir = default_data_dir();
-  serve.pool.workers = usable_cores();
-  serve.service.upload_budget = usable_memory() / 4;
-  serve.service.largest_body = std::min(serve.service.largest_body, serve.service.upload_budget);
+  set_default_capacity(serve);
+  command.callback([&] { fit_default_capacity(serve, [&](const char* flag) { return command.count(flag) > 0; }); });
   command.add_option("--host", serve.listener.host, "The loopback address to listen on");
   command.add_option("--port", serve.listener.port, "0 picks a free port")->check(CLI::Range(0, 65535).description(""));
   command.add_option("--data-dir", serve.data_dir, "Where stored data lives");
@@ -74,8 +75,18 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   command.add_option("--idle-timeout", serve.listener.idle_timeout, "Seconds to wait for a silent client")
       ->check(CLI::Range(0.01, 1e6).description(""));
   add_size(command, "--max-body", serve.service.largest_body, "The largest request body");
+  add_size(command, "--max-uploading", serve.service.upload_budget, "All request bodies in flight together");
+  add_size(command, "--max-unsent", serve.pool.unsent_budget, "Pictures that their clients have yet to take");
+  add_size(command, "--max-stored", serve.service.most_stored, "Disk space for assets and batches")
+      ->default_str("half of the disk");
+  command.add_option("--max-connections", serve.listener.most_connections, "Connections that may be open at once")
+      ->check(CLI::Range(1, 1000000).description(""));
+  command.add_option("--stop-delay", serve.listener.stop_delay, "Seconds to go on serving after SIGTERM")
+      ->check(CLI::Range(0.0, 1e6).description(""));
+  command
+      .add_option("--stop-timeout", serve.listener.stop_timeout, "Seconds to finish accepted requests in after that")
+      ->check(CLI::Range(0.0, 1e6).description(""));
   add_size(command, "--cache-size", serve.service.cache_size, "Disk space for the pictures of stored assets");
-  serve.service.stream_workers = std::max(serve.service.stream_workers, usable_cores());
   command.add_option("--max-streams", serve.service.most_streams, "Streams that may be open at once")
       ->check(CLI::Range(1, 10000).description(""));
   command.add_option("--stream-workers", serve.service.stream_workers, "The most worker processes for streams")
@@ -84,7 +95,6 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   command.add_option("--max-message-rate", serve.service.message_rate, "Messages a second on one stream")
       ->check(CLI::Range(1, 1000000).description(""));
   add_worker_flags(command, serve.pool);
-  serve.pool.ready_budget = std::min(serve.pool.memory_limit / 4, usable_cores() << 30);
   add_size(command, "--ready-memory", serve.pool.ready_budget, "Memory in which workers keep stored assets ready");
   for (CLI::Option* flag : command.get_options()) {
     std::string variable = "FARFRAME_" + flag->get_single_name();
@@ -144,7 +154,7 @@ CLI::App* add_thumbnails(CLI::App& app, ThumbnailsCommand& thumbnails) {
   command.add_flag("--force", thumbnails.force, "Draw even what is up to date");
   command.add_option("--server", thumbnails.server, "Have the server at this URL draw them");
   command.add_option("--token", thumbnails.token, "The server's token")->envname("FARFRAME_TOKEN");
-  thumbnails.pool.workers = usable_cores();
+  thumbnails.pool.workers = workers_that_fit(usable_cores(), usable_memory() / 4 * 3);
   command.add_option("--workers", thumbnails.pool.workers, "Models to draw at once")
       ->check(CLI::Range(1, 1024).description(""));
   add_worker_flags(command, thumbnails.pool);
@@ -180,8 +190,8 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
-  if (argc == 4 && std::string_view(argv[1]) == "worker") return run_worker(argv[2], argv[3]);
-  if (argc >= 4 && std::string_view(argv[1]) == "companions") return print_companions({argv + 2, argv + argc});
+  if (argc == 4 && std::string_view(argv[1]) == "worker") run_worker(argv[2], argv[3]);
+  if (argc >= 4 && std::string_view(argv[1]) == "companions") std::_Exit(print_companions({argv + 2, argv + argc}));
   std::signal(SIGPIPE, SIG_IGN);
   spdlog::set_default_logger(spdlog::stderr_logger_mt("farframe"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);

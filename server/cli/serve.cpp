@@ -6,6 +6,7 @@
 #include "renderer/scene/text.h"
 #include "server/api/router.h"
 #include "server/cli/commands.h"
+#include "server/cli/orderly_stop.h"
 
 namespace farframe {
 namespace {
@@ -18,12 +19,15 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureCache& pictures) {
-  const auto tidy = [&] {
+void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureCache& pictures, std::stop_token stop) {
+  const auto tidy = [&, stop] {
     folder.sweep();
+    folder.stored().recount(stop);
     pictures.trim();
   };
-  loop.offload(tidy, [&] { timer.after(std::chrono::minutes(10), [&] { keep_tidy(loop, timer, folder, pictures); }); });
+  loop.offload(tidy, [&, stop] {
+    timer.after(std::chrono::minutes(10), [&, stop] { keep_tidy(loop, timer, folder, pictures, stop); });
+  });
 }
 
 }  // namespace
@@ -38,37 +42,35 @@ int ServeCommand::run() const {
   // A write past the limit on a file's size then fails as it would on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   // These outlive the loop, whose background threads use them.
-  const DataFolder folder(data_dir);
+  const DataFolder folder(data_dir, service.most_stored);
   const AssetStore assets(folder);
   PictureCache pictures(folder, service.cache_size);
 
   EventLoop loop;
   Timer tidying(loop);
-  keep_tidy(loop, tidying, folder, pictures);
+  std::stop_source end_of_tidying;
+  keep_tidy(loop, tidying, folder, pictures, end_of_tidying.get_token());
   std::optional<Error> failure;
   // Someone is watching a stream, so its worker goes before these.
   PoolConfig patient = pool;
   patient.flags.niceness = 10;
+  patient.flags.data_folder = data_dir;
   Pool workers(loop, patient, [&](std::optional<Error> error) {
     failure = std::move(error);
     loop.stop();
   });
-  Service shared{service, loop, workers, assets, pictures};
+  Service shared{service, loop, workers, assets, pictures, listener};
   Router router(shared);
   net::Listener server(loop.context(), listener, router);
   loop.run();
   if (failure) throw Error(*failure);
 
   spdlog::info("{} workers draw with {} on {}", pool.workers, workers.device().backend, workers.device().device);
-  bool is_stopping = false;
-  loop.on_stop_signal([&] {
-    if (std::exchange(is_stopping, true)) return loop.stop();
-    spdlog::info("finishing the requests under way");
-    server.drain([&] { loop.stop(); });
-  });
+  OrderlyStop stop(loop, server, workers, listener);
   fmt::print("listening on {}\n", server.url());
   std::fflush(stdout);
   loop.run();
+  end_of_tidying.request_stop();
   return exit_done;
 }
 

@@ -307,7 +307,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing():
     with Server("--workers", 1) as server:
         asset = upload(server, model(1))
         psutil.Process(server.pid).rlimit(psutil.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-        assert "disk is full" in problem(server.post("/v1/assets", large_model()), 503, "unavailable")["detail"]
+        assert "disk is full" in problem(server.post("/v1/assets", large_model()), 507, "storage_full")["detail"]
         assert [found["id"] for found in server.get("/v1/assets").json()["assets"]] == [asset]
         assert render(server, asset).status_code == 200
 

@@ -1,11 +1,12 @@
 #include "server/cli/thumbnails/companion_search.h"
 
 #include <cmath>
+#include <csignal>
 #include <mutex>
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@
 #include "renderer/import/paths.h"
 #include "server/cli/local_files.h"
 #include "server/pool/machine.h"
+#include "server/pool/worker_process.h"
+#include "server/worker/sandbox/sandbox.h"
 
 namespace farframe {
 namespace {
@@ -74,9 +77,11 @@ Reads search_companions(const Item& item, const Descriptor& model, const OptionV
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   pid_t pid = 0;
-  const int failure = posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+  const int failure =
+      posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, arguments.data(), worker_environment().data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (failure != 0) throw std::system_error(failure, std::generic_category(), "spawn");
@@ -95,15 +100,15 @@ Reads search_companions(const Item& item, const Descriptor& model, const OptionV
 
 int print_companions(const std::vector<std::string>& arguments) try {
   alarm(static_cast<unsigned>(std::ceil(std::stod(arguments.at(2)))));
-#ifndef __SANITIZE_ADDRESS__
-  const rlimit memory{usable_memory() / 2, usable_memory() / 2};
-  setrlimit(RLIMIT_DATA, &memory);
-#endif
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   OptionValues options;
   for (size_t i = 3; i + 1 < arguments.size(); i += 2) options.emplace(arguments[i], arguments[i + 1]);
   ModelFolder folder(arguments[0], arguments[1]);
   PrintingFolder printing(folder);
   const Descriptor file = folder.open_model();
+  // A symbolic link may have led out of the root, and textures are sought one folder above the model.
+  const std::filesystem::path root = arguments[0], own = std::filesystem::path(arguments[1]).parent_path();
+  enter_sandbox({usable_memory() / 4, usable_cores(), false, {root, root / own, root / own.parent_path()}});
   import_model(map_file(file.get(), file_size(file.get())), arguments[1], with_options({}, options).model, printing);
   return 0;
 } catch (const Error&) {
