@@ -11,7 +11,6 @@
 #include "protocol/problem.h"
 #include "protocol/scene/scene_reader.h"
 #include "renderer/gl/context.h"
-#include "renderer/scene/shapes.h"
 #include "server/worker/inspect_job.h"
 #include "server/worker/plan_job.h"
 #include "server/worker/render_job.h"
@@ -19,6 +18,7 @@
 #include "server/worker/sandbox/sandbox.h"
 #include "server/worker/sandbox/system_calls.h"
 #include "server/worker/stream_jobs.h"
+#include "server/worker/warm_up.h"
 
 namespace farframe {
 namespace {
@@ -37,19 +37,6 @@ std::unique_ptr<gl::Context> open_backend(std::string_view wanted) {
   throw Error(ErrorCode::unavailable, "no back end works ({}see `farframe doctor`)", causes);
 }
 
-// Draws a box. That compiles the commonest shader before any request needs it, and proves that the device draws.
-void warm_up(Renderer& renderer) {
-  constexpr int size = 32;
-  Warnings warnings;
-  Scene scene;
-  scene.settings.output = {size, size};
-  scene.root.parts = {{finish_mesh(make_shape(Shape::box), warnings)}};
-  const Image image = renderer.draw(Shot(scene), warnings);
-  if (image.row(size / 2)[size / 2].a != 255 || image.row(0)[0].a != 0) {
-    throw Error(ErrorCode::unavailable, "the device opens, but its test picture is wrong");
-  }
-}
-
 // Fresh memory costs a page fault for every 4 KB, which would take longer than most jobs. So freed memory is kept,
 // until the worker has been idle for a moment.
 void keep_freed_memory() {
@@ -59,17 +46,22 @@ void keep_freed_memory() {
   mallopt(M_TOP_PAD, 4 << 20);
 }
 
-std::optional<Channel::Received> wait_for_work(Channel& parent) {
-  constexpr int idle_milliseconds = 3000;
+bool stays_idle(const Channel& parent, int milliseconds) {
   pollfd readable{parent.descriptor(), POLLIN};
-  if (poll(&readable, 1, idle_milliseconds) == 0) malloc_trim(0);
-  return parent.receive();
+  return poll(&readable, 1, milliseconds) == 0;
 }
 
 void serve(Channel& parent, Renderer& renderer) {
   ReadyAssets ready;
   StreamJobs streams(parent, renderer, ready);
-  while (const auto received = wait_for_work(parent)) {
+  bool has_more_to_rehearse = true;
+  for (size_t rehearsed = 0;;) {
+    while (has_more_to_rehearse && stays_idle(parent, 100)) has_more_to_rehearse = rehearse(renderer, rehearsed++);
+    if (stays_idle(parent, 3000)) malloc_trim(0);
+    const auto received = parent.receive();
+    if (!received) return;
+    // A stream's next frame must not wait for a shader that it does not use.
+    has_more_to_rehearse &= std::holds_alternative<message::Job>(received->message);
     try {
       if (streams.run(*received)) continue;
       const auto& job = std::get<message::Job>(received->message);
@@ -107,7 +99,7 @@ void live(Channel& parent, const std::string& backend, const std::string& visibi
     const bool is_gpu = context->backend == gl::Backend::gpu;
     const bool finds_with_gl = visibility == "auto" ? is_gpu : visibility == "gl";
     Renderer renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
-    warm_up(renderer);
+    prove_device(renderer);
     // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
     if (setup.is_confined && landlock_in_force() == 0 && !is_gpu) deny_all_paths();
     const std::string name(gl::backend_names[static_cast<size_t>(context->backend)]);
