@@ -1,11 +1,30 @@
 #pragma once
 
-#include "server/net/http.h"
+#include "server/api/signed_url.h"
+#include "server/api/web_address.h"
 
 namespace farframe {
 
-// Any web site can make a browser call a server on loopback, directly or through a name that it points there.
-// Throws `forbidden` unless the Host is loopback and the Origin, if there is one, is this server.
-void check_access(const net::Request& request);
+// Who may ask for what, and under which address. docs/access.md has the rules.
+struct Access {
+  std::string token;                     // None if it is empty.
+  bool is_open = false;                  // Whether anyone may do without one, and not only this machine.
+  std::optional<WebAddress> public_url;  // Where the service is reached from outside.
+  std::vector<std::string> signing_keys, origins;
+
+  struct Admission {
+    net::Request request;  // Without the prefix, and without the parameters that let it in.
+    std::optional<Grant> grant;
+    std::optional<net::Response> answer;  // If no route is needed.
+  };
+
+  // Throws `forbidden` or `unauthorized`.
+  Admission admit(const net::Request& request) const;
+  // Gives any reply its headers for CORS and caches, and its Location the public URL.
+  void finish(const net::Request& request, net::Response& response) const;
+
+  // A request's path without the prefix, which a proxy may or may not have taken off.
+  std::string_view local_path(std::string_view path) const;
+};
 
 }  // namespace farframe

@@ -4,6 +4,7 @@
 #include "protocol/stream/server_messages.h"
 #include "server/api/asset_tasks.h"
 #include "server/api/replies.h"
+#include "server/api/secrets.h"
 
 namespace farframe {
 namespace {
@@ -12,23 +13,41 @@ using namespace std::chrono_literals;
 using Effect = message::StreamTaken::Effect;
 using Blame = StreamWorkers::Blame;
 
+constexpr net::CloseCode policy_violation{1008};
+
 double now_in_milliseconds() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace
 
-Stream::Stream(Service& service, OptionValues options, StreamPace pace)
+Stream::Stream(Service& service, OptionValues options, StreamPace pace, std::optional<Bytes> scene,
+               std::optional<Grant> grant)
     : service_(service),
       place_(service.streams),
       inbox_(service, {[this](const Json& ack) { on_ack(ack); }, [this](const Error& error) { send_error({}, error); },
                        [this] { socket_->resume(); }}),
       pace_(std::move(pace)),
       options_(std::move(options)),
-      settle_timer_(service.loop) {}
+      own_scene_(std::move(scene)),
+      grant_(grant),
+      settle_timer_(service.loop),
+      expiry_timer_(service.loop) {}
 
 Stream::~Stream() {
   if (step_ == Step::final) seat_->interrupt();
+}
+
+void Stream::begin(net::WebSocket& socket) {
+  socket_ = &socket;
+  if (own_scene_) {
+    inbox_.add(R"({"type": "scene", "seq": 0, "scene": )", true, false);
+    inbox_.add(own_scene_->view(), true, false);
+    inbox_.add("}", true, true);
+  }
+  if (grant_) inbox_.guard_with(StreamGuard(options_));
+  if (grant_ && grant_->expires) close_when_expired();
+  update();
 }
 
 void Stream::receive(std::string_view piece, bool is_text, bool is_last) {
@@ -52,6 +71,7 @@ Stream::Step Stream::next_step(size_t messages) const {
 void Stream::update() {
   if (is_closed_) return;
   while (inbox_.size() > 0 && inbox_.front().refusal) on_failure(Step::input, Error(*inbox_.front().refusal));
+  if (is_closed_) return;
   if (step_ != Step::none) {
     if (inbox_.size() > 0) seat_->ask_for_turn(true);
     return;
@@ -111,7 +131,9 @@ void Stream::on_answer(Channel::Received answer) {
     }
     replayed_ = journal_.size();
   } else {
-    on_frame(std::get<message::StreamFrame>(answer.message), answer.file, step == Step::final);
+    auto& frame = std::get<message::StreamFrame>(answer.message);
+    if (grant_) frame.warnings = {};
+    on_frame(frame, answer.file, step == Step::final);
   }
   update();
 }
@@ -146,7 +168,9 @@ void Stream::on_taken(const message::StreamTaken& taken) {
   StreamMessage input = inbox_.pop();
   --turn_messages_;
   if (taken.effect == Effect::none) deaths_ = 0;
-  if (!taken.reply.empty()) socket_->send_text(taken.reply);
+  if (!taken.reply.empty()) socket_->send_text(grant_ ? StreamGuard::censor(taken.reply) : taken.reply);
+  if (std::exchange(own_scene_, std::nullopt) && taken.effect == Effect::refused)
+    close(net::CloseCode::internal_error, {ErrorCode::invalid_model, "this asset can't be shown with these options"});
   if (taken.effect == Effect::refused) return;
   last_seq_ = taken.seq;
   options_ = taken.options;
@@ -181,7 +205,8 @@ void Stream::on_frame(const message::StreamFrame& frame, const Descriptor& image
 void Stream::on_failure(Step step, const Error& error) {
   if (step == Step::input) {
     turn_messages_ -= std::min<size_t>(turn_messages_, 1);
-    send_error(inbox_.pop().seq, error);
+    const Json seq = inbox_.pop().seq;
+    own_scene_ ? close(net::CloseCode::internal_error, error) : send_error(seq, error);
   } else if (step == Step::draft || step == Step::final) {
     owes_draft_ = owes_final_ = false;
     send_error(changed_seq_, error);
@@ -198,6 +223,12 @@ void Stream::settle_after(std::chrono::duration<double> delay) {
   });
 }
 
+void Stream::close_when_expired() {
+  const std::chrono::seconds left(*grant_->expires - unix_now());
+  if (left <= 0s) return close(policy_violation, {ErrorCode::forbidden, "this link has expired"});
+  expiry_timer_.after(std::min<std::chrono::seconds>(left, 1h), [this] { close_when_expired(); });
+}
+
 void Stream::send_error(const Json& seq, const Error& error) {
   socket_->send_text(stream::error_message(seq, error));
 }
@@ -207,7 +238,7 @@ void Stream::close(net::CloseCode code, const Error& error) {
   if (std::exchange(step_, Step::none) == Step::final) seat_->interrupt();
   seat_.reset();
   send_error({}, error);
-  socket_->close(code, code == net::CloseCode::going_away ? error.what() : "the stream's worker failed");
+  socket_->close(code, code == net::CloseCode::internal_error ? "the stream's worker failed" : error.what());
 }
 
 }  // namespace farframe

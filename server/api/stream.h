@@ -9,10 +9,12 @@ namespace farframe {
 // One client's live view. It keeps all that must outlast a worker, and decides what its worker does next.
 class Stream final : public net::Conversation, StreamWorkers::Guest {
  public:
-  Stream(Service& service, OptionValues options, StreamPace pace);
+  // With the text of a `scene`, it loads that by itself. With a `grant`, the client may only look at it.
+  Stream(Service& service, OptionValues options, StreamPace pace, std::optional<Bytes> scene,
+         std::optional<Grant> grant);
   ~Stream() override;
 
-  void begin(net::WebSocket& socket) override { socket_ = &socket; }
+  void begin(net::WebSocket& socket) override;
   bool has_room() const override { return inbox_.has_room(); }
   void receive(std::string_view piece, bool is_text, bool is_last) override;
   void caught_up() override { update(); }
@@ -33,6 +35,7 @@ class Stream final : public net::Conversation, StreamWorkers::Guest {
   void on_frame(const message::StreamFrame& frame, const Descriptor& image, bool is_final);
   void on_failure(Step step, const Error& error);
   void settle_after(std::chrono::duration<double> delay);
+  void close_when_expired();
   void send_error(const Json& seq, const Error& error);
   void close(net::CloseCode code, const Error& error);
 
@@ -43,6 +46,8 @@ class Stream final : public net::Conversation, StreamWorkers::Guest {
   StreamJournal journal_;
   StreamPace pace_;
   OptionValues options_;
+  std::optional<Bytes> own_scene_;  // Until a worker has taken it.
+  std::optional<Grant> grant_;
   double last_seq_ = -1, changed_seq_ = 0;
   std::string scene_assets_, seat_assets_;
 
@@ -54,7 +59,7 @@ class Stream final : public net::Conversation, StreamWorkers::Guest {
 
   bool owes_draft_ = false, owes_final_ = false, is_settled_ = false, is_closed_ = false;
   int finals_put_off_ = 0, deaths_ = 0;
-  Timer settle_timer_;
+  Timer settle_timer_, expiry_timer_;
 };
 
 }  // namespace farframe

@@ -62,6 +62,8 @@ void StreamInbox::append(std::string_view piece, bool is_text) {
                 "models with POST /v1/assets and name them by id",
                 service_.config.largest_message);
   }
+  if (guard_ && partial_.size > longest_short_text)
+    throw Error(ErrorCode::too_large, "a signed stream's message may be up to {} bytes", longest_short_text);
   partial_.text += piece;
   if (partial_.size <= longest_short_text) return;
   if (!long_text_) long_text_ = service_.uploads.begin_lasting();
@@ -90,6 +92,15 @@ bool StreamInbox::finish() {
     message.seq = stream::seq_of(json);
     message.is_pick = type == "pick";
     if (type == "scene") message.assets = assets_of(message.text);
+    if (guard_ && !message.refusal) {
+      // A report fits the camera at once, so unlike other changes these don't merge.
+      if (json.find("report")) paid_until_ += 50ms;
+      try {
+        guard_->admit(json, message.text);
+      } catch (const Error& error) {
+        message.refusal = error;
+      }
+    }
   }
   bytes_ += message.size;
   messages_.push_back(std::move(message));

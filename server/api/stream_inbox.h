@@ -4,6 +4,7 @@
 
 #include "protocol/json/json.h"
 #include "server/api/service.h"
+#include "server/api/stream_guard.h"
 
 namespace farframe {
 
@@ -31,6 +32,9 @@ class StreamInbox {
 
   StreamInbox(Service& service, Listener listener);
 
+  // Checks every message from now on.
+  void guard_with(StreamGuard guard) { guard_ = guard; }
+
   bool has_room() const;
   // Returns whether that made another message to take.
   bool add(std::string_view piece, bool is_text, bool is_last);
@@ -47,6 +51,7 @@ class StreamInbox {
 
   Service& service_;
   Listener listener_;
+  std::optional<StreamGuard> guard_;
   StreamMessage partial_;
   std::optional<Uploads::Body> long_text_;
   std::deque<StreamMessage> messages_;

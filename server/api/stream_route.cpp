@@ -1,4 +1,5 @@
 #include "renderer/scene/text.h"
+#include "server/api/asset_tasks.h"
 #include "server/api/replies.h"
 #include "server/api/routes.h"
 #include "server/api/stream.h"
@@ -14,23 +15,43 @@ bool take_adaptive(OptionValues& options) {
   throw Error(ErrorCode::invalid_option, "adaptive: expected true or false, but found {}", quote(given.mapped()));
 }
 
+// The text of the scene that shows an asset.
+Bytes scene_of(const Service& service, const std::string& id) {
+  const Asset asset = require_asset(service.assets, id);
+  if (asset.kind() == "model") return Bytes(fmt::format(R"({{"nodes": [{{"model": "{}", "up": "auto"}}]}})", id));
+  const Json* format = asset.facts.find("format");
+  if (!format || *format != Json("json"))
+    throw Error(ErrorCode::invalid_model, "only a model, or a scene that was stored by itself, can be shown live");
+  const Descriptor file = service.assets.open(id);
+  if (!file) throw no_such_asset(id);
+  if (file_size(file.get()) > service.config.largest_message)
+    throw Error(ErrorCode::too_large,
+                "this scene is too large to show live; the server's --max-message sets the limit");
+  return decode_text(map_file(file.get(), file_size(file.get())));
+}
+
+void check_room(const Call& call) {
+  const size_t open = call.service.streams.use_count() - 1, most = call.service.config.most_streams;
+  // A public page can't lock the token's holders out.
+  if (open < (call.grant ? most - most / 4 : most)) return;
+  throw Error(ErrorCode::busy, "{} streams are already open, which is the limit; the server's --max-streams sets it",
+              open);
+}
+
 }  // namespace
 
 routes::Exchange routes::stream(const Call& call) {
   constexpr int usual_quality = 80;
-  Service& service = call.service;
   const std::string* upgrade = call.request.header("upgrade");
   if (call.request.method != "GET" || !upgrade || !equal_ignoring_case(*upgrade, "websocket"))
     throw Error(ErrorCode::bad_request, "this is a WebSocket; connect to it with a ws:// address");
   OptionValues options = query_options(call.request);
   const bool is_adaptive = take_adaptive(options);
   const int quality = with_options({.output = {.quality = usual_quality}}, options).output.quality;
-  const size_t open = service.streams.use_count() - 1;
-  if (open >= service.config.most_streams) {
-    throw Error(ErrorCode::busy, "{} streams are already open, which is the limit; the server's --max-streams sets it",
-                open);
-  }
-  const auto stream = std::make_shared<Stream>(service, std::move(options), StreamPace(is_adaptive, quality));
+  check_room(call);
+  std::optional<Bytes> scene = call.id.empty() ? std::nullopt : std::optional(scene_of(call.service, call.id));
+  const auto stream = std::make_shared<Stream>(call.service, std::move(options), StreamPace(is_adaptive, quality),
+                                               std::move(scene), call.grant);
   return answer_now({.status = 101, .conversation = stream});
 }
 

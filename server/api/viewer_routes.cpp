@@ -1,3 +1,5 @@
+#include "server/api/viewer_routes.h"
+
 #include <algorithm>
 
 #include <isa-l/igzip_lib.h>
@@ -59,6 +61,23 @@ const std::vector<EmbeddedFile>& viewer_files() {
   return files;
 }
 
+const std::vector<EmbeddedFile>& sign_in_files() {
+  static const std::vector<EmbeddedFile> files{
+#include "embedded/sign_in.inc"
+  };
+  return files;
+}
+
+const EmbeddedFile* find_viewer_file(std::string_view path) {
+  constexpr std::string_view sign_in_folder = "/sign-in/";
+  if (!path.starts_with('/')) return nullptr;
+  const bool is_sign_in = path.starts_with(sign_in_folder);
+  const std::vector<EmbeddedFile>& files = is_sign_in ? sign_in_files() : viewer_files();
+  const std::string_view name = path.substr(is_sign_in ? sign_in_folder.size() : 1);
+  const auto file = std::ranges::find(files, name.empty() ? "index.html" : name, &EmbeddedFile::name);
+  return file == files.end() ? nullptr : &*file;
+}
+
 const std::vector<EmbeddedFile>& examples() {
   static const std::vector<EmbeddedFile> files{
 #include "embedded/examples.inc"
@@ -95,10 +114,13 @@ routes::Exchange serve(const EmbeddedFile& file, const net::Request& request) {
 
 }  // namespace
 
+bool is_viewer_file(std::string_view path) {
+  return find_viewer_file(path) != nullptr;
+}
+
 routes::Exchange routes::viewer_file(const net::Request& request) {
-  const std::string name = request.path == "/" ? "index.html" : request.path.substr(request.path.empty() ? 0 : 1);
-  const auto file = std::ranges::find(viewer_files(), name, &EmbeddedFile::name);
-  return file == viewer_files().end() ? nullptr : serve(*file, request);
+  const EmbeddedFile* file = find_viewer_file(request.path);
+  return file ? serve(*file, request) : nullptr;
 }
 
 routes::Exchange routes::list_examples(const Call& /*call*/) {
