@@ -6,6 +6,26 @@
  */
 export const serverUrl = (path) => new URL(path, import.meta.url);
 
+export const SESSION_KEY = `session ${serverUrl('.')}`;
+
+export function sessionId() {
+  try {
+    return localStorage.getItem(SESSION_KEY);
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * The cookie counts only beside its session's id, which no other site or port can read.
+ * @param {URL} url
+ */
+export function signedIn(url) {
+  const session = sessionId();
+  const isOurs = url.href.startsWith(serverUrl('v1/').href) && !url.searchParams.has('signature');
+  return session && isOurs ? withQuery(url, {session}) : url;
+}
+
 /** @type {Record<string, string>} */
 const HEADLINES = {
   busy: 'The server is busy',
@@ -19,7 +39,6 @@ const HEADLINES = {
   not_found: 'That is not on the server',
   timeout: 'That took too long',
   too_large: 'That is too large',
-  unauthorized: 'You need to sign in',
   unknown_format: 'That is not a format that Farframe reads',
   unreachable: 'The server can’t be reached',
 };
@@ -51,7 +70,7 @@ const refusalOf = (status, body) =>
  * @param {RequestInit} [init]
  */
 export async function request(url, init) {
-  const reply = await fetch(url, init).catch(() => Promise.reject(unreachable()));
+  const reply = await fetch(signedIn(url), init).catch(() => Promise.reject(unreachable()));
   if (!reply.ok) throw refusalOf(reply.status, await reply.json().catch(() => null));
   return reply;
 }
@@ -82,7 +101,7 @@ export function upload(files, name, onProgress, signal) {
   for (const [path, file] of files) form.append('file', file, path);
   return new Promise((resolve, reject) => {
     const post = new XMLHttpRequest();
-    post.open('POST', withQuery(serverUrl('v1/assets'), {name}));
+    post.open('POST', signedIn(withQuery(serverUrl('v1/assets'), {name})));
     post.responseType = 'json';
     post.upload.onprogress = ({loaded, total}) => onProgress(total ? loaded / total : 0);
     post.onload = () => post.status < 300 ? resolve(post.response) : reject(refusalOf(post.status, post.response));

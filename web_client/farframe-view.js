@@ -14,10 +14,11 @@ sheet.replaceSync(`
     display: block; position: relative; aspect-ratio: 3 / 2; overflow: hidden; cursor: grab; touch-action: none;
     user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent;
   }
-  :host([hidden]), p:empty { display: none }
+  :host([hidden]), p:empty, :host([src*="signature="][src*="/render?"][state=still]) p { display: none }
   :host(:active) { cursor: grabbing }
   :host([state=still]) { touch-action: pan-y }
   canvas { position: absolute; width: 100%; height: 100%; object-fit: cover }
+  :host([src*="signature="]) canvas { object-fit: contain }
   p {
     position: absolute; left: 50%; bottom: 12px; translate: -50%; width: max-content; max-width: 80%; margin: 0;
     padding: 6px 12px; border-radius: 14px; background: #000b; color: #fff; font: 13px/1.3 system-ui, sans-serif;
@@ -141,7 +142,7 @@ export class FarframeView extends HTMLElement {
   async wake() {
     const pending = this.#source;
     const source = await pending?.catch(() => null);
-    if (!source || pending !== this.#source || this.session && this.state !== 'failed') return;
+    if (!source?.streamUrl || pending !== this.#source || this.session && this.state !== 'failed') return;
     this.open(source.scene, undefined, source.streamUrl);
   }
 

@@ -1,4 +1,4 @@
-import {getJson, render, serverUrl, withQuery} from './api.js';
+import {getJson, render, serverUrl, sessionId, signedIn, withQuery} from './api.js';
 import {draw} from './canvas.js';
 import {byId, make} from './dom.js';
 import {linkTo} from './link.js';
@@ -30,10 +30,11 @@ function assetCard(facts) {
   const {id, format, triangles, points = 0, lines} = facts;
   const count = triangles ? counted(triangles, 'triangle') : lines ? counted(lines, 'line') : counted(points, 'point');
   const note = make('span', {}, `${format.toUpperCase()} · ${count}`);
-  const picture = make('img', {alt: '', loading: 'lazy', src: withQuery(assetUrl(id, '/render'), THUMBNAIL).href});
+  const still = signedIn(assetUrl(id, '/render'));
+  const picture = make('img', {alt: '', loading: 'lazy', src: withQuery(still, THUMBNAIL).href});
   picture.onerror = () => picture.replaceWith(make('canvas', {}));
   // A stream can't reach into a bundle for the files that its scene names.
-  const href = facts.kind === 'scene' && format !== 'json' ? assetUrl(id, '/render').href : linkTo({asset: id});
+  const href = facts.kind === 'scene' && format !== 'json' ? still.href : linkTo({asset: id});
   return card(href, picture, titleOf(facts), note);
 }
 
@@ -63,5 +64,6 @@ async function listAssets(after) {
 export function showLibrary() {
   document.title = 'Farframe';
   byId('library').hidden = false;
+  byId('sign-out').hidden = !sessionId();
   Promise.all([listExamples(), listAssets()]).catch(report);
 }

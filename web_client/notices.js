@@ -1,4 +1,4 @@
-import {Refusal} from './api.js';
+import {Refusal, serverUrl} from './api.js';
 import {byId, make} from './dom.js';
 
 const CONFIRMATION_MS = 2500;
@@ -21,8 +21,9 @@ export function notify(kind, headline, details = []) {
 
 /** @param {unknown} error */
 export function report(error) {
-  const {headline, message, pointer} = Refusal.from(error);
-  notify('error', headline, [pointer ? `${message} (at ${pointer})` : message]);
+  const {code, headline, message, pointer} = Refusal.from(error);
+  if (code === 'unauthorized') location.replace(serverUrl(`sign-in/${location.hash}`));
+  else notify('error', headline, [pointer ? `${message} (at ${pointer})` : message]);
 }
 
 /** @param {string} kind */

@@ -1,4 +1,4 @@
-import {Refusal} from './api.js';
+import {Refusal, request} from './api.js';
 import {difference, withValue} from './json-patch.js';
 import {Stream} from './stream.js';
 
@@ -173,6 +173,10 @@ export class Session {
     this.#hasNews = false;
     if (!this.#stream.isOpen) return;
     if (this.#sent.size !== this.#size) this.#change('resize', this.#sent.size = this.#size);
+    if (this.#stream.url.searchParams.has('signature')) {
+      this.#sendView();
+      return;
+    }
     const sent = withValue(this.#host.dress(this.scene), ['camera'], undefined);
     if (this.#needsScene) {
       this.#sendScene(this.scene, sent);
@@ -181,12 +185,27 @@ export class Session {
     const last = this.#versions.at(-1);
     if (!last) return;
     // Before any patch, or a camera that the server fitted would follow the nodes.
-    if (!this.#aim && this.#sent.camera !== this.camera) {
-      this.#change('camera', {camera: this.#sent.camera = this.camera});
-    }
+    this.#sendCamera();
     const patch = difference(last.sent, sent);
     if (patch.length) this.#versions.push({seq: this.#change('patch', {patch}), scene: this.scene, sent});
     else last.scene = this.scene;
+  }
+
+  #sendCamera() {
+    if (!this.#aim && this.#sent.camera !== this.camera) {
+      this.#change('camera', {camera: this.#sent.camera = this.camera});
+    }
+  }
+
+  /** A signed stream has its own scene, and an empty aim keeps its own camera. */
+  #sendView() {
+    if (this.#aim && this.#needsScene) {
+      if (Object.keys(this.#aim).length) this.#change('camera', {camera: this.#aim});
+      this.#sent.camera = this.#aim;
+      this.#sceneSeq = this.#change('resize', {...this.#size, report: true});
+    }
+    this.#needsScene = false;
+    this.#sendCamera();
   }
 
   /**
@@ -223,8 +242,8 @@ export class Session {
   #end() {
     for (const resolve of this.#picks.values()) resolve(null);
     this.#picks.clear();
-    // A browser keeps the reason for a refused handshake from the page.
-    if (!this.#hasFrame && ++this.#failedTries === TRIES_IN_SILENCE) {
+    if (++this.#failedTries % TRIES_IN_SILENCE === 0) this.#askWhy();
+    if (!this.#hasFrame && this.#failedTries === TRIES_IN_SILENCE) {
       const detail = 'It may be down, or have too many viewers. Still trying.';
       this.#host.emit('problem', new Refusal({code: 'unreachable', detail}));
     }
@@ -233,6 +252,15 @@ export class Session {
       this.close();
     }
     this.#host.update();
+  }
+
+  /** A browser keeps the reason for a refused handshake from the page, but not for a plain request. */
+  async #askWhy() {
+    const refusal = await request(this.#stream.url).catch((error) => error);
+    if (this.#stream.isClosed || !['unauthorized', 'forbidden'].includes(refusal.code)) return;
+    this.#hasFailed = true;
+    this.close();
+    this.#host.emit('problem', refusal);
   }
 
   /** @param {Json} message */
@@ -290,6 +318,8 @@ export class Session {
    * @param {ImageBitmap} picture
    */
   #show(header, picture) {
+    // A signed stream draws once before it knows our size and camera.
+    if (!header.seq) return;
     this.#host.draw(picture);
     const sentAt = this.#unseen.get(header.seq);
     for (const seq of this.#unseen.keys()) {
@@ -297,6 +327,7 @@ export class Session {
     }
     while (this.#versions[1]?.seq <= header.seq) this.#versions.shift();
     this.#hasFrame = true;
+    this.#failedTries = 0;
     this.#isFinal = header.final;
     this.#lastError = null;
     this.#host.emit('frame', {...header, latency: sentAt && performance.now() - sentAt});

@@ -1,4 +1,4 @@
-import {render, serverUrl, withQuery} from './api.js';
+import {render, serverUrl, sessionId, withQuery} from './api.js';
 import {pixelSize} from './canvas.js';
 import {byId, fieldById, listen, make} from './dom.js';
 import {notify, report} from './notices.js';
@@ -58,9 +58,12 @@ export function wireSharing(view, currentLink) {
 
   function curlCommand() {
     const {url, scene, name} = picture();
+    // The token goes through a here-document too, since ps would show an argument.
+    const [flag, header] = sessionId()
+      ? [' -H @/dev/fd/3 3<<TOKEN', 'Authorization: Bearer $FARFRAME_TOKEN\nTOKEN\n'] : ['', ''];
     // The JSON is one line, so nothing in it can end the quoted here-document.
-    return `curl --fail-with-body --data-binary @- ${shellQuoted(url.href)} -o ${shellQuoted(name)} <<'SCENE'\n` +
-      `${JSON.stringify(scene)}\nSCENE\n`;
+    return `curl --fail-with-body --data-binary @- ${shellQuoted(url.href)} -o ${shellQuoted(name)}${flag} ` +
+      `<<'SCENE'\n${header}${JSON.stringify(scene)}\nSCENE\n`;
   }
 
   /** @type {(makeText: () => string, done: string) => Promise<void>} */

@@ -11,13 +11,18 @@ const PICTURE_OPTIONS = ['size', 'width', 'height', 'format', 'quality'];
  */
 export async function readSource(src) {
   const url = new URL(src, document.baseURI);
-  const [, root, id] = url.href.match(/^([^?#]*\/)v1\/assets\/(\w+)(?:\/render)?(?:[?#]|$)/) ?? [];
+  const [, root, id, ending] = url.href.match(/^([^?#]*\/)v1\/assets\/(\w+)(\/render|\/stream)?(?:[?#]|$)/) ?? [];
   if (!id) {
     const scene = onePicture(await getJson(url));
     /** @type {(size: Size, backdrop: string) => Promise<Blob>} */
     const still = (size, backdrop) => render(withQuery(serverUrl('v1/render'), size),
       isSeeThrough(scene.background) ? {...scene, background: backdrop} : scene);
     return {scene, streamUrl: serverUrl('v1/stream'), still};
+  }
+
+  if (url.searchParams.has('signature')) {
+    const still = async () => (await request(new URL(`v1/assets/${id}/render${url.search}`, root))).blob();
+    return {streamUrl: ending === '/stream' ? url : null, still};
   }
 
   for (const name of PICTURE_OPTIONS) url.searchParams.delete(name);

@@ -1,3 +1,5 @@
+import {signedIn} from './api.js';
+
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
 
@@ -22,9 +24,13 @@ export class Stream {
    * @param {Listener} listener
    */
   constructor(url, listener) {
-    this.url = url.href.replace(/^http/, 'ws');
+    this.url = url;
     this.listener = listener;
     this.#connect();
+  }
+
+  get isClosed() {
+    return !this.#socket;
   }
 
   get isOpen() {
@@ -48,7 +54,7 @@ export class Stream {
   }
 
   #connect() {
-    const socket = this.#socket = new WebSocket(this.url);
+    const socket = this.#socket = new WebSocket(signedIn(this.url).href.replace(/^http/, 'ws'));
     socket.binaryType = 'arraybuffer';
     // Decoding takes time, and nothing may overtake a frame that came before it.
     let queue = Promise.resolve();
