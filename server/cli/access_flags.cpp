@@ -158,8 +158,8 @@ void log_access(const AccessFlags& flags, const Access& access, const DataFolder
     command += " --data-dir " + shell_word(fs::absolute(folder.root()));
   }
   const std::string link = access.public_url ? access.public_url->url() : url_from_this_machine(url);
-  spdlog::info("requests need the token; `{} --public-url {}` prints {} a link that signs the viewer in", command,
-               shell_word(link), is_given ? "from FARFRAME_TOKEN" : "it and");
+  spdlog::info("requests need the token; {}`{} --public-url {}` prints it, and a link that signs the viewer in",
+               is_given ? "with FARFRAME_TOKEN set, " : "", command, shell_word(link));
 }
 
 std::string url_from_this_machine(std::string url) {
