@@ -22,7 +22,8 @@ Command read_fields(const Field& message) {
       message.allow_keys({"type", "seq", "camera"});
       return NewCamera{message.require("camera")};
     case Type::resize:
-      message.allow_keys({"type", "seq", "width", "height"});
+      message.allow_keys({"type", "seq", "width", "height", "report"});
+      if (const auto report = message.find("report")) report->boolean();
       return Resize{message.require("width").whole_number(1), message.require("height").whole_number(1)};
     case Type::patch:
       message.allow_keys({"type", "seq", "patch"});

@@ -25,7 +25,10 @@ constexpr Route route_table[] = {
     {"DELETE", "/v1/assets/*", routes::delete_asset},
     {"GET", "/v1/assets/*/content", routes::download_asset},
     {"GET", "/v1/assets/*/render", routes::render_asset},
+    {"GET", "/v1/assets/*/stream", routes::stream},
     {"GET", "/v1/stream", routes::stream},
+    {"POST", "/v1/session", routes::sign_in},
+    {"DELETE", "/v1/session", routes::sign_out},
     {"GET", "/v1/examples", routes::list_examples},
     {"GET", "/v1/examples/*", routes::get_example},
     {"POST", "/v1/batches", routes::add_batch},
@@ -52,9 +55,10 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
 
 }  // namespace
 
-std::unique_ptr<net::Exchange> Router::begin(const net::Request& request) {
+std::unique_ptr<net::Exchange> Router::begin(const net::Request& received) {
+  const auto [request, grant, answer] = service_.access.admit(received);
   routes::check_admission(request);
-  check_access(request);
+  if (answer) return answer_now(*answer);
   const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
   std::string allowed;
   std::vector<std::string_view> paths;
@@ -62,7 +66,7 @@ std::unique_ptr<net::Exchange> Router::begin(const net::Request& request) {
     if (paths.empty() || paths.back() != route.path) paths.push_back(route.path);
     const auto id = match(route.path, request.path);
     if (!id) continue;
-    if (route.method == method) return route.begin({service_, request, std::string(*id)});
+    if (route.method == method) return route.begin({service_, request, std::string(*id), grant});
     allowed.append(allowed.empty() ? "" : ", ").append(route.method);
   }
   if (auto file = routes::viewer_file(request)) {
@@ -89,12 +93,13 @@ net::Response Router::explain_exception() {
 
 void Router::finish(const net::Request& request, net::Response& response, double milliseconds) {
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  service_.access.finish(request, response);
   const bool is_probe = request.path == "/healthz" || request.path == "/readyz";
   spdlog::log(response.status >= 500 ? spdlog::level::err
               : is_probe             ? spdlog::level::debug
                                      : spdlog::level::info,
-              "method={} path={} status={} ms={:.1f}", quote(request.method), quote(request.path), response.status,
-              milliseconds);
+              "method={} path={} status={} ms={:.1f}", quote(request.method), quote(without_stray_query(request.path)),
+              response.status, milliseconds);
 }
 
 }  // namespace farframe

@@ -9,7 +9,7 @@ class Router : public net::Handler {
  public:
   explicit Router(Service& service) : service_(service) {}
 
-  std::unique_ptr<net::Exchange> begin(const net::Request& request) override;
+  std::unique_ptr<net::Exchange> begin(const net::Request& received) override;
   net::Response explain_exception() override;
   void finish(const net::Request& request, net::Response& response, double milliseconds) override;
 

@@ -17,6 +17,9 @@ Exchange render_asset(const Call& call);
 
 Exchange stream(const Call& call);
 
+Exchange sign_in(const Call& call);
+Exchange sign_out(const Call& call);
+
 // Null unless the viewer has a file at the request's path.
 Exchange viewer_file(const net::Request& request);
 Exchange list_examples(const Call& call);

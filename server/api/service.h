@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/api/access.h"
 #include "server/api/places.h"
 #include "server/api/shared_renders.h"
 #include "server/api/uploads.h"
@@ -30,6 +31,7 @@ struct Service {
   const AssetStore& assets;
   PictureCache& pictures;
   const net::ListenerConfig& network;
+  const Access& access;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, pool, pictures};
   BatchRunner batches{loop, pool, BatchStore(assets), make_local_queue(loop)};
@@ -44,6 +46,7 @@ struct Call {
   Service& service;
   const net::Request& request;
   std::string id;  // What stood for the "*" in the route's path.
+  std::optional<Grant> grant;
 };
 
 }  // namespace farframe

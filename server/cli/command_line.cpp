@@ -61,12 +61,68 @@ std::string default_data_dir() {
   return home && *home ? fmt::format("{}/.local/share/farframe", home) : "farframe-data";
 }
 
+// A flag that may be repeated, but takes one word each time, so that it never swallows an input's name.
+CLI::Option* add_repeated(CLI::App& command, const std::string& flag, const std::string& value,
+                          std::vector<std::string>& target, const std::string& help) {
+  return command.add_option(flag, target, help)->allow_extra_args(false)->type_name(value)->default_str("");
+}
+
+// Each flag so far is also an environment variable.
+void allow_variables(CLI::App& command) {
+  for (CLI::Option* flag : command.get_options()) {
+    std::string variable = "FARFRAME_" + flag->get_single_name();
+    for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+    if (flag != command.get_help_ptr()) flag->envname(variable);
+  }
+}
+
+void add_public_url(CLI::App& command, AccessFlags& access) {
+  command.add_option("--public-url", access.public_url, "Where the server is reached from outside")->type_name("URL");
+}
+
+void add_token_flags(CLI::App& command, AccessFlags& access) {
+  command.add_option("--token", access.token, "What requests must carry. ps shows a flag, so prefer the variable");
+  command.add_option("--token-file", access.token_file, "A file that holds the token")->type_name("FILE");
+}
+
+void add_signing_flags(CLI::App& command, AccessFlags& access) {
+  add_repeated(command, "--signing-key", "KEY", access.signing_keys,
+               "A key for signed URLs. ps shows a flag, so prefer the variable");
+  command.add_option("--signing-key-file", access.signing_key_file, "A file of keys, one to a line")->type_name("FILE");
+}
+
+CLI::App* add_token(CLI::App& app, TokenCommand& token) {
+  CLI::App& command = *app.add_subcommand("token", "Print the server's token, and a link that signs the viewer in");
+  token.data_dir = default_data_dir();
+  command.add_option("--data-dir", token.data_dir, "The server's data folder");
+  command.add_option("--host", token.listener.host, "The server's address");
+  command.add_option("--port", token.listener.port, "The server's port")->check(CLI::Range(0, 65535).description(""));
+  add_public_url(command, token.access);
+  add_token_flags(command, token.access);
+  allow_variables(command);
+  return &command;
+}
+
+CLI::App* add_sign(CLI::App& app, SignCommand& sign) {
+  CLI::App& command = *app.add_subcommand("sign", "Print a signed URL, using the first key");
+  add_signing_flags(command, sign.access);
+  add_public_url(command, sign.access);
+  allow_variables(command);
+  command.add_option("PATH", sign.path, "/v1/assets/ID/render or /v1/assets/ID/stream, with any options")->required();
+  const std::map<std::string, int64_t> units{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  command.add_option("--expires-in", sign.lifetime, "How long it is good for, as in 90s, 15m, 12h or 7d")
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->check(CLI::Range(1, 1000000000).description(""))
+      ->type_name("TIME");
+  return &command;
+}
+
 CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   CLI::App& command = *app.add_subcommand("serve", "Run the service");
   serve.data_dir = default_data_dir();
   set_default_capacity(serve);
   command.callback([&] { fit_default_capacity(serve, [&](const char* flag) { return command.count(flag) > 0; }); });
-  command.add_option("--host", serve.listener.host, "The loopback address to listen on");
+  command.add_option("--host", serve.listener.host, "The address to listen on. Beyond loopback, requests need a token");
   command.add_option("--port", serve.listener.port, "0 picks a free port")->check(CLI::Range(0, 65535).description(""));
   command.add_option("--data-dir", serve.data_dir, "Where stored data lives");
   command.add_option("--workers", serve.pool.workers, "Worker processes")->check(CLI::Range(1, 1024).description(""));
@@ -96,11 +152,12 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
       ->check(CLI::Range(1, 1000000).description(""));
   add_worker_flags(command, serve.pool);
   add_size(command, "--ready-memory", serve.pool.ready_budget, "Memory in which workers keep stored assets ready");
-  for (CLI::Option* flag : command.get_options()) {
-    std::string variable = "FARFRAME_" + flag->get_single_name();
-    for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-    if (flag != command.get_help_ptr()) flag->envname(variable);
-  }
+  add_token_flags(command, serve.access);
+  add_signing_flags(command, serve.access);
+  add_repeated(command, "--allow-origin", "URL", serve.access.origins, "A site whose pages may call this server");
+  command.add_flag("--no-auth", serve.access.no_auth, "Let anyone who can reach the server use it, with no token");
+  add_public_url(command, serve.access);
+  allow_variables(command);
   return &command;
 }
 
@@ -115,12 +172,6 @@ CLI::App* add_render(CLI::App& app, RenderCommand& render) {
   add_worker_flags(command, render.pool);
   add_picture_options(command, render.options);
   return &command;
-}
-
-// A flag that may be repeated, but takes one word each time, so that it never swallows an input's name.
-CLI::Option* add_repeated(CLI::App& command, const std::string& flag, const std::string& value,
-                          std::vector<std::string>& target, const std::string& help) {
-  return command.add_option(flag, target, help)->allow_extra_args(false)->type_name(value)->default_str("");
 }
 
 CLI::App* add_thumbnails(CLI::App& app, ThumbnailsCommand& thumbnails) {
@@ -205,10 +256,14 @@ int run_command_line(int argc, char** argv) {
   RenderCommand render;
   ThumbnailsCommand thumbnails;
   InfoCommand info;
+  TokenCommand token;
+  SignCommand sign;
   const CLI::App* serving = add_serve(app, serve);
   const CLI::App* rendering = add_render(app, render);
   const CLI::App* thumbnailing = add_thumbnails(app, thumbnails);
   const CLI::App* informing = add_info(app, info);
+  const CLI::App* telling_token = add_token(app, token);
+  const CLI::App* signing = add_sign(app, sign);
   app.add_subcommand("doctor", "Say which back ends work here, and how to mend the others");
   try {
     app.parse(argc, argv);
@@ -216,6 +271,8 @@ int run_command_line(int argc, char** argv) {
     spdlog::set_level(spdlog::level::off);
     if (*thumbnailing) return thumbnails.run();
     if (*informing) return info.run();
+    if (*telling_token) return token.run();
+    if (*signing) return sign.run();
     return *rendering ? render.run() : run_doctor();
   } catch (const CLI::Success& request) {
     return app.exit(request);

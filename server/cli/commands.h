@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/api/service.h"
+#include "server/cli/access_flags.h"
 #include "server/net/listener.h"
 
 // Each command returns the exit status, or throws an Error that is printed as one line.
@@ -12,7 +13,24 @@ struct ServeCommand {
   net::ListenerConfig listener;
   PoolConfig pool;
   ServiceConfig service;
+  AccessFlags access;
   std::string data_dir;
+
+  int run() const;
+};
+
+struct TokenCommand {
+  net::ListenerConfig listener;
+  AccessFlags access;
+  std::string data_dir;
+
+  int run() const;
+};
+
+struct SignCommand {
+  std::string path;
+  AccessFlags access;
+  std::optional<int64_t> lifetime;  // In seconds.
 
   int run() const;
 };

@@ -33,16 +33,12 @@ void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureC
 }  // namespace
 
 int ServeCommand::run() const {
-  if (!net::is_loopback(listener.host)) {
-    throw Error(ErrorCode::invalid_option,
-                "--host must be a loopback address such as 127.0.0.1, not {}: the server has no access control",
-                quote(listener.host));
-  }
   allow_many_descriptors();
   // A write past the limit on a file's size then fails as it would on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   // These outlive the loop, whose background threads use them.
   const DataFolder folder(data_dir, service.most_stored);
+  const Access gate = open_access(access, listener, folder);
   const AssetStore assets(folder);
   PictureCache pictures(folder, service.cache_size);
 
@@ -59,13 +55,14 @@ int ServeCommand::run() const {
     failure = std::move(error);
     loop.stop();
   });
-  Service shared{service, loop, workers, assets, pictures, listener};
+  Service shared{service, loop, workers, assets, pictures, listener, gate};
   Router router(shared);
   net::Listener server(loop.context(), listener, router);
   loop.run();
   if (failure) throw Error(*failure);
 
   spdlog::info("{} workers draw with {} on {}", pool.workers, workers.device().backend, workers.device().device);
+  log_access(access, gate, folder, server.url());
   OrderlyStop stop(loop, server, workers, listener);
   fmt::print("listening on {}\n", server.url());
   std::fflush(stdout);

@@ -63,6 +63,10 @@ void StreamJobs::take(const message::StreamInput& input, const Descriptor& file)
     const Json json = Json::parse(file ? map_file(file.get(), input.size).view() : input.text);
     seq = stream::seq_of(json);
     taken = apply(scene, stream::read_command(json, input.is_replay ? -1 : input.last_seq), seq, input.is_replay);
+    if (const Json* report = json.find("report"); report && *report == Json(true)) {
+      const Shot& shot = scene.shot();
+      taken.reply = stream::loaded_message(seq, bounds_of(shot.instances), shot.camera, scene.warnings());
+    }
     taken.seq = *seq.number();
     taken.options = scene.options;
   } catch (const std::exception&) {
