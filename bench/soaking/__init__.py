@@ -1,0 +1,1 @@
+"""The soak test that bench/soak runs."""
