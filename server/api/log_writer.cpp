@@ -106,7 +106,6 @@ class Backlog {
   bool is_behind_ = false;
 };
 
-// Messages are rare, and may be the last thing said before a crash, so each is waited for.
 class MessageSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
     constexpr size_t longest_message = 2000;
@@ -114,7 +113,8 @@ class MessageSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex>
     LogLine(static_cast<LogLevel>(level))
         .text("message", {message.payload.data(), message.payload.size()}, longest_message)
         .write();
-    flush_();
+    // It may be the last thing said before a crash.
+    if (message.level >= spdlog::level::warn) flush_();
   }
   void flush_() override { Backlog::instance().flush(); }
 };
