@@ -10,6 +10,7 @@
 #include "renderer/scene/text.h"
 #include "server/api/log_writer.h"
 #include "server/api/metrics.h"
+#include "server/api/signed_url.h"
 #include "server/api/stream_log.h"
 
 namespace farframe {
@@ -46,7 +47,7 @@ std::string picture_options(const net::Request& request) {
   std::string text;
   for (const auto& [name, value] : request.query) {
     if (std::ranges::find(all_options(), name, &Option::name) == all_options().end()) continue;
-    text.append(text.empty() ? "" : "&").append(name).append("=").append(value, 0, longest_value);
+    text += fmt::format("{}{}={}", text.empty() ? "" : "&", name, without_stray_query(value).substr(0, longest_value));
   }
   return text;
 }
@@ -86,7 +87,7 @@ class RequestRecord final : public net::Witness {
       : id_(id_for(request)),
         method_(request.method),
         route_(route_label(route)),
-        path_(request.path),
+        path_(without_stray_query(request.path)),
         options_(picture_options(request)),
         client_(std::move(client)) {
     if (const std::string* hops = request.header("x-forwarded-for")) forwarded_for_ = *hops;

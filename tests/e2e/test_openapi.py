@@ -5,13 +5,13 @@ import re
 from urllib.parse import urljoin
 
 import pytest
+import websocket
 from api_description import Description, choices_in, walk
 from jsonschema import Draft202012Validator
 from scenes import flat_scene
-from stream_peer import Stream
 from wire import wait_until
 
-from harness import ROOT, Server, binary_stl, box, farframe, png, problem
+from harness import PATIENCE, ROOT, Server, binary_stl, box, farframe, png, problem
 
 SCENE = flat_scene(background="red")
 HDR = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + bytes([128, 128, 128, 129] * 8)
@@ -59,6 +59,7 @@ def test_real_answers_fit_it(api):
         return reply
 
     with Server("--workers", 1) as server:
+        (request_worker,) = server.workers()
         for format in api.parameters("POST", "/v1/render", "query")["format"]["enum"]:
             ask("POST", "/v1/render", query=f"?format={format}", json=SCENE)
         ask("POST", "/v1/render", query="?sizes=8,16&views=top,left&turntable=2&facts=true", data=binary_stl(box()))
@@ -73,6 +74,12 @@ def test_real_answers_fit_it(api):
         tag = ask("GET", "/v1/assets/{id}/render", model).headers["ETag"]
         ask("GET", "/v1/assets/{id}/render", model, headers={"If-None-Match": tag})
 
+        for path in "/v1/stream", "/v1/assets/{id}/stream":
+            address = f"ws://127.0.0.1:{server.port}{path.format(id=model)}"
+            stream = websocket.create_connection(address, PATIENCE, http_no_proxy=["*"])
+            seen.add(("GET", path, str(stream.getstatus())))
+            stream.shutdown()
+
         def add_batch():
             body = {"assets": [model], "options": {"sizes": [8, 16], "shadows": True, "turntable": 2}}
             taken = api.operations["POST", "/v1/batches"]["requestBody"]["content"]
@@ -82,7 +89,7 @@ def test_real_answers_fit_it(api):
         batch = add_batch()
         wait_until(lambda: ask("GET", "/v1/batches/{id}", batch).json()["state"] == "done")
         ask("GET", "/v1/batches/{id}/results.zip", batch)
-        server.workers()[0].suspend()
+        request_worker.suspend()
         ask("DELETE", "/v1/batches/{id}", add_batch())
         ask("GET", "/v1/batches")
         ask("DELETE", "/v1/batches/{id}", batch)
@@ -93,10 +100,29 @@ def test_real_answers_fit_it(api):
         ask("GET", "/v1/examples/{id}", example["name"], headers={"If-None-Match": tag})
         for path in "/v1/info", "/healthz", "/readyz", "/metrics", "/openapi.json", "/v1/stream":
             ask("GET", path)
-        with Stream(server) as stream:
-            seen.add(("GET", "/v1/stream", str(stream.socket.getstatus())))
+        ask("POST", "/v1/session")
+        ask("DELETE", "/v1/session")
     promised = {(*route, status) for route, operation in api.operations.items() for status in operation["responses"]}
     assert {answer for answer in promised - seen if answer[2] != "default"} == set()
+
+
+def test_each_route_takes_the_credentials_that_it_lists(api):
+    secret = "0123456789abcdef" * 4
+    token = {"Authorization": f"Bearer {secret}"}
+    with Server("--workers", 1, "--token", secret, "--signing-key", secret) as server:
+        signed_in = server.post("/v1/session", headers=token)
+        api.check_answer("POST", "/v1/session", signed_in)
+        session = {"params": signed_in.json(), "headers": {"Cookie": signed_in.headers["Set-Cookie"].split(";")[0]}}
+        for (method, pattern), operation in api.operations.items():
+            path = pattern.format(id="0" * 64)
+            ways = {"none": (path, {}), "token": (path, {"headers": token}), "session": (path, session)}
+            if signed := farframe("sign", path, "--signing-key", secret, "--expires-in", "1h", status=None).stdout:
+                ways["signature"] = signed.decode().strip(), {}
+            let_in = {name for name, (target, keywords) in ways.items()
+                      if server.request(method, target, **keywords).status_code not in (401, 403)}
+            listed = {name for way in operation.get("security", api.document["security"]) for name in way}
+            assert let_in == (listed or set(ways)), (method, pattern)
+            assert ("expires" in api.parameters(method, pattern, "query")) == ("signature" in listed)
 
 
 def test_an_answer_that_does_not_fit_is_noticed(server, api):
@@ -106,8 +132,9 @@ def test_an_answer_that_does_not_fit_is_noticed(server, api):
 
 def test_each_route_that_draws_has_the_option_table(api):
     table = re.findall(r"^\| `(\w+)` \| (?:`(.*?)` )?\|", (ROOT / "docs/options.md").read_text(), re.MULTILINE)
-    for options in [api.parameters("POST", "/v1/render", "query"), api.parameters("GET", "/v1/stream", "query"),
-                    api.parameters("GET", "/v1/assets/{id}/render", "query"), api.schema("BatchOptions")["properties"]]:
+    drawing = [api.parameters(method, path, "query") for method, path in api.operations
+               if path.endswith(("/render", "/stream"))]
+    for options in [*drawing, api.schema("BatchOptions")["properties"]]:
         assert [(name, json.dumps(options[name].get("default", "")).strip('"')) for name, _ in table] == table
 
 

@@ -50,6 +50,12 @@ def test_a_proxys_client_is_logged_beside_the_peer(server):
     assert (line["client"], line["forwarded_for"]) == ("127.0.0.1", "192.0.2.7, 192.0.2.8")
 
 
+def test_a_route_is_known_behind_a_prefix():
+    with Server("--workers", 1, "--no-auth", "--public-url", "https://shop.example/3d") as server:
+        lines = [line_of(server, server.get(path)) for path in ("/3d/v1/assets/abc", "/v1/info", "/3d/", "/3d/x")]
+        assert [line["route"] for line in lines] == ["/v1/assets/{id}", "/v1/info", "viewer", "unknown"]
+
+
 def test_what_is_not_http_is_logged_too(server):
     with Connection(server) as connection:
         connection.send("hello\r\n\r\n")
@@ -68,11 +74,17 @@ def test_any_other_id_is_replaced(server, given):
     assert len(ids) == 3 and all(re.fullmatch("[0-9a-f]{16}", id) for id in ids)
 
 
-@pytest.mark.parametrize("text", ['a b" status=200 x="', "a\r\ntime=0 level=error", "\x1b[2J\x7f", "色\u2028\\", "{}%s"])
+@pytest.mark.parametrize("text", ['a b" c "', "a\r\nb", "\x1b[2J\x7f", "色\u2028\\", "{}%s"])
 def test_a_users_text_stays_text(server, text):
     line = line_of(server, server.post(f"/{quote(text)}?name={quote(text)}"))
     assert (line["status"], line["path"], line["options"]) == ("404", f"/{text}", f"name={text}")
     assert re.fullmatch(r"[ -~]*", server.log().split("\n")[-2])
+
+
+def test_a_user_cannot_add_a_field(server):
+    text = 'a" status=200 forged="'
+    line = line_of(server, server.get("/nowhere", headers={"X-Forwarded-For": text}))
+    assert line["forwarded_for"] == text and "forged" not in line
 
 
 def test_long_text_is_cut_short(server):
@@ -84,6 +96,8 @@ def test_secrets_are_not_logged(server):
     for name in "token", "signature", "Signature", "session":
         line_of(server, server.get(f"/v1/assets/{'0' * 64}/render?size=8&{name}=hunter2&hunter2",
                                    headers={"Authorization": "Bearer hunter2", "Cookie": "token=hunter2"}))
+    for mangled in "&signature=hunter2", "%3Fsignature=hunter2", "?size=8%26signature=hunter2":
+        line_of(server, server.get(f"/v1/assets/{'0' * 64}/render{mangled}"))
     assert "hunter2" not in server.log()
 
 
