@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protocol/schema/schema.h"
 #include "renderer/scene/limits.h"
 #include "renderer/scene/text.h"
 
@@ -11,21 +12,26 @@ namespace {
 
 using Text = std::string_view;
 
-[[noreturn]] void expected(Text what, Text found) {
-  throw Error(ErrorCode::invalid_option, "expected {}, but found {}", what, quote(found));
+[[noreturn]] void expected(Text what, Text found, Json::Object schema = {}) {
+  throw UnexpectedValue({ErrorCode::invalid_option, "expected {}, but found {}", what, quote(found)},
+                        std::move(schema));
 }
 
 double number(Text text, double least, double most) {
   const auto value = parse_number(trim(text));
   if (!value && text.find(',') != Text::npos) expected("a number with a decimal point, not a comma", text);
-  if (!value || *value < least || *value > most) expected(fmt::format("a number from {} to {}", least, most), text);
+  if (!value || *value < least || *value > most) {
+    expected(fmt::format("a number from {} to {}", least, most), text,
+             {{"type", "number"}, {"minimum", least}, {"maximum", most}});
+  }
   return *value;
 }
 
 int whole_number(Text text, int least, int most) {
   const auto value = parse_number(trim(text));
   if (!value || *value < least || *value > most || *value != std::floor(*value)) {
-    expected(fmt::format("a whole number from {} to {}", least, most), text);
+    expected(fmt::format("a whole number from {} to {}", least, most), text,
+             {{"type", "integer"}, {"minimum", least}, {"maximum", most}});
   }
   return static_cast<int>(*value);
 }
@@ -42,7 +48,8 @@ int picture_side(Text text) {
 template <class Enum>
 Enum choice(Text text, std::initializer_list<Text> names) {
   const auto found = std::ranges::find(names, lower_case(trim(text)));
-  if (found == names.end()) expected(list_choices(names), text);
+  if (found == names.end())
+    expected(list_choices(names), text, {{"type", "string"}, {"enum", Json::Array(names.begin(), names.end())}});
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -50,7 +57,7 @@ Enum choice(Text text, std::initializer_list<Text> names) {
 bool on_or_off(Text text) {
   const std::string word = lower_case(trim(text));
   if (word.empty() || word == "true" || word == "1") return true;
-  if (word != "false" && word != "0") expected("true or false", text);
+  if (word != "false" && word != "0") expected("true or false", text, {{"type", "boolean"}});
   return false;
 }
 

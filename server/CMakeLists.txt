@@ -13,6 +13,7 @@ farframe_component(api USES protocol net pool store batch PACKAGES prometheus-cp
 farframe_embed_table(farframe_api web_client ${PROJECT_SOURCE_DIR}/web_client html css js svg)
 farframe_embed_table(farframe_api sign_in ${PROJECT_SOURCE_DIR}/web_client/sign-in html css js)
 farframe_embed_table(farframe_api examples ${PROJECT_SOURCE_DIR}/examples json)
+farframe_embed(farframe_api api openapi.json)
 farframe_component(cli USES api worker LIBRARIES CLI11::CLI11)
 farframe_embed(farframe_cli cli/thumbnails sheet.*)
 

@@ -1,12 +1,12 @@
 #include "server/api/router.h"
 
-#include <spdlog/spdlog.h>
-
 #include "protocol/problem.h"
 #include "renderer/scene/text.h"
 #include "server/api/access.h"
 #include "server/api/replies.h"
+#include "server/api/request_log.h"
 #include "server/api/routes.h"
+#include "server/api/viewer_routes.h"
 
 namespace farframe {
 namespace {
@@ -39,6 +39,8 @@ constexpr Route route_table[] = {
     {"GET", "/v1/info", routes::info},
     {"GET", "/healthz", routes::health},
     {"GET", "/readyz", routes::readiness},
+    {"GET", "/metrics", routes::metrics},
+    {"GET", "/openapi.json", routes::openapi},
 };
 
 // What stands for the pattern's "*", if the path fits it.
@@ -91,15 +93,17 @@ net::Response Router::explain_exception() {
   }
 }
 
-void Router::finish(const net::Request& request, net::Response& response, double milliseconds) {
+void Router::finish(const net::Request& request, net::Response& response) {
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");
   service_.access.finish(request, response);
-  const bool is_probe = request.path == "/healthz" || request.path == "/readyz";
-  spdlog::log(response.status >= 500 ? spdlog::level::err
-              : is_probe             ? spdlog::level::debug
-                                     : spdlog::level::info,
-              "method={} path={} status={} ms={:.1f}", quote(request.method), quote(without_stray_query(request.path)),
-              response.status, milliseconds);
+}
+
+std::unique_ptr<net::Witness> Router::witness(const net::Request& request, std::string client) {
+  const std::string_view path = service_.access.local_path(request.path);
+  for (const Route& route : route_table) {
+    if (match(route.path, path)) return record_request(request, route.path, std::move(client));
+  }
+  return record_request(request, is_viewer_file(path) ? "viewer" : "unknown", std::move(client));
 }
 
 }  // namespace farframe

@@ -11,7 +11,8 @@ class Router : public net::Handler {
 
   std::unique_ptr<net::Exchange> begin(const net::Request& received) override;
   net::Response explain_exception() override;
-  void finish(const net::Request& request, net::Response& response, double milliseconds) override;
+  void finish(const net::Request& request, net::Response& response) override;
+  std::unique_ptr<net::Witness> witness(const net::Request& request, std::string client) override;
 
  private:
   Service& service_;

@@ -36,5 +36,7 @@ void check_admission(const net::Request& request);
 Exchange health(const Call& call);
 Exchange readiness(const Call& call);
 Exchange info(const Call& call);
+Exchange metrics(const Call& call);
+Exchange openapi(const Call& call);
 
 }  // namespace farframe::routes

@@ -15,6 +15,7 @@ class BatchRunner {
   BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::unique_ptr<BatchQueue> queue);
 
   const BatchStore& store() const { return store_; }
+  size_t queued() const { return queue_->size(); }
   // Throws `busy` if the queue can't take that many more.
   void check_room(size_t items) const;
   // Offers the queue what the store owes for this batch.

@@ -130,6 +130,8 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
       ->check(CLI::Range(1, 1000000).description(""));
   command.add_option("--idle-timeout", serve.listener.idle_timeout, "Seconds to wait for a silent client")
       ->check(CLI::Range(0.01, 1e6).description(""));
+  command.add_option("--log-level", serve.log_level, "The least that is logged")
+      ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case));
   add_size(command, "--max-body", serve.service.largest_body, "The largest request body");
   add_size(command, "--max-uploading", serve.service.upload_budget, "All request bodies in flight together");
   add_size(command, "--max-unsent", serve.pool.unsent_budget, "Pictures that their clients have yet to take");

@@ -15,6 +15,7 @@ struct ServeCommand {
   ServiceConfig service;
   AccessFlags access;
   std::string data_dir;
+  std::string log_level = "info";
 
   int run() const;
 };

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "renderer/scene/text.h"
+#include "server/api/log_writer.h"
 #include "server/api/router.h"
 #include "server/cli/commands.h"
 #include "server/cli/orderly_stop.h"
@@ -33,6 +34,7 @@ void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureC
 }  // namespace
 
 int ServeCommand::run() const {
+  const ServerLog log(log_level);
   allow_many_descriptors();
   // A write past the limit on a file's size then fails as it would on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);

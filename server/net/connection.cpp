@@ -70,9 +70,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   static awaitable<void> run(std::shared_ptr<Connection> self) {
     self->socket_.set_option(tcp::no_delay(true));
     self->socket_.non_blocking(true);
+    error_code gone;
+    self->client_ = self->socket_.remote_endpoint(gone).address().to_string();
     self->watch_deadline();
     while (true) {
       const bool stays_open = co_await self->serve_request();
+      self->witness_.reset();
       if (!stays_open) break;
     }
     if (self->socket_.is_open()) co_await self->linger();
@@ -160,6 +163,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       parser.get().body().size = space.size();
       co_await parse_some(parser);
       const size_t count = space.size() - parser.get().body().size;
+      witness_->received(count);
       exchange.body_arrived(count);
       note_progress(count);
     }
@@ -171,6 +175,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       size_t count = asio::buffer_copy(target, buffer_.data());
       buffer_.consume(count);
       if (count == 0) count = co_await receive(target);
+      witness_->received(count);
       exchange.body_arrived(count);
       note_progress(count);
       left -= count;
@@ -233,6 +238,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     while (asio::buffer_size(parts) > 0) {
       size_t count = co_await socket_.async_write_some(parts, use_awaitable);
       note_progress(count);
+      if (witness_) witness_->sent(count);
       for (asio::const_buffer& part : parts) {
         const size_t taken = std::min(count, part.size());
         part += taken;
@@ -276,10 +282,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::unique_ptr<Exchange> exchange;
     std::optional<CountedRequest> counted;
     bool is_read = false;
-    auto started = Clock::now();
     try {
       co_await read_header(parser);
-      started = Clock::now();
       counted.emplace(*listener_);
       request = describe(parser);
       request.admission = listener_->admission;
@@ -288,6 +292,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
         throw BadRequest("the only transfer encoding that is taken is chunked");
       is_read = parser.is_done();
       parse_target(parser.get().target(), request);
+      witness_ = listener_->handler.witness(request, client_);
       exchange = listener_->handler.begin(request);
       if (exchange->wants_body()) {
         co_await read_body(parser, *exchange);
@@ -300,8 +305,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     } catch (const std::exception&) {
       response = listener_->handler.explain_exception();
     }
-    listener_->handler.finish(request, response,
-                              std::chrono::duration<double, std::milli>(Clock::now() - started).count());
+    if (!witness_) witness_ = listener_->handler.witness(request, client_);
+    listener_->handler.finish(request, response);
+    witness_->replying(response);
     response.headers.emplace_back("Date", http_date());
     if (response.conversation) {
       start_websocket(std::move(socket_), listener_, request, std::move(response));
@@ -311,6 +317,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const bool stays_open = is_read && parser.keep_alive() && listener_->admission == Admission::open && !is_crowded_ &&
                             (is_chunked || !response.stream);
     co_await send_response(response, request.method != "HEAD", is_chunked, stays_open);
+    witness_->completed();
     co_return stays_open;
   }
 
@@ -328,6 +335,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::steady_timer watchdog_{socket_.get_executor()}, wake_{socket_.get_executor()};
   Clock::time_point deadline_ = Clock::time_point::max();
   bool has_hung_up_ = false, is_crowded_ = false;
+  std::string client_;
+  std::unique_ptr<Witness> witness_;  // Of the request under way.
 };
 
 }  // namespace

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "server/net/witness.h"
+
 // HTTP as plain values, so that routes need none of Beast's headers. Everything here runs on the network thread.
 namespace farframe::net {
 
@@ -95,7 +97,9 @@ class Handler {
   // The reply to the exception being handled.
   virtual Response explain_exception() = 0;
   // Sees every reply just before it is sent.
-  virtual void finish(const Request& request, Response& response, double milliseconds) = 0;
+  virtual void finish(const Request& request, Response& response) = 0;
+  // Called once for each request, before the others. `client` is the peer's address.
+  virtual std::unique_ptr<Witness> witness(const Request& request, std::string client) = 0;
 };
 
 }  // namespace farframe::net

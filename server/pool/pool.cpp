@@ -133,6 +133,15 @@ size_t Pool::ready_workers() const {
   return std::ranges::count_if(slots_, &Slot::is_ready);
 }
 
+WorkerStats Pool::worker_stats() const {
+  WorkerStats stats{losses_, ready_workers()};
+  for (const Slot& slot : slots_) {
+    stats.busy += slot.entry != nullptr;
+    stats.memory += slot.process ? slot.process->memory_in_use() : 0;
+  }
+  return stats;
+}
+
 void Pool::start(Slot& slot) {
   constexpr auto longest_start = 60s;
   try {
@@ -194,6 +203,7 @@ void Pool::on_message(Slot& slot, Channel::Received received) try {
 }
 
 void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
+  losses_.note(slot.is_ready, slot.failure, slot.entry && slot.entry->task.finish);
   const bool was_ready = std::exchange(slot.is_ready, false), was_aborted = slot.failure.has_value();
   const Error error =
       std::exchange(slot.failure, std::nullopt).value_or(Error(ErrorCode::render_failed, "the worker {}", exit.cause));
@@ -303,6 +313,7 @@ void Pool::make_way() {
 
 void Pool::run(Slot& slot, std::shared_ptr<Entry> entry) {
   entry->waited = std::chrono::duration<double, std::milli>(Clock::now() - entry->submitted).count();
+  ++started_[entry->task.yields];
   slot.entry = std::move(entry);
   slot.has_worked = true;
   start_clock(slot);

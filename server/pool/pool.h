@@ -7,6 +7,7 @@
 #include "server/pool/memory_watch.h"
 #include "server/pool/task.h"
 #include "server/pool/worker_process.h"
+#include "server/pool/worker_stats.h"
 
 namespace farframe {
 
@@ -38,6 +39,8 @@ class Pool : MemoryWatch::Tenant {
   void refuse_requests(const Error& error);
 
   size_t ready_workers() const;
+  WorkerStats worker_stats() const;
+  TaskStats task_stats(bool yields) const { return {(yields ? yielding_ : waiting_).size(), started_[yields]}; }
   const PoolConfig& config() const { return config_; }
   const message::Ready& device() const { return device_; }
   MemoryWatch& memory_watch() { return memory_watch_; }
@@ -78,6 +81,8 @@ class Pool : MemoryWatch::Tenant {
   Timer way_timer_;
   // Pictures may outlive the pool, and end on any thread.
   std::shared_ptr<std::atomic<size_t>> unsent_ = std::make_shared<std::atomic<size_t>>(0);
+  WorkerLosses losses_;
+  std::array<uint64_t, 2> started_{};                            // By whether the task yields.
   std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);  // Tickets may outlive the pool.
 };
 

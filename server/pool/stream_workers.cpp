@@ -52,6 +52,7 @@ struct StreamWorkers::Worker : std::enable_shared_from_this<Worker> {
 
   void on_exit(const std::string& cause) {
     const auto self = shared_from_this();
+    owner.losses_.note(is_ready, failure, !guests.empty());
     std::erase(owner.workers_, self);
     process.reset();
     if (!failure) failure = Error(ErrorCode::render_failed, "the worker {}", cause);
@@ -214,6 +215,16 @@ std::shared_ptr<StreamWorkers::Worker> StreamWorkers::choose(const std::string& 
   workers_.push_back(std::make_shared<Worker>(*this));
   workers_.back()->start();
   return workers_.back();
+}
+
+WorkerStats StreamWorkers::worker_stats() const {
+  WorkerStats stats{losses_};
+  for (const auto& worker : workers_) {
+    stats.ready += worker->is_ready;
+    stats.busy += worker->is_busy;
+    stats.memory += worker->process ? worker->process->memory_in_use() : 0;
+  }
+  return stats;
 }
 
 MemoryWatch::Use StreamWorkers::measure_memory() {

@@ -61,6 +61,7 @@ class StreamWorkers : MemoryWatch::Tenant {
   std::unique_ptr<Seat> seat(Guest& guest, const std::string& assets);
   // Bytes in which each worker may keep assets that no stream uses.
   size_t ready_budget() const { return config_.ready_budget / most_workers_; }
+  WorkerStats worker_stats() const;
 
  private:
   std::shared_ptr<Worker> choose(const std::string& assets);
@@ -74,6 +75,7 @@ class StreamWorkers : MemoryWatch::Tenant {
   std::vector<std::shared_ptr<Worker>> workers_;
   uint64_t last_id_ = 0;
   MemoryWatch& memory_watch_;
+  WorkerLosses losses_;
 };
 
 }  // namespace farframe
