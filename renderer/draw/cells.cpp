@@ -22,14 +22,14 @@ bool is_plain(const FacetSource& source) {
 Buffer<Cell> find_candidates(const FacetTable& table, const Band& band, uint32_t lattice_width) {
   Buffer<Cell> cells;
   cells.reserve(static_cast<size_t>(band.rows / Cell::side) * lattice_width);
-  const FacetSource* source = &table[0];
-  bool source_is_plain = is_plain(*source);
+  const FacetSource* source = nullptr;
+  bool source_is_plain = false;
   for (int row = 0; row < band.rows / Cell::side; ++row) {
     const uint32_t *top = &band.ids[band.stride * corner_row(row, band.rows)],
                    *bottom = &band.ids[band.stride * corner_row(row + 1, band.rows)];
     for (int x = band.left; x + Cell::side < band.right; x += Cell::side) {
       if (top[x] == 0) continue;
-      if (!source->holds(top[x])) {
+      if (!source || !source->holds(top[x])) {
         source = &table.source_of(top[x]);
         source_is_plain = is_plain(*source);
       }

@@ -190,8 +190,10 @@ def test_identical_requests_share_one_render():
         replies = set()
         for client in clients:
             with client, client.makefile("rb") as file:
-                replies.add(file.read())
-        assert len(replies) == 1 and replies.pop().startswith(b"HTTP/1.1 200")
+                head, _, picture = file.read().partition(b"\r\n\r\n")
+            assert head.startswith(b"HTTP/1.1 200")
+            replies.add(picture)
+        assert len(replies) == 1
 
 
 def test_only_the_cache_is_evicted_and_the_oldest_first():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import pixels
+from harness import Server, pixels
 from scenes import flat_scene, matte, sun, to_level, unit
 from stream_peer import Stream
 
@@ -38,3 +38,8 @@ def test_a_wire_one_pixel_wide_shows_against_its_own_mesh(server, left):
     draft = draft_of(server, matte(mesh), lights=[sun([1, 0, 2])])
     assert set(np.nonzero(draft < 128)[1]) == {int(left + WIDTH / 2)}
     assert (draft[:, int(left + WIDTH / 2)] < 30).all()
+
+
+def test_gl_finds_nothing_in_an_empty_scene():
+    with Server("--workers", 1, "--visibility", "gl") as server:
+        assert (draft_of(server) == 0).all()

@@ -38,7 +38,7 @@ def test_edges_blend_in_linear_light(server):
     assert_near(at(picture, 0.5, 0)[:3], to_level(0.5))
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_see_through_layers_blend_by_depth_in_any_order(server, order):
     layers = [unlit(rectangle(z=z), color, opacity=0.5) for z, color in [(2, "red"), (1, "lime"), (0, "blue")]]
     picture = server.picture(flat_scene(*(layers[place] for place in order)))
