@@ -5,8 +5,8 @@
 
 namespace farframe {
 
-// In a coarse frame, four by four pixels of one smooth, plain surface, whose colours are blended from four points.
-// Each of its pixels shows the same triangle as one of those points, so no edge or thin part is lost.
+// Four by four pixels of one smooth, plain surface, whose colours are blended from four points.
+// Each of its samples shows the same triangle as one of those points, so no edge or thin part is lost.
 struct Cell {
   static constexpr int side = 4;
 

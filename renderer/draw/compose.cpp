@@ -25,13 +25,14 @@ Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
   return color.a >= 0.5f / 255 ? encode(tables, to_lanes(color) / Lanes{color.a, color.a, color.a, 1}) : Pixel{};
 }
 
-void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
+void fill_cells(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
   for (const Cell& cell : band.cells) {
-    const auto color = [&](size_t i) {
-      return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]})));
-    };
+    const auto color = [&](size_t i) { return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]}))); };
     fill_cell(cell, {color(0), color(1), color(2), color(3)}, width, pixels);
   }
+}
+
+void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
   for (const Share& share : band.solids) {
     const Pixel color = encode(tables, to_lanes(band.points.shaded(share.point)));
     // A pixel that is left out writes one of the others again, which costs less than a branch.
@@ -60,6 +61,7 @@ void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::
   for (size_t row = width; row < pixels.size(); row += width) std::copy_n(pixels.data(), width, &pixels[row]);
   std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(tables, color); });
 
+  fill_cells(tables, band, width, pixels);
   if (frame.is_coarse) return spread_blocks(tables, band, width, pixels);
 
   const int samples = frame.list.samples;

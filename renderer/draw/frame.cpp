@@ -188,6 +188,9 @@ void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
   frame.to_environment = view_to_environment(shot);
   frame.is_traced = has_shadows || settings.ambient_occlusion ||
                     std::ranges::any_of(frame.looks, [](const Look& look) { return look.material.transmission > 0; });
+  frame.has_near_lights = std::ranges::any_of(shot.scene.lights, [](const Light& light) {
+    return light.type == LightType::point || light.type == LightType::spot;
+  });
   const size_t lamps =
       std::ranges::count_if(shot.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
   if (has_shadows && (lamps > 0 || shot.scene.environment() == Environment::Kind::studio)) {

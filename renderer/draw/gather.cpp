@@ -149,7 +149,7 @@ class Merger {
   std::array<glm::vec4*, surface_attribute_count> values_{};  // Null where the look has no such attribute.
 };
 
-// Splits quads into fragments until a batch is full, and then has the batch described and merged.
+// Splits the quads that lie outside cells into fragments until a batch is full, and then has the batch described and merged.
 class QuadGatherer {
  public:
   QuadGatherer(const FacetTable& table, GatheredBand& out) : frame_(table.frame()), out_(out), fragments_(table) {}
@@ -158,19 +158,25 @@ class QuadGatherer {
     const Splits& splits = Splits::for_samples();
     const uint32_t width = frame_.list.view.width;
     Counts counts;
+    auto first_cell = out_.cells.cbegin();
     for (int row = 0; row < band.rows; ++row) {
       const uint32_t* ids = &band.ids[row * band.stride];
       const auto y = static_cast<float>(band.top + row);
-      for (int x = band.left, right = band.right; x < right; ++x) {
-        const uint32_t* quad = ids + size_t{4} * x;
-        if ((load<uint64_t>(quad) | load<uint64_t>(quad + 2)) != 0)
-          add(counts, splits.of(load<IntLanes>(quad)), quad, row * width + x, static_cast<float>(x), y);
+      auto cell = first_cell;
+      for (int x = band.left;; x = (cell++->column + 1) * Cell::side) {
+        const bool is_last = cell == out_.cells.cend() || cell->row != row / Cell::side;
+        for (const int end = is_last ? band.right : cell->column * Cell::side; x < end; ++x) {
+          const uint32_t* quad = ids + size_t{4} * x;
+          if ((load<uint64_t>(quad) | load<uint64_t>(quad + 2)) != 0)
+            add(counts, splits.of(load<IntLanes>(quad)), quad, row * width + x, static_cast<float>(x), y);
+        }
+        if (is_last) break;
       }
+      if ((row + 1) % Cell::side == 0) first_cell = cell;
     }
     flush(counts);
   }
 
-  // Those outside the cells.
   void gather_blocks(const Band& band) {
     const Splits& splits = Splits::for_blocks();
     const uint32_t width = frame_.list.view.width;
@@ -261,8 +267,9 @@ GatheredBand gather(const FacetTable& table, const Band& band) {
   GatheredBand gathered{PointLists(frame, expected)};
   if (band.ids.empty()) return gathered;
   gathered.solids.reserve(expected + Fragments::capacity);
-  if (frame.is_coarse) {
+  if (frame.is_coarse || (frame.list.samples == 4 && !frame.is_traced && band.layers.empty()))
     gathered.cells = find_cells(table, band, gathered.points);
+  if (frame.is_coarse) {
     QuadGatherer(table, gathered).gather_blocks(band);
   } else if (frame.list.samples == 4) {
     QuadGatherer(table, gathered).gather_pixels(band);
