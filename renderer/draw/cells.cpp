@@ -22,7 +22,8 @@ float most_turn(const Frame& frame, const Look& look) {
   if (frame.is_coarse || material.shading == Shading::unlit) return in_a_draft;
   if (frame.has_near_lights || material.sheen != glm::vec3(0) || material.iridescence > 0) return -1;
   const float roughness = std::min(material.roughness, material.clearcoat > 0 ? material.clearcoat_roughness : 1);
-  const float width = material.shading == Shading::phong ? std::sqrt(2 / (material.shininess + 2)) : roughness * roughness;
+  const float width =
+      material.shading == Shading::phong ? std::sqrt(2 / (material.shininess + 2)) : roughness * roughness;
   const View& view = frame.list.view;
   const float eye_turn = view.perspective ? Cell::side / std::min(view.focal.x, -view.focal.y) : 0;
   return std::min(in_a_still, share_of_highlight * width) - eye_turn;
@@ -71,7 +72,9 @@ Buffer<Candidate> find_candidates(const FacetTable& table, const Band& band, uin
       }
       if (turn < 0 || !source->holds(corners[1]) || !source->holds(corners[2]) || !source->holds(corners[3])) continue;
       const uint32_t column = x / Cell::side, first = row * lattice_width + column;
-      candidates.push_back({{static_cast<uint16_t>(column), static_cast<uint16_t>(row), 0,
+      candidates.push_back({{static_cast<uint16_t>(column),
+                             static_cast<uint16_t>(row),
+                             0,
                              {first, first + 1, first + lattice_width, first + lattice_width + 1}},
                             turn});
     }
@@ -87,7 +90,9 @@ struct Corner {
 
 bool is_smooth(const Candidate& candidate, const Corner* lattice, const View& view) {
   const auto at = [&](size_t corner) -> const Corner& { return lattice[candidate.cell.points[corner]]; };
-  const auto turn_squared = [&](size_t a, size_t b) { return dot3(at(a).normal - at(b).normal, at(a).normal - at(b).normal); };
+  const auto turn_squared = [&](size_t a, size_t b) {
+    return dot3(at(a).normal - at(b).normal, at(a).normal - at(b).normal);
+  };
   const float most_gap = most_pixels_apart * std::abs(view.pixel_size_at(to_vector(at(0).position)));
   const float most = candidate.most_turn * candidate.most_turn;
   bool is_alike = turn_squared(1, 2) <= most;
@@ -111,14 +116,17 @@ Buffer<Cell> find_cells(const FacetTable& table, const Band& band, PointLists& p
     for (const uint32_t corner : candidate.cell.points) is_wanted[corner] = 1;
   }
   FragmentQueue queue(table, [&](uint32_t corner, const Fragments& fragments, size_t i) {
-    lattice[corner] = {to_lanes(fragments.value(position_attribute, i)), to_lanes(fragments.value(normal_attribute, i)),
-                       &fragments.source(i), {unused, 0}};
+    lattice[corner] = {to_lanes(fragments.value(position_attribute, i)),
+                       to_lanes(fragments.value(normal_attribute, i)),
+                       &fragments.source(i),
+                       {unused, 0}};
   });
   for (int row = 0; row <= band.rows / Cell::side; ++row) {
     const int y = corner_row(row, band.rows);
     for (int x = band.left; x < band.right; x += Cell::side) {
       if (const uint32_t corner = row * lattice_width + x / Cell::side; is_wanted[corner])
-        queue.add(corner, band.ids[y * band.stride + static_cast<size_t>(x) * list.samples], glm::vec2(x, band.top + y) + 0.5f);
+        queue.add(corner, band.ids[y * band.stride + static_cast<size_t>(x) * list.samples],
+                  glm::vec2(x, band.top + y) + 0.5f);
     }
   }
   queue.flush();

@@ -27,7 +27,9 @@ Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
 
 void fill_cells(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
   for (const Cell& cell : band.cells) {
-    const auto color = [&](size_t i) { return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]}))); };
+    const auto color = [&](size_t i) {
+      return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]})));
+    };
     fill_cell(cell, {color(0), color(1), color(2), color(3)}, width, pixels);
   }
 }

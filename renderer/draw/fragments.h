@@ -81,16 +81,6 @@ class FragmentQueue {
     }
   }
 
-  // The tag is the layer's index.
-  template <class PlaceInPixel>
-  void add_layers(const Band& band, std::span<const Layer> layers, const PlaceInPixel& place_of) {
-    const uint32_t width = fragments_.table.frame().list.view.width;
-    for (uint32_t i = 0; i < layers.size(); ++i) {
-      const uint32_t row = layers[i].pixel / width;
-      add(i, layers[i].id, glm::vec2(layers[i].pixel % width, band.top + row) + place_of(layers[i]));
-    }
-  }
-
   void flush() {
     fragments_.describe_seen();
     for (size_t i = 0, count = fragments_.count; i < count; ++i) use_(tags_[i], fragments_, i);

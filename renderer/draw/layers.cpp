@@ -2,8 +2,7 @@
 
 #include <numeric>
 
-#include "renderer/draw/fragments.h"
-#include "renderer/draw/quads.h"
+#include "renderer/draw/quad_batch.h"
 
 namespace farframe {
 namespace {
@@ -46,40 +45,66 @@ Buffer<Layer> joined_layers(const FacetTable& table, const Band& band) {
   return joined;
 }
 
-glm::vec2 middle_of(unsigned mask, int samples) {
-  if (samples == 1) return glm::vec2(0.5f);
-  const Split& split = Splits::for_samples().of((static_cast<int>(mask) & IntLanes{1, 2, 4, 8}) != 0);
-  return {split.x[0], split.y[0]};
+// Layers of one drawable that lie side by side in a pixel make a quad, so a dense mesh has a point for each sheet of
+// it.
+Buffer<Share> share_out(const FacetTable& table, const Band& band, std::span<const Layer> layers, PointLists& points) {
+  const DrawList& list = table.frame().list;
+  const Splits& splits = list.samples == 1 ? Splits::for_centres() : Splits::for_samples();
+  Buffer<Share> shares;
+  shares.reserve(layers.size());
+  QuadBatch batch(table, points, shares);
+  QuadBatch::Counts counts;
+  for (size_t i = 0; i < layers.size();) {
+    const uint32_t pixel = layers[i].pixel, row = pixel / list.view.width;
+    const FacetSource& source = table.source_of(layers[i].id);
+    IntLanes ids{};
+    for (unsigned taken = 0;
+         i < layers.size() && layers[i].pixel == pixel && source.holds(layers[i].id) && (taken & layers[i].mask) == 0;
+         ++i) {
+      ids |= ((static_cast<int>(layers[i].mask) & IntLanes{1, 2, 4, 8}) != 0) & static_cast<int>(layers[i].id);
+      taken |= layers[i].mask;
+    }
+    batch.add(counts, splits.of(ids), std::bit_cast<std::array<uint32_t, 4>>(ids).data(), pixel,
+              static_cast<float>(pixel % list.view.width), static_cast<float>(band.top + row));
+  }
+  batch.flush(counts);
+  return shares;
+}
+
+void sort_back_to_front(std::span<Share> shares, PointLists& points) {
+  std::vector<std::pair<float, uint32_t>> order;
+  Buffer<Share> unsorted;
+  const auto pixel_of = [](const Share& share) { return share.pixel; };
+  for_each_stack(shares, pixel_of, [&](std::span<Share> stack) {
+    if (stack.size() == 1) return;
+    unsorted.assign(stack.begin(), stack.end());
+    order.clear();
+    for (const Share& share : stack) {
+      const float z = points.lists()[share.point.list].attributes[position_attribute][share.point.index].z;
+      order.emplace_back(z, order.size());
+    }
+    std::ranges::sort(order);
+    for (size_t i = 0; i < stack.size(); ++i) stack[i] = unsorted[order[i].second];
+  });
 }
 
 }  // namespace
 
 void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out) {
-  struct Entry {
-    float z;
-    uint32_t id;
-    Share share;
-  };
-  const DrawList& list = table.frame().list;
-  const Buffer<Layer> layers = joined_layers(table, band);
-  Buffer<Entry> entries;
-  entries.reserve(layers.size());
-  FragmentQueue queue(table, [&](uint32_t index, const Fragments& fragments, size_t i) {
-    const Layer& layer = layers[index];
-    const Surface& surface = *fragments.source(i).surface;
-    const Point point = fragments.point(i);
-    entries.push_back({surface.is_on_top ? INFINITY : point[position_attribute].z,
-                       layer.id,
-                       {layer.pixel, layer.mask, out.points.add(surface.look, point)}});
-  });
-  queue.add_layers(band, layers, [&](const Layer& layer) { return middle_of(layer.mask, list.samples); });
-  queue.flush();
-  out.layers.reserve(entries.size());
-  const auto pixel_of = [](const Entry& entry) { return entry.share.pixel; };
-  for_each_stack(std::span(entries), pixel_of, [&](std::span<Entry> stack) {
-    std::ranges::sort(stack, {}, [](const Entry& entry) { return std::pair(entry.z, entry.id); });
-    for (const Entry& entry : stack) out.layers.push_back(entry.share);
-  });
+  Buffer<Layer> layers = joined_layers(table, band);
+  // Those on top have the last ids, and cover the rest in that order.
+  const Frame& frame = table.frame();
+  const Step& last = frame.list.steps.back();
+  const uint32_t first_on_top =
+      last.kind == Step::Kind::cover_layers ? frame.list.drawables[last.begin].first_id : UINT32_MAX;
+  const auto on_top =
+      std::ranges::stable_partition(layers, [&](const Layer& layer) { return layer.id < first_on_top; });
+  Buffer<Share> sorted = share_out(table, band, {layers.begin(), on_top.begin()}, out.points);
+  sort_back_to_front(sorted, out.points);
+  const Buffer<Share> covering = share_out(table, band, on_top, out.points);
+  out.layers.resize(sorted.size() + covering.size());
+  std::ranges::merge(sorted, covering, out.layers.begin(),
+                     [](const Share& a, const Share& b) { return a.pixel < b.pixel; });
 }
 
 }  // namespace farframe

@@ -4,7 +4,7 @@
 
 namespace farframe {
 
-// Makes a point for each see-through triangle in each pixel, and stacks them from back to front.
+// Makes a point for each see-through sheet in each pixel, and stacks them from back to front.
 void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out);
 
 }  // namespace farframe

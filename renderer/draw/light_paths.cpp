@@ -233,7 +233,10 @@ void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
   const glm::vec3 to_eye = normalize(max(site.to_eye * axes, glm::vec3(-1, -1, 0.01f)));
   const float alpha = std::max(site.roughness * site.roughness, 1e-4f),
               pixel = site.picture_size / static_cast<float>(frame_.list.view.height);
-  const int count = site.roughness >= rough_enough_to_blur ? 4 : depth_ == 0 ? frame_.list.samples : 1;
+  const int most = frame_.scene.settings.high_fidelity ? 4 : 2;
+  const int count = site.roughness >= rough_enough_to_blur ? most
+                    : depth_ == 0                          ? std::min(most, frame_.list.samples)
+                                                           : 1;
   int sample = 0;
   for_each_sample(site, count, [&](const glm::vec2& u, float share) {
     const glm::vec3 bent = refract(-to_eye, sample_visible_normal(to_eye, alpha, u), 1 / material.ior);
@@ -242,7 +245,8 @@ void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
         material.has_volume ? bent : (bent - refract(-to_eye, {0, 0, 1}, 1 / material.ior)) * material.ior - to_eye;
     local.z = -std::abs(local.z);
     // Rays that start from all over the pixel smooth the edges of what is behind.
-    const glm::vec2 shift = depth_ == 0 ? (sample_position(sample++, count) - 0.5f) * pixel : glm::vec2(0);
+    const glm::vec2 shift =
+        depth_ == 0 ? (sample_position(count == 2 ? 3 * sample++ : sample++, count) - 0.5f) * pixel : glm::vec2(0);
     const Ray ray{site.below + axes * glm::vec3(shift, 0), normalize(axes * local)};
     if (material.has_volume) {
       cross_volume(site, ray, glm::vec3(share), result);

@@ -38,7 +38,10 @@ bool measure_band(const FacetTable& table, const Band& band, SurfaceMaps& maps) 
     if ((!is_behind || source.surface->is_on_top) && !(source.alpha(fragments.point(i)) < 0.5f / 255))
       record(layer.pixel, fragments, i);
   });
-  see_through.add_layers(band, layers, [](const Layer& /*layer*/) { return glm::vec2(0.5f); });
+  for (uint32_t i = 0; i < layers.size(); ++i) {
+    const uint32_t row = layers[i].pixel / view.width;
+    see_through.add(i, layers[i].id, glm::vec2(layers[i].pixel % view.width, band.top + row) + 0.5f);
+  }
   see_through.flush();
   return is_any_hit;
 }

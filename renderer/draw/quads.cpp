@@ -44,6 +44,11 @@ const Splits& Splits::for_samples() {
   return splits;
 }
 
+const Splits& Splits::for_centres() {
+  static const Splits splits({glm::vec2(0.5f)}, glm::vec2(0.5f));
+  return splits;
+}
+
 const Splits& Splits::for_blocks() {
   static const Splits splits({glm::vec2(0.5f, 0.5f), {1.5f, 0.5f}, {0.5f, 1.5f}, {1.5f, 1.5f}}, glm::vec2(1));
   return splits;

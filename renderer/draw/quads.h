@@ -21,6 +21,8 @@ class Splits {
  public:
   static const Splits& for_samples();
   static const Splits& for_blocks();
+  // For pixels that have only their first sample.
+  static const Splits& for_centres();
 
   // An id of 0 is no triangle.
   const Split& of(IntLanes ids) const { return splits_[numbers_[pattern(ids)]]; }

@@ -7,7 +7,8 @@ RayScene make_ray_scene(RayCache& cache, const Frame& frame) {
   for (size_t i = 0; i < frame.surfaces.size(); ++i) {
     if (frame.surfaces[i].stops_rays) drawables.push_back(i);
   }
-  return {cache, frame.list, drawables};
+  const bool has_many_rays = frame.scene.settings.high_fidelity || frame.scene.settings.ambient_occlusion;
+  return {cache, frame.list, drawables, has_many_rays ? TreeQuality::good : TreeQuality::rough};
 }
 
 RayCaster::RayCaster(const RayScene& scene, const FacetTable& facets)

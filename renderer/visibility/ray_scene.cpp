@@ -77,9 +77,11 @@ RayCache::Tree RayCache::make_tree() {
   return tree;
 }
 
-const RayCache::Tree& RayCache::tree_of(const Drawable& drawable) {
+const RayCache::Tree& RayCache::tree_of(const Drawable& drawable, TreeQuality wanted) {
   const Mesh& mesh = *drawable.mesh;
-  auto& [owner, tree] = trees_[&mesh];
+  // For a large mesh, a good tree takes longer to build than it saves on one picture's rays.
+  const TreeQuality quality = mesh.primitive_count() > 200'000 ? TreeQuality::rough : wanted;
+  auto& [owner, tree] = trees_[{&mesh, quality}];
   if (!owner.expired()) return tree;
   tree = make_tree();
   RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -88,8 +90,7 @@ const RayCache::Tree& RayCache::tree_of(const Drawable& drawable) {
       [&, scale = 1 / size_of(mesh)](const glm::vec3& position) { return (position - drawable.pivot) * scale; });
   auto* indices = new_buffer<uint32_t>(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.primitive_count());
   for (size_t corner = 0; corner < mesh.corner_count(); ++corner) indices[corner] = mesh.vertex_at(corner);
-  // For a large mesh, a better tree takes longer to build than it saves on one picture's rays.
-  if (mesh.primitive_count() > 200'000) {
+  if (quality == TreeQuality::rough) {
     rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
     rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_LOW);
   }
@@ -103,14 +104,14 @@ void RayCache::drop_unused() {
   std::erase_if(trees_, [](const auto& entry) { return entry.second.first.expired(); });
 }
 
-RayScene::RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables)
+RayScene::RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality)
     : list_(list), tree_(cache.make_tree()) {
   for (const size_t index : drawables) {
     const Drawable& drawable = list.drawables[index];
     const glm::mat3 linear = invertible(drawable.linear * size_of(*drawable.mesh));
     if (!std::isnormal(determinant(linear))) continue;
     const glm::mat4x3 matrix(linear[0], linear[1], linear[2], drawable.offset);
-    RTCScene mesh_tree = cache.tree_of(drawable).get();
+    RTCScene mesh_tree = cache.tree_of(drawable, quality).get();
     RTCGeometry instance = rtcNewGeometry(cache.device(), RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(instance, mesh_tree);
     rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &matrix[0][0]);

@@ -15,19 +15,22 @@ struct Ray {
   float length = std::numeric_limits<float>::infinity();
 };
 
+// A rough tree is quicker to build and slower to search.
+enum class TreeQuality { rough, good };
+
 // Keeps each mesh's bounding volume hierarchy for as long as the mesh exists.
 class RayCache {
  public:
   using Tree = std::shared_ptr<RTCSceneTy>;
 
   Tree make_tree();
-  const Tree& tree_of(const Drawable& drawable);
+  const Tree& tree_of(const Drawable& drawable, TreeQuality wanted);
   RTCDeviceTy* device();
   void drop_unused();
 
  private:
   std::shared_ptr<RTCDeviceTy> device_;  // Started on first use.
-  std::map<const Mesh*, std::pair<std::weak_ptr<const Mesh>, Tree>> trees_;
+  std::map<std::pair<const Mesh*, TreeQuality>, std::pair<std::weak_ptr<const Mesh>, Tree>> trees_;
 };
 
 // Some of a draw list's drawables, for rays in view space. Any thread may cast them.
@@ -39,7 +42,7 @@ class RayScene {
     float distance;
   };
 
-  RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables);
+  RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality);
 
   // The nearest hit beyond `start`.
   std::optional<Hit> nearest(const Ray& ray, float start = 0) const;
