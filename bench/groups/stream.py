@@ -164,7 +164,7 @@ def _beside_a_batch(bench: Bench, name: str) -> Result:
         alone = client.fly(turn, SECONDS)
         models = [_cad(100_000), _organic(1_000_000), formats.many_part_glb(500), textured.model(5_000, 256, "PNG")]
         assets = [json.loads(server.post("/v1/assets", path).picture)["id"] for path in models]
-        order = json.dumps({"assets": assets, "options": {"turntable": 360}}).encode()
+        order = json.dumps({"assets": assets, "options": {"turntable": 180}}).encode()
         batch = "/v1/batches/" + json.loads(server.request("POST", "/v1/batches", order, status=202).picture)["id"]
         frames = client.fly(turn, SECONDS)
         if json.loads(server.request("GET", batch).picture)["state"] != "running":

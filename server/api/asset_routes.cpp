@@ -8,13 +8,9 @@
 namespace farframe {
 
 routes::Exchange routes::list_assets(const Call& call) {
-  OptionValues options = query_options(call.request, {"limit", "after"});
-  const size_t limit = page_size(options);
-  const std::string after = options["after"];
-  if (!after.empty() && !is_asset_id(after)) {
-    throw Error(ErrorCode::invalid_option, "after: expected an asset id, but found {}", quote(after));
-  }
-  return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, after, limit] {
+  const Page wanted = read_page(call.request, is_asset_id, "an asset id");
+  return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, wanted] {
+    const auto& [after, limit] = wanted;
     const std::vector<Asset> assets = store.list(after, limit + 1);
     Json::Array page;
     for (size_t i = 0; i < std::min(assets.size(), limit); ++i) page.push_back(assets[i].facts);

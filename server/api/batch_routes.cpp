@@ -18,13 +18,9 @@ Json require_status(const BatchStore& store, std::string_view id) {
 }  // namespace
 
 routes::Exchange routes::list_batches(const Call& call) {
-  OptionValues options = query_options(call.request, {"limit", "after"});
-  const size_t limit = page_size(options);
-  const std::string after = options["after"];
-  if (!after.empty() && !is_batch_id(after)) {
-    throw Error(ErrorCode::invalid_option, "after: expected a batch id, but found {}", quote(after));
-  }
-  return std::make_unique<SlowAnswer>(call.service.loop, [store = call.service.batches.store(), after, limit] {
+  const Page wanted = read_page(call.request, is_batch_id, "a batch id");
+  return std::make_unique<SlowAnswer>(call.service.loop, [store = call.service.batches.store(), wanted] {
+    const auto& [after, limit] = wanted;
     const std::vector<std::string> ids = store.ids();
     Json::Array page;
     auto id = std::ranges::upper_bound(ids, after);

@@ -4,6 +4,7 @@
 
 #include "protocol/options.h"
 #include "renderer/scene/text.h"
+#include "server/api/replies.h"
 
 namespace farframe {
 
@@ -18,6 +19,19 @@ inline size_t page_size(const OptionValues& options) {
                 quote(given->second));
   }
   return static_cast<size_t>(number);
+}
+
+struct Page {
+  std::string after;  // Empty for the first.
+  size_t limit;
+};
+
+// `what` names the list's kind of id in a message.
+inline Page read_page(const net::Request& request, bool (*is_id)(std::string_view), std::string_view what) {
+  OptionValues options = query_options(request, {"limit", "after"});
+  Page page{options["after"], page_size(options)};
+  if (page.after.empty() || is_id(page.after)) return page;
+  throw Error(ErrorCode::invalid_option, "after: expected {}, but found {}", what, quote(page.after));
 }
 
 }  // namespace farframe
