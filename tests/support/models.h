@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "renderer/import/import.h"
+#include "tests/support/seeds.h"
 
 namespace farframe::test {
 
@@ -20,6 +21,7 @@ class MemoryFolder : public Folder {
     for (const auto& [path, content] : files_) paths.push_back(path);
     return paths;
   }
+  const std::map<std::string, std::string>& files() const { return files_; }
 
  private:
   std::map<std::string, std::string> files_;
@@ -27,6 +29,7 @@ class MemoryFolder : public Folder {
 
 inline Model import(const std::string& bytes, const std::string& path = "", MemoryFolder folder = MemoryFolder(),
                     const ModelOptions& options = {}) {
+  keep_seed(bytes, folder.files());
   return import_model(Bytes(bytes), path, options, folder);
 }
 

@@ -1,0 +1,16 @@
+// OFF.
+
+#include "renderer/import/off/off.h"
+
+#include "fuzz/support/files.h"
+#include "fuzz/support/target.h"
+#include "fuzz/support/walk.h"
+#include "renderer/scene/text.h"
+
+bool farframe::fuzz::run(std::string_view input) {
+  Files files(input);
+  const Bytes text = decode_text(files.main);
+  if (!is_off(text.view())) return false;
+  import_and_walk(files.main, "model.off", files);
+  return true;
+}

@@ -1,0 +1,26 @@
+// Scene JSON, with its data: URIs and its views' patches. The files beside it are options, each under its name.
+
+#include "fuzz/support/files.h"
+#include "fuzz/support/inline_sources.h"
+#include "fuzz/support/target.h"
+#include "fuzz/support/walk.h"
+#include "protocol/scene/views.h"
+#include "renderer/import/gltf/gltf.h"
+
+bool farframe::fuzz::run(std::string_view input) {
+  const Files files(input);
+  if (!looks_like_json(files.main.view()) || is_gltf(files.main.view())) return false;
+  OptionValues options;
+  for (const auto& [name, value] : files.others) options[name] = value.view();
+  const Json document = Json::parse(files.main.view());
+  InlineSources sources;
+  SceneReader reader(sources);
+  Warnings warnings;
+  if (!Views::are_asked_for(document)) {
+    walk(reader.read(document, options, warnings));
+    return true;
+  }
+  const Views views(document, options);
+  for (size_t i = 0; i < views.size(); ++i) attempt([&] { walk(views.scene(i, reader, warnings)); });
+  return true;
+}

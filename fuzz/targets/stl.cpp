@@ -1,0 +1,16 @@
+// Text and binary STL.
+
+#include "renderer/import/stl/stl.h"
+
+#include "fuzz/support/files.h"
+#include "fuzz/support/target.h"
+#include "fuzz/support/walk.h"
+#include "renderer/scene/text.h"
+
+bool farframe::fuzz::run(std::string_view input) {
+  Files files(input);
+  const Bytes text = decode_text(files.main);
+  if (!is_text_stl(text.view()) && !is_binary_stl(files.main.view())) return false;
+  import_and_walk(files.main, "model.stl", files);
+  return true;
+}
