@@ -38,6 +38,11 @@ bool is_plain_text(std::string_view bytes) {
       bytes, [](unsigned char c) { return c < ' ' && (c < '\t' || c > '\r') && c != escape && c != end_of_file; });
 }
 
+bool has_no_break_space(std::string_view word) {
+  constexpr std::string_view space = "\u00A0";
+  return word.find(space) != std::string_view::npos && word.find_first_not_of(space) != std::string_view::npos;
+}
+
 std::vector<std::string_view> split_at_lines(std::string_view text, bool (*may_start)(std::string_view)) {
   constexpr size_t piece_size = 128 << 10;
   std::vector<std::string_view> pieces;
@@ -62,7 +67,7 @@ std::string_view TextScanner::rest_of_line() {
     at_ = find_line_end(at_, end_);
     const std::string_view text = trim({line, at_});
     // A comment may end in a folder's name.
-    if (at_ == end_ || !text.ends_with('\\') || *start == '#') break;
+    if (at_ == end_ || !text.ends_with('\\') || text.find('#') != std::string_view::npos) break;
     at_ += remaining().starts_with("\r\n") ? 2 : 1;
   }
   return trim({start, at_});
@@ -114,7 +119,12 @@ double TextScanner::any_number() {
   if (const auto value = optional_number()) return *value;
   const std::string_view written = word();
   if (written.empty()) fail("expected a number, but the {} ends", at_end() ? "file" : "line");
+  refuse_no_break_space(written);
   fail("expected a number, but found {}", quote(written));
+}
+
+void TextScanner::refuse_no_break_space(std::string_view word) const {
+  if (has_no_break_space(word)) fail("{} holds a no-break space (U+00A0); make it a plain one", quote(word));
 }
 
 size_t TextScanner::line_number() const {

@@ -13,6 +13,9 @@ namespace farframe {
 // Whether the start of a file has no control characters but those of text.
 bool is_plain_text(std::string_view bytes);
 
+// Whether a word is really several, or an indented one, joined by the no-break spaces that web pages put in text.
+bool has_no_break_space(std::string_view word);
+
 // Cuts text into pieces of some hundred kilobytes that can be read side by side. Each piece after the first starts
 // at a line for which `may_start` holds, given the text from there on. A line continued by a backslash is not cut.
 std::vector<std::string_view> split_at_lines(std::string_view text, bool (*may_start)(std::string_view) = nullptr);
@@ -33,7 +36,7 @@ inline uint32_t take_digits(const char*& at) {
 }
 
 // Reads words and numbers from one piece of a text file. Lines may end in LF, CRLF or CR, and a backslash at the end
-// of a line continues it. Only next_line and skip_empty_lines move past a line's end.
+// of a line without a comment continues it. Only next_line and skip_empty_lines move past a line's end.
 class TextScanner {
  public:
   // `piece` lies within `file`, which is kept for line numbers.
@@ -103,6 +106,9 @@ class TextScanner {
     throw Error(ErrorCode::invalid_model, "line {}: {}", line_number(),
                 fmt::format(cause, std::forward<Arguments>(arguments)...));
   }
+
+  // For a word that is about to be passed over or refused: fails if it would be read but for a no-break space.
+  void refuse_no_break_space(std::string_view word) const;
 
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
   static bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }

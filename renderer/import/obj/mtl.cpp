@@ -70,6 +70,7 @@ class MaterialReader {
     for (scanner_.skip_empty_lines(); !scanner_.at_end(); scanner_.next_line()) {
       if (scanner_.at_line_end()) continue;
       keyword_ = lower_case(scanner_.word());
+      if (has_no_break_space(keyword_)) warn_of_statement(", which holds a no-break space (U+00A0)");
       read_value();
       read_texture();
     }
@@ -156,9 +157,9 @@ class MaterialReader {
     return std::nullopt;
   }
 
-  void warn_of_statement() {
-    warnings_.add("invalid_material", "could not read {} of the material {} in {}", quote(keyword_),
-                  quote(definition_.name), quote(definition_.library));
+  void warn_of_statement(std::string_view cause = "") {
+    warnings_.add("invalid_material", "could not read {} of the material {} in {}{}", quote(keyword_),
+                  quote(definition_.name), quote(definition_.library), cause);
   }
 
   const Definition& definition_;

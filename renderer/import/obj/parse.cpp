@@ -26,8 +26,8 @@ Counts count_vertices(TextScanner scanner) {
   const std::string_view text = scanner.remaining();
   if (text.find('v') == std::string_view::npos && text.find('V') == std::string_view::npos) return counts;
   for (scanner.skip_empty_lines(); !scanner.at_end(); scanner.next_line()) {
-    if (lower_case(scanner.remaining()[0]) != 'v') continue;
-    const uint64_t keyword = key(scanner.word());
+    if (const char first = lower_case(scanner.remaining()[0]); first != 'v' && first != '\\') continue;
+    const uint64_t keyword = key(TextScanner(scanner).word());
     counts.positions += keyword == key("v");
     counts.uvs += keyword == key("vt");
     counts.normals += keyword == key("vn");
@@ -47,9 +47,14 @@ class PieceParser {
   PieceParser(TextScanner scanner, Counts before, Vertices& vertices)
       : scanner_(scanner), seen_(before), vertices_(&vertices) {}
 
+  // It must meet just the statements that count_vertices did, or it would write outside its stretch. Whether a
+  // backslash continues a line can depend on where in the line one asks, so both ask at its start.
   void parse() {
+    const bool has_backslash = scanner_.remaining().find('\\') != std::string_view::npos;
     for (scanner_.skip_empty_lines(); !scanner_.at_end(); scanner_.next_line()) {
-      if (!scanner_.at_line_end()) read_statement(key(scanner_.word()));
+      const TextScanner line_start = scanner_;
+      if (!scanner_.at_line_end()) read_statement(scanner_.word());
+      if (has_backslash) scanner_ = line_start;
     }
   }
 
@@ -59,8 +64,8 @@ class PieceParser {
   Warnings warnings;
 
  private:
-  void read_statement(uint64_t keyword) {
-    switch (keyword) {
+  void read_statement(std::string_view keyword) {
+    switch (key(keyword)) {
       case key("v"):
         return read_position();
       case key("vt"):
@@ -92,7 +97,7 @@ class PieceParser {
       case key("surf"):
         return warnings.add("unsupported", "left out free-form curves and surfaces; export them as polygons");
       default:
-        return;
+        return scanner_.refuse_no_break_space(keyword);
     }
   }
 

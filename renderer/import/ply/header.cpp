@@ -55,6 +55,7 @@ std::optional<T> look_up(const std::pair<T, std::string_view> (&spellings)[N], s
 Type read_type(TextScanner& scanner) {
   const std::string_view word = scanner.word();
   const auto type = look_up(type_spellings, word);
+  scanner.refuse_no_break_space(word);
   if (!type) scanner.fail("{} is not a PLY type such as uchar, int or float", quote(word));
   return *type;
 }
@@ -115,6 +116,8 @@ Layout read_header(std::string_view file) {
     } else if (keyword == "comment" && equal_ignoring_case(TextScanner(scanner).word(), "TextureFile")) {
       scanner.word();
       layout.textures.emplace_back(TextScanner(scanner).rest_of_line());
+    } else if (!keyword.starts_with("comment") && !keyword.starts_with("obj_info")) {
+      scanner.refuse_no_break_space(keyword);
     }
     // Not next_line, since a comment that ends in a folder's backslash does not continue.
     scanner.advance(std::min(scanner.remaining().find_first_of("\r\n"), scanner.remaining().size()));

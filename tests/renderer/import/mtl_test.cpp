@@ -27,6 +27,10 @@ TEST(Mtl, ColoursAreSrgbExceptFromBlender) {
   EXPECT_FALSE(material_of("Ns 3").color);
 }
 
+TEST(Mtl, ANoBreakSpaceIsNamed) {
+  EXPECT_THAT(warnings_of(with_library("newmtl paint\nKd\u00A01 0 0")), HasSubstr("no-break space"));
+}
+
 TEST(Mtl, HighlightsBecomeRoughness) {
   EXPECT_FLOAT_EQ(material_of("Ks 1 1 1\nNs 30").roughness, 0.5f);
   EXPECT_FLOAT_EQ(material_of("Ks 0 0 0\nNs 30").roughness, 1);

@@ -19,6 +19,9 @@ TEST(Obj, ReadsTheSameHoweverItWasSaved) {
            triangle + "vt 0 0\nvn 0 0 1\nf 1/1/1 2//1 3/1\n",
            triangle + "f 1// 2// 3//\n",
            "# saved in C:\\models\\\n" + triangle + "f 1 2 3",
+           std::string("v 0 0 0 # in C:\\models\\\nv 1.5 0 0\nv 0 2 0\nf 1 2 3"),
+           std::string("v 0 0 0\n\\\nv 1.5 0 0\nv 0 2 0\nf 1 2 3"),
+           "s\\\nv 9 9 9\n" + triangle + "f 1 2 3",
            std::string("\xEF\xBB\xBFV 0 0 0\rV\t1,5 0 0 1\r  V 0 2e0 0\rF 1 2 3\r"),
            std::string("v 0.0, 0.0, 0.0\r\nv 1.5, 0.0, 0.0\r\nv 0.0, 2.0, 0.0\r\nf 1 2 3\r\n"),
        }) {
@@ -26,6 +29,28 @@ TEST(Obj, ReadsTheSameHoweverItWasSaved) {
     EXPECT_EQ(corners_of(model), triangle_corners) << file;
     EXPECT_EQ(warnings_of(model), "") << file;
   }
+}
+
+// Vertices are counted in one pass and stored in another. A point too many or too few would be memory that is not ours.
+TEST(Obj, BothPassesMeetTheSameVerticesWhereverABackslashStands) {
+  const std::string file = "v 1 1 1 #c\no n\ns\nv 1 1 1\n\nv 1 1 1\nv 1 1 1\n";
+  for (size_t place = file.find(' '); place < file.size(); ++place) {
+    for (const char* mark : {"\\", " \\", "\\\n", "\\ \r\n"}) {
+      const std::string marked = std::string(file).insert(place, mark);
+      try {
+        EXPECT_THAT(corners_of(import(marked)), ::testing::Each(glm::dvec3(1))) << marked;
+      } catch (const Error& error) {
+        EXPECT_THAT(error.what(), HasSubstr("expected a number")) << marked;
+      }
+    }
+  }
+}
+
+TEST(Obj, ANoBreakSpaceIsNamedAndNeverCostsAVertex) {
+  for (const char* line : {"v\u00A01 1 1\n", "\u00A0\u00A0v 1 1 1\n", "v 1\u00A01 1\n"}) {
+    EXPECT_THAT([&] { import(triangle + line + "f 1 2 3"); }, refused(ErrorCode::invalid_model, "no-break space"));
+  }
+  EXPECT_EQ(corners_of(import("#\u00A0a\n\u00A0\no a\u00A0b\n" + triangle + "f 1 2 3")), triangle_corners);
 }
 
 TEST(Obj, ALargeFileWithRelativeIndicesReadsBack) {

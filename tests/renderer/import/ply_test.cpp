@@ -219,6 +219,8 @@ TEST(Ply, WhatCannotBeDrawnIsRefusedWithItsCause) {
   expect_refused(square_with(faces, "3 0 one 2"), "line 14");
   expect_refused(square_with(faces, "4000000000 0 1 2"), "line 14");
   expect_refused(square_with(faces, ""), "cut short");
+  expect_refused(square_with("element\u00A0face 1\n" + corner_list, "3 0 1 2"), "no-break space");
+  expect_refused(square_with("element face 1\nproperty list\u00A0uchar int vertex_indices\n", ""), "no-break space");
   expect_refused(text_ply("element vertex 1\nproperty real x\n", ""), "\"real\"");
   expect_refused(replaced(text_ply("element vertex 4000000000\n" + xyz, "abcd"), "ascii", "binary_big_endian"),
                  "cut short");
