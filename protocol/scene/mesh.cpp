@@ -96,6 +96,13 @@ Mesh read_indexed(const Field& field, Mesh mesh, MeshArrays& arrays) {
   return mesh;
 }
 
+// Equal for materials that are written alike. A long one may be a patch's copies of copies, too vast to write out.
+std::string key_of(const Json& material) {
+  constexpr size_t longest_compared = 16 << 10;
+  if (material.string()) return '"' + *material.string();
+  return material.weight() <= longest_compared ? material.dump() : fmt::format("at {}", material.identity());
+}
+
 void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
   field.forbid_beside("faces", {"indices", "mode"});
   const Field faces = field.require("faces");
@@ -113,9 +120,7 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
     if (pool.normals.empty()) triangulate(pool.positions, outline, triangles);
 
     const auto material = face.find("material"), uvs = face.find("uvs");
-    const std::string key = !material                   ? ""
-                            : material->json().string() ? '"' + material->string()
-                                                        : material->json().dump();
+    const std::string key = material ? key_of(material->json()) : "";
     const auto [entry, is_new] = piece_by_material.try_emplace(key, lists.size());
     if (is_new) {
       lists.emplace_back();

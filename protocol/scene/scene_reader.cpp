@@ -10,6 +10,25 @@
 namespace farframe {
 namespace {
 
+// A short patch can copy nodes into one another until they stand for billions, so they are counted before any is made.
+class NodeCount {
+ public:
+  void add(size_t count) {
+    if ((count_ += count) <= limits::nodes) return;
+    throw Error(ErrorCode::limit_exceeded, "there are more than {} nodes, counting each instance", limits::nodes)
+        .at("/nodes");
+  }
+
+  void add_tree(const Json* list) {
+    if (!list || !list->array()) return;
+    add(list->array()->size());
+    for (const Json& node : *list->array()) add_tree(node.find("children"));
+  }
+
+ private:
+  size_t count_ = 0;
+};
+
 NodePtr upright(const Model& model, std::optional<Axis> up) {
   return share({.transform = stand_upright(up.value_or(model.up)), .children = {model.root}});
 }
@@ -71,6 +90,7 @@ class SceneReader::Reading {
         warnings_(warnings),
         meshes_(scene, "meshes"),
         materials_(scene, "materials") {
+    made_.add_tree(scene.json().find("nodes"));
     // A mistake in one that is not used yet is still a mistake.
     for (const auto& [name, field] : meshes_.all()) mesh(field);
     for (const auto& [name, field] : materials_.all()) material(field);
@@ -92,7 +112,7 @@ class SceneReader::Reading {
   NodePtr node(const Field& field, const MaterialPtr& inherited, int depth) {
     field.allow_keys({"name", "id", "visible", "children", "mesh", "material", "model", "up", "scale", "rotation",
                       "translation", "transform", "matrix"});
-    Node read{.id = ++node_count_, .transform = read_placement(field)};
+    Node read{.id = ++last_id_, .transform = read_placement(field)};
     if (const auto name = field.find("name")) read.name = name->string();
     if (const auto id = field.find("id")) read.id = id->whole_number();
     field.read("visible", read.visible);
@@ -122,6 +142,7 @@ class SceneReader::Reading {
   std::vector<Part> parts(const Field& field, const MaterialPtr& paint) {
     std::vector<Part> read;
     for (const auto& [piece, face] : mesh(field).pieces) {
+      if (!read.empty()) made_.add(1);
       read.push_back(
           {piece, face ? material(materials_.resolve(field.require("faces")[*face].require("material"))) : paint});
     }
@@ -147,7 +168,10 @@ class SceneReader::Reading {
     NodePtr placed = upright(*loaded, axis ? axis : settings_.up);
     if (!paint) return placed;
     Node painted = *placed;
-    painted.children[0] = repainted(loaded->root, paint, repainted_[paint.get()]);
+    auto& copies = repainted_[paint.get()];
+    const size_t known = copies.size();
+    painted.children[0] = repainted(loaded->root, paint, copies);
+    made_.add(copies.size() - known);
     models[painted.children[0].get()] = loaded.get();
     return share(std::move(painted));
   }
@@ -158,7 +182,8 @@ class SceneReader::Reading {
   Definitions meshes_, materials_;
   std::unordered_map<const void*, MaterialPtr> read_materials_;
   std::map<const Material*, std::map<const Node*, NodePtr>> repainted_;
-  uint32_t node_count_ = 0;
+  NodeCount made_;
+  uint32_t last_id_ = 0;
 };
 
 bool looks_like_json(std::string_view text) {

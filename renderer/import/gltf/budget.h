@@ -24,7 +24,7 @@ class Budget {
 
  private:
   static constexpr size_t greatest_ratio = 1024;
-  size_t allowed_ = size_t{512} << 20;
+  size_t allowed_ = size_t{64} << 20;
   std::atomic<size_t> spent_ = 0;
 };
 

@@ -190,7 +190,7 @@ TEST(Gltf, WhatCannotBeDrawnIsRefusedWithItsCause) {
       {"/extensionsRequired", R"(["ACME_mesh_packing"])", ErrorCode::invalid_model, "ACME_mesh_packing"},
       {"/asset/version", "\"1.0\"", ErrorCode::unknown_format, "glTF 1.0"},
       {"/asset/version", "1", ErrorCode::unknown_format, "glTF 1.0"},
-      {"/accessors/0", R"({"type": "VEC3", "componentType": 5126, "count": 3e8})", ErrorCode::limit_exceeded, "MiB"}};
+      {"/accessors/0", R"({"type": "VEC3", "componentType": 5126, "count": 1e7})", ErrorCode::limit_exceeded, "MiB"}};
   for (const auto& [pointer, value, code, cause] : cases) {
     GltfWriter file;
     file.json[nlohmann::json::json_pointer(pointer)] = nlohmann::json::parse(value);
