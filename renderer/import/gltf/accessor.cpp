@@ -1,5 +1,6 @@
 #include "renderer/import/gltf/accessor.h"
 
+#include "renderer/import/with_type.h"
 #include "renderer/scene/parallel.h"
 
 namespace farframe::gltf {
@@ -10,22 +11,8 @@ constexpr size_t elements_per_run = 1 << 16;
 // Calls `body` with a value of the component's type.
 template <class Body>
 void with_type(Component component, const Body& body) {
-  switch (component) {
-    case Component::int8:
-      return body(int8_t{});
-    case Component::uint8:
-      return body(uint8_t{});
-    case Component::int16:
-      return body(int16_t{});
-    case Component::uint16:
-      return body(uint16_t{});
-    case Component::int32:
-      return body(int32_t{});
-    case Component::uint32:
-      return body(uint32_t{});
-    case Component::float32:
-      return body(float{});
-  }
+  const int index = static_cast<int>(component) - static_cast<int>(Component::int8);
+  with_type_at<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, float>(index, body);
 }
 
 template <class T>

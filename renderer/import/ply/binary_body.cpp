@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "renderer/import/with_type.h"
 #include "renderer/scene/parallel.h"
 #include "renderer/scene/text.h"
 
@@ -13,28 +14,8 @@ constexpr size_t block_rows = 2048;
 // Calls `use` with a value of the C++ type that `type` stands for.
 template <class Use>
 auto with_type(Type type, Use use) {
-  switch (type) {
-    case Type::int8:
-      return use(int8_t{});
-    case Type::uint8:
-      return use(uint8_t{});
-    case Type::int16:
-      return use(int16_t{});
-    case Type::uint16:
-      return use(uint16_t{});
-    case Type::int32:
-      return use(int32_t{});
-    case Type::uint32:
-      return use(uint32_t{});
-    case Type::int64:
-      return use(int64_t{});
-    case Type::uint64:
-      return use(uint64_t{});
-    case Type::float32:
-      return use(float{});
-    default:
-      return use(double{});
-  }
+  return with_type_at<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, float, double>(
+      static_cast<size_t>(type), use);
 }
 
 size_t size_of(Type type) {
