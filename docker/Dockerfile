@@ -1,0 +1,47 @@
+# From the project's root: docker build --file docker/Dockerfile --tag farframe .
+ARG BASE_IMAGE=debian:12-slim
+# The stage "source", or an image made from it that also holds a warm compiler cache.
+ARG SOURCE_IMAGE=source
+
+# Apart, so that a change to the tests' packages does not install the compiler again.
+FROM ${BASE_IMAGE} AS needs
+COPY scripts/setup scripts/packages.txt /needs/
+RUN sed --in-place --regexp-extended '/^(build|package) /!d' /needs/packages.txt
+
+FROM ${BASE_IMAGE} AS source
+COPY --from=needs /needs /src/scripts
+RUN /src/scripts/setup build package
+COPY . /src
+
+FROM ${SOURCE_IMAGE} AS build
+RUN cd /src \
+ && cmake --preset release -DBUILD_TESTING=OFF \
+ && scripts/package \
+ && mkdir /out \
+ && cp build/release/farframe_*.deb /out/farframe.deb \
+ && dpkg-deb --show --showformat '${Depends}, ${Recommends}' /out/farframe.deb >/out/depends \
+ && rm --recursive build
+
+FROM ${BASE_IMAGE}
+# What the package needs seldom changes, so it has a layer of its own.
+COPY --from=build /out/depends /opt/farframe/
+RUN apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get satisfy --yes --no-install-recommends "$(cat /opt/farframe/depends)" \
+ && rm --recursive --force /var/lib/apt/lists/* \
+ && groupadd --gid 10001 farframe \
+ && useradd --uid 10001 --gid farframe --home-dir /tmp --no-create-home --shell /usr/sbin/nologin farframe \
+ && install --directory --owner farframe --group farframe --mode 700 /data \
+ && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
+COPY --from=build /out/farframe.deb /src/docker/ /opt/farframe/
+# Without the vendor file, EGL would pass over an NVIDIA driver that the container is given.
+RUN dpkg --install /opt/farframe/farframe.deb \
+ && install -D --mode 644 /opt/farframe/nvidia-egl.json /usr/share/glvnd/egl_vendor.d/10_nvidia.json \
+ && install /opt/farframe/healthcheck /usr/local/bin/ \
+ && rm --recursive /opt/farframe
+ENV FARFRAME_HOST=0.0.0.0 FARFRAME_DATA_DIR=/data XDG_CACHE_HOME=/tmp NVIDIA_DRIVER_CAPABILITIES=graphics
+USER 10001:10001
+VOLUME /data
+EXPOSE 8080
+HEALTHCHECK --interval=5s --timeout=5s --start-period=60s --retries=6 CMD ["healthcheck"]
+ENTRYPOINT ["farframe"]
+CMD ["serve"]
