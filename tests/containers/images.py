@@ -12,6 +12,8 @@ from engine import docker, run, succeeds, unique_name
 
 NAMESPACE = "farframe-test"
 KEEP_SECONDS = 24 * 3600
+# The locale is part of ccache's keys.
+INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "CMAKE_BUILD_PARALLEL_LEVEL")
 
 
 def _id(image):
@@ -50,7 +52,7 @@ def _add_objects(image, tag):
     name = unique_name()
     try:
         docker("run", "--name", name, "--network", "none", "--user", f"{os.getuid()}:{os.getgid()}",
-               "--env", "CMAKE_BUILD_PARALLEL_LEVEL",
+               *(word for variable in INHERITED for word in ("--env", variable)),
                "--env", "CCACHE_REMOTE_STORAGE=file:/var/tmp/objects", "--volume", f"{host_cache}:/host-cache",
                image, "sh", "-ec", script, timeout=BUILD_PATIENCE)
         docker("commit", "--change", "USER root", name, tag, timeout=BUILD_PATIENCE)
@@ -72,6 +74,12 @@ def build_stage():
 def farframe():
     build_stage()
     return _stage("farframe")
+
+
+@functools.cache
+def desktop():
+    """A plain system with the package installed, and the tools that read its files."""
+    return _build("desktop", "--build-arg", f"BUILD_STAGE={build_stage()}", "tests/containers/desktop")
 
 
 @functools.cache
