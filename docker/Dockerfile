@@ -32,16 +32,16 @@ RUN apt-get update \
  && useradd --uid 10001 --gid farframe --home-dir /tmp --no-create-home --shell /usr/sbin/nologin farframe \
  && install --directory --owner farframe --group farframe --mode 700 /data \
  && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
+ENV FARFRAME_HOST=0.0.0.0 FARFRAME_DATA_DIR=/data XDG_CACHE_HOME=/tmp NVIDIA_DRIVER_CAPABILITIES=graphics
+VOLUME /data
+EXPOSE 8080
+HEALTHCHECK --interval=5s --timeout=5s --start-period=60s --retries=6 CMD ["healthcheck"]
+ENTRYPOINT ["farframe"]
+CMD ["serve"]
 COPY --from=build /out/farframe.deb /src/docker/ /opt/farframe/
 # Without the vendor file, EGL would pass over an NVIDIA driver that the container is given.
 RUN dpkg --install /opt/farframe/farframe.deb \
  && install -D --mode 644 /opt/farframe/nvidia-egl.json /usr/share/glvnd/egl_vendor.d/10_nvidia.json \
  && install /opt/farframe/healthcheck /usr/local/bin/ \
  && rm --recursive /opt/farframe
-ENV FARFRAME_HOST=0.0.0.0 FARFRAME_DATA_DIR=/data XDG_CACHE_HOME=/tmp NVIDIA_DRIVER_CAPABILITIES=graphics
 USER 10001:10001
-VOLUME /data
-EXPOSE 8080
-HEALTHCHECK --interval=5s --timeout=5s --start-period=60s --retries=6 CMD ["healthcheck"]
-ENTRYPOINT ["farframe"]
-CMD ["serve"]

@@ -8,17 +8,22 @@ endfunction()
 
 function(describe_command result program command)
   read_output(help ${program} ${command} --help)
-  # A long flag has its meaning on the next line.
-  string(REGEX REPLACE "\n    +" "  " help "${help}")
-  string(REGEX REPLACE "\n  -h,--help[^\n]*| \\(Env:[A-Z_]+\\)" "" help "${help}")
+  # Meanings start in one column, after a long flag on a line of their own. A tab is put before each.
+  string(REGEX MATCH "-h,--help +" first_flag "${help}")
+  string(REGEX REPLACE "." "[^\t\n]" flag_column "${first_flag}")
+  string(REGEX REPLACE "\n    +" "\t" help "${help}\n")
+  string(REPLACE "\n" "\n\n" help "${help}")
+  string(REGEX REPLACE "\n  (${flag_column})([^\t\n]*)\n" "\n  \\1\t\\2\n" help "${help}")
+  string(REGEX REPLACE "\n+" "\n" help "${help}")
+  string(REGEX REPLACE "\n  -h,--help[^\n]*|\n(Positionals|Options):| \\(Env:[A-Z_]+\\)" "" help "${help}")
   # A default that follows a type may be that of the machine that builds the page.
-  string(REGEX REPLACE "(\n  -[^ ]+ [A-Z][^ ]*) \\[[^]\n]*\\]" "\\1" help "${help}")
-  string(REGEX REPLACE "\n+(Positionals|Options):" "" help "${help}")
-  string(REGEX REPLACE "\n+([A-Z][a-z ]+:)\n" "\n.PP\n\\1\n" help "${help}")
-  string(REGEX REPLACE "\n  ([^ ]+)(( [^ \n]+)*)  +" "\n.TP\n\\\\fB\\1\\\\fR\\2\n\\\\&" help "${help}")
+  string(REGEX REPLACE "(\n  -[^ \t]+ [A-Z][^ =\t]*)(=| \\[)[^\t]*" "\\1" help "${help}")
+  string(REPLACE " TEXT:{" " {" help "${help}")
+  string(REGEX REPLACE "\n([A-Z][a-z ]+:)\n" "\n.PP\n\\1\n" help "${help}")
+  string(REGEX REPLACE "\n  ([^ \t\n]+)(( [^ \t\n]+)*) *\t?" "\n.TP\n\\\\fB\\1\\\\fR\\2\n\\\\&" help "${help}")
   string(REGEX REPLACE "^([^\n]*)\nUsage: ([^\n]*)" ".SS \\2\n\\1." help "${help}")
   string(REPLACE "-" "\\-" help "${help}")
-  set(${result} "${help}\n" PARENT_SCOPE)
+  set(${result} "${help}" PARENT_SCOPE)
 endfunction()
 
 # Writes PAGE.gz from farframe.1.in and the help of each of the program's commands.

@@ -52,7 +52,7 @@ def _add_objects(image, tag):
     name = unique_name()
     try:
         docker("run", "--name", name, "--network", "none", "--user", f"{os.getuid()}:{os.getgid()}",
-               *(word for variable in INHERITED for word in ("--env", variable)),
+               *(word for variable in INHERITED if variable in os.environ for word in ("--env", variable)),
                "--env", "CCACHE_REMOTE_STORAGE=file:/var/tmp/objects", "--volume", f"{host_cache}:/host-cache",
                image, "sh", "-ec", script, timeout=BUILD_PATIENCE)
         docker("commit", "--change", "USER root", name, tag, timeout=BUILD_PATIENCE)

@@ -1,7 +1,10 @@
 """Starts compose files as a project of their own, and reaches their services through ports on loopback."""
 
+import base64
 import functools
 import json
+import secrets
+import shlex
 import socket
 
 import requests
@@ -43,6 +46,45 @@ class Client(harness.Server):
     def wait_until_ready(self):
         wait_for(self.is_ready, f"{self.url} to be ready")
         return self
+
+
+class Container:
+    """An image that idles for the length of a `with` block. Its port 8080 is `port` on loopback."""
+
+    def __init__(self, image, *flags):
+        self.name, self.port = unique_name(), free_port()
+        self._arguments = [*flags, image]
+
+    def __enter__(self):
+        try:
+            docker("run", "--detach", "--init", "--name", self.name, "--publish", f"127.0.0.1:{self.port}:8080",
+                   "--entrypoint", "sleep", *self._arguments, "infinity")
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *failure):
+        docker("rm", "--force", "--volumes", self.name, status=None)
+
+    def shell(self, script, **keywords):
+        """What the script printed."""
+        return docker("exec", "--interactive", self.name, "bash", "-ec", script, **keywords)
+
+    def write(self, path, content):
+        self.shell(f"cat >{shlex.quote(path)}", stdin=content)
+
+    def read(self, path):
+        return base64.b64decode(self.shell(f"base64 {shlex.quote(path)}"))
+
+    def serve(self, command="farframe serve"):
+        """Starts a server, and gives a client for it once it is ready."""
+        token = secrets.token_hex()
+        self.shell(f"FARFRAME_HOST=0.0.0.0 FARFRAME_TOKEN={token} {command} >/tmp/log 2>&1 &\n"
+                   "until grep --quiet '^listening on' /tmp/log; do\n"
+                   "  kill -0 $! || { cat /tmp/log; exit 1; }; sleep 0.1\n"
+                   "done")
+        return Client(self.port, token)
 
 
 class Stack:
