@@ -23,21 +23,33 @@ services:
     # 0 is no limit.
     cpus: ${FARFRAME_CONTAINER_CPUS:-0}
     mem_limit: ${FARFRAME_CONTAINER_MEMORY:-0}
-    # Longer than one picture may take by default.
+    # Longer than the server's own --stop-timeout.
     stop_grace_period: ${FARFRAME_STOP_GRACE:-130s}
     # Each is passed on if it is set in the shell or in .env.
     environment:
+      - FARFRAME_ALLOW_ORIGIN
       - FARFRAME_BACKEND
       - FARFRAME_CACHE_SIZE
       - FARFRAME_IDLE_TIMEOUT
+      - FARFRAME_LOG_LEVEL
       - FARFRAME_MAX_BODY
+      - FARFRAME_MAX_CONNECTIONS
       - FARFRAME_MAX_MEMORY
       - FARFRAME_MAX_MESSAGE
       - FARFRAME_MAX_MESSAGE_RATE
+      - FARFRAME_MAX_STORED
       - FARFRAME_MAX_STREAMS
+      - FARFRAME_MAX_UNSENT
+      - FARFRAME_MAX_UPLOADING
       - FARFRAME_MAX_WAITING
+      - FARFRAME_NO_AUTH
+      - FARFRAME_NO_SANDBOX
       - FARFRAME_PUBLIC_URL
+      - FARFRAME_QUEUE
       - FARFRAME_READY_MEMORY
+      - FARFRAME_SIGNING_KEY
+      - FARFRAME_STOP_DELAY
+      - FARFRAME_STOP_TIMEOUT
       - FARFRAME_STREAM_WORKERS
       - FARFRAME_TIMEOUT
       - FARFRAME_TOKEN

@@ -21,13 +21,57 @@ def test_the_option_table_matches_the_help():
     assert dict(documented) == {**defaults, "name": ""}
 
 
-def test_every_flag_of_serve_is_documented():
-    flags = set(re.findall(r"^  (--[\w-]+)", farframe("serve", "--help").stdout.decode(), re.MULTILINE))
-    assert flags == set(re.findall(r"^\| `(--[\w-]+)", page("server.md"), re.MULTILINE))
+def serve_flags():
+    """Each flag's default, as the help gives it."""
+    lines = re.findall(r"^  (--[\w-]+)(.*)", farframe("serve", "--help").stdout.decode(), re.MULTILINE)
+    return {flag: "".join(re.findall(r"(?:=| \[)([^\s\]]+)", rest)[:1]) for flag, rest in lines}
 
 
-def test_every_limit_is_documented(server):
-    assert [name for name in server.get("/v1/info").json()["limits"] if f"`{name}`" not in page("server.md")] == []
+def documented_defaults(name_pattern):
+    return dict(re.findall(rf"^\| `({name_pattern})` \| (.*?) ?\|", page("deployment.md"), re.MULTILINE))
+
+
+def fixed_value(text):
+    """What a default such as "1,000", "64 MiB", "2³⁰" or "`auto`" stands for. None if it is told in words."""
+    units = {"": 1, "million": 10**6, "KiB": 1 << 10, "MiB": 1 << 20, "MB": 1 << 20, "GiB": 1 << 30, "³⁰": 1 << 29}
+    if number := re.fullmatch(rf"([\d,]+(?:\.\d+)?) ?({'|'.join(units)})", text):
+        return float(number[1].replace(",", "")) * units[number[2]]
+    word = re.fullmatch(r"`([^`~]+)`", text)
+    return word and word[1]
+
+
+def test_every_flag_of_serve_is_documented_with_its_default():
+    flags, documented = serve_flags(), documented_defaults(r"--[\w-]+")
+    assert set(flags) == set(documented)
+    fixed = {flag: fixed_value(text) for flag, text in documented.items() if fixed_value(text) is not None}
+    assert len(fixed) > 8
+    for flag, value in fixed.items():
+        assert value in (flags[flag], fixed_value(flags[flag])), flag
+
+
+def test_every_limit_is_documented_with_its_default(server):
+    limits, documented, flags = server.get("/v1/info").json()["limits"], documented_defaults("[a-z_]+"), serve_flags()
+    assert set(limits) == set(documented)
+    # The help tells this one in words too.
+    del documented["stored_bytes"]
+    for name, text in documented.items():
+        value = fixed_value(text)
+        # The help rounds a size down to whole megabytes.
+        slack = (1 << 20) * flags.get(value, "").endswith("MB")
+        expected = fixed_value(flags[value]) if value in flags else value
+        assert expected <= limits[name] <= expected + slack, name
+
+
+def test_compose_passes_on_the_flags_and_its_own_settings_are_documented():
+    files = [ROOT / "docker-compose.yml", *(ROOT / "docker").glob("*.yml")]
+    text = "".join(file.read_text() for file in files)
+    fixed_by_the_image = {"--host", "--port", "--data-dir"}
+    assert set(re.findall(r"^ +- (FARFRAME_\w+)$", text, re.MULTILINE)) == {
+        "FARFRAME_" + flag[2:].upper().replace("-", "_") for flag in set(serve_flags()) - fixed_by_the_image
+        if not flag.endswith("-file")}
+    settings = re.findall(r"\$\{(\w+):([-?])(.*?)\}", text)
+    assert documented_defaults(r"FARFRAME_\w+") == {name: f"`{default}`" if mark == "-" else "required"
+                                                    for name, mark, default in settings}
 
 
 @pytest.mark.parametrize("scene", [
