@@ -111,22 +111,27 @@ def test_the_health_check_fails_when_nothing_is_ready(stack):
     stack.execute("farframe", "env", "FARFRAME_PORT=8081", "healthcheck", status=1)
 
 
-def test_a_stop_is_clean_and_a_new_container_has_the_assets_and_the_token(stack):
-    client = signed_in(stack)
-    asset = client.post("/v1/assets", SCENE).json()["id"]
-    first = stack.containers("farframe")
+def assert_stops_cleanly(stack, client):
     with ClientStream(client) as stream:
         stream.load(SCENE)
         stream.final()
         stack.compose("stop")
-        assert stream.receive()["code"] == 1001
+        reason, close = stream.receive(), stream.receive()
+    assert (reason["code"], close["code"]) == ("unavailable", 1001)
     assert stack.inspect("farframe")["State"]["ExitCode"] == 0
-    stack.compose("down")
-    stack.up()
-    assert stack.containers("farframe") != first
-    client.wait_until_ready()
-    assert [listed["id"] for listed in client.get("/v1/assets").json()["assets"]] == [asset]
-    assert_is_the_scene(pixels(client.get(f"/v1/assets/{asset}/render")))
+
+
+def test_a_stop_is_clean_and_a_new_container_has_the_assets_and_the_token():
+    with Stack(MAIN) as stack:
+        client = signed_in(stack.up())
+        asset = client.post("/v1/assets", SCENE).json()["id"]
+        assert_stops_cleanly(stack, client)
+        stack.compose("down")
+        assert stack.containers("farframe") == []
+        stack.up()
+        client.wait_until_ready()
+        assert [listed["id"] for listed in client.get("/v1/assets").json()["assets"]] == [asset]
+        assert_is_the_scene(pixels(client.get(f"/v1/assets/{asset}/render")))
 
 
 def test_a_server_that_dies_is_started_again(stack):
@@ -197,6 +202,15 @@ def test_haproxy_finds_a_server_that_was_made_again(behind_tls):
     stack, client = behind_tls
     stack.up("--no-deps", "--force-recreate", "farframe")
     assert_renders(client.wait_until_ready())
+
+
+def test_through_tls_a_viewer_is_told_of_a_stop(behind_tls):
+    stack, client = behind_tls
+    try:
+        assert_stops_cleanly(stack, client)
+    finally:
+        stack.up()
+        client.wait_until_ready()
 
 
 def merged(override, **env):
