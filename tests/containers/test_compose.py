@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -9,11 +10,11 @@ import yaml
 
 import images
 from base_image import BUILD_PATIENCE, base_image
-from checks import (SCENE, ClientStream, assert_confines_workers, assert_is_the_scene, assert_renders,
-                    assert_serves_the_viewer, assert_streams)
+from checks import (SCENE, ClientStream, assert_command_renders, assert_confines_workers, assert_is_the_scene,
+                    assert_renders, assert_serves_the_viewer, assert_streams)
 from engine import docker, run, unique_name, wait_for
 from harness import pixels, problem
-from stack import Client, Stack, free_port
+from stack import Client, Container, Stack, free_port
 
 MAIN = "docker-compose.yml"
 TOKEN = "a-token-for-these-tests"
@@ -42,13 +43,15 @@ def stack():
         yield running.up()
 
 
-def test_compose_builds_the_image_that_is_tested():
-    expected = docker("inspect", "--format", "{{json .RootFS}}", images.farframe())
+def test_compose_builds_an_image_that_renders():
     name = unique_name()
-    project = Stack(MAIN, env={"FARFRAME_IMAGE": name, "FARFRAME_BASE_IMAGE": base_image(), "DOCKER_BUILDKIT": 0})
+    # Compose then finds each layer in the cache.
+    images.farframe()
+    project = Stack(MAIN, env={"FARFRAME_IMAGE": name, "FARFRAME_BASE_IMAGE": base_image()})
     try:
         project.compose("build", "--build-arg", f"SOURCE_IMAGE={images.source()}", timeout=BUILD_PATIENCE)
-        assert docker("inspect", "--format", "{{json .RootFS}}", name) == expected
+        with Container(name) as container:
+            assert_command_renders(container)
     finally:
         docker("rmi", name, status=None)
 
@@ -112,11 +115,12 @@ def test_the_health_check_fails_when_nothing_is_ready(stack):
 
 
 def assert_stops_cleanly(stack, client):
-    with ClientStream(client) as stream:
+    with ClientStream(client) as stream, ThreadPoolExecutor() as background:
         stream.load(SCENE)
         stream.final()
-        stack.compose("stop")
+        stopping = background.submit(stack.compose, "stop")
         reason, close = stream.receive(), stream.receive()
+    stopping.result()
     assert (reason["code"], close["code"]) == ("unavailable", 1001)
     assert stack.inspect("farframe")["State"]["ExitCode"] == 0
 

@@ -88,7 +88,8 @@ def test_the_man_page_has_every_command_and_flag_with_its_meaning(desktop):
         entries = re.findall(rf"^  (?=(-\S+))(?:.*\n {{4,}}|.{{{column}}})(\S.*)", text, re.MULTILINE)
         flags = [entry for entry in entries if entry[0] != "-h,--help"]
         assert len(flags) == text.count("\n  -") - 1
-        assert re.findall(r"^ {7}(-\S+).*\n +(.*)", re.sub(r"(?<=\S) +", " ", sections[command]), re.MULTILINE) == flags
+        # A short flag has its meaning on the same line.
+        assert re.findall(r"^ {7}(-\S+)(?:.*\n)? +(.*)", sections[command], re.MULTILINE) == flags
     # The defaults of the machine that built it.
     assert "/root" not in page and not re.search(r"SIZE\W+\d", page)
 
