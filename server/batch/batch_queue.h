@@ -7,6 +7,8 @@
 
 namespace farframe {
 
+class BatchStore;
+
 struct BatchItem {
   std::string batch, asset;
 
@@ -28,6 +30,8 @@ class BatchQueue {
     virtual void settle() = 0;
     // It is delivered again after a pause.
     virtual void retry() = 0;
+    // The same, when the fault was not the item's, so that the attempt does not count.
+    virtual void put_back() = 0;
   };
   using Take = std::function<void(std::shared_ptr<Delivery>)>;
 
@@ -43,5 +47,8 @@ class BatchQueue {
 
 // For one server. Batches take turns, so that a small one does not wait for a large one.
 std::unique_ptr<BatchQueue> make_local_queue(EventLoop& loop);
+// For several servers that share a store, through NATS JetStream. Batches take turns here too. It connects in the
+// background, and again whenever it must. Throws `invalid_option` for a bad address.
+std::unique_ptr<BatchQueue> make_nats_queue(EventLoop& loop, const BatchStore& store, std::string_view url);
 
 }  // namespace farframe

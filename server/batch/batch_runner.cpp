@@ -8,7 +8,10 @@
 namespace farframe {
 namespace {
 
-constexpr int most_attempts = 3;
+using Delivery = BatchQueue::Delivery;
+
+// An item is only delivered more than `most_attempts` times if servers went silent while they had it.
+constexpr int most_attempts = 3, most_deliveries = most_attempts + 1;
 constexpr size_t most_queued = 1'000'000, most_files = 1000, most_file_bytes = size_t{1} << 30;
 
 std::string ending_for(std::string_view type) {
@@ -26,17 +29,25 @@ void log_failure(const std::optional<Error>& failure) {
 }  // namespace
 
 struct BatchRunner::Work {
-  std::shared_ptr<BatchQueue::Delivery> delivery;
+  std::shared_ptr<Delivery> delivery;
   std::string name;
   std::vector<NamedFile> files;
   size_t file_bytes = 0;
   Pool::Ticket ticket;
 };
 
-BatchRunner::BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::unique_ptr<BatchQueue> queue)
-    : pool_(pool), store_(store), queue_(std::move(queue)), stock_timer_(loop), background_(loop) {
+BatchRunner::BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::string_view queue_url)
+    : pool_(pool),
+      store_(store),
+      queue_(queue_url.empty() ? make_local_queue(loop) : make_nats_queue(loop, store, queue_url)),
+      look_timer_(loop),
+      background_(loop) {
   for (const std::string& batch : store_.ids()) start(batch);
   ask_for_more();
+}
+
+BatchRunner::~BatchRunner() {
+  for (const WorkPtr& work : working_) work->delivery->put_back();
 }
 
 void BatchRunner::check_room(size_t items) const {
@@ -57,19 +68,26 @@ void BatchRunner::start(const std::string& batch) {
 void BatchRunner::stop(const std::string& batch) {
   queue_->withdraw(batch);
   for (const WorkPtr& work : std::set(working_)) {
-    if (work->delivery->item().batch == batch) release(work, true);
+    if (work->delivery->item().batch == batch) release(work, &Delivery::settle);
   }
 }
 
 void BatchRunner::ask_for_more() {
   // While one item is drawn, another is read or written.
-  if (is_asking_ || working_.size() >= 2 * pool_.config().workers) return;
+  if (is_asking_ || suspect_ || working_.size() >= 2 * pool_.config().workers) return;
   is_asking_ = true;
-  queue_->next([this](std::shared_ptr<BatchQueue::Delivery> delivery) {
+  queue_->next([this](std::shared_ptr<Delivery> delivery) {
     is_asking_ = false;
-    begin(*working_.insert(std::make_shared<Work>(Work{std::move(delivery)})).first);
+    take(std::make_shared<Work>(Work{std::move(delivery)}));
     ask_for_more();
   });
+}
+
+void BatchRunner::take(const WorkPtr& work) {
+  working_.insert(work);
+  watch(work->delivery->item().batch);
+  if (work->delivery->attempt() > most_attempts) suspect_ = work;
+  if (work != suspect_ || working_.size() == 1) begin(work);
 }
 
 void BatchRunner::begin(const WorkPtr& work) {
@@ -78,9 +96,11 @@ void BatchRunner::begin(const WorkPtr& work) {
   background_.run(prepare, [this, work, found](const std::optional<Error>& failure) {
     if (!working_.contains(work)) return;
     if (failure) return on_outcome(work, *failure);
-    if (!*found) return release(work, true);
+    if (!*found) return release(work, &Delivery::settle);
     Task& task = **found;
     work->name = task.job.input_path;
+    if (work->delivery->attempt() > most_deliveries)
+      return on_outcome(work, Error(ErrorCode::render_failed, "the servers that took it stopped answering"));
     // The work holds the ticket, so neither callback is called once it has gone.
     const std::weak_ptr weak = work;
     task.finish = [this, weak](const Outcome& outcome) { on_outcome(weak.lock(), outcome); };
@@ -93,6 +113,8 @@ void BatchRunner::begin(const WorkPtr& work) {
       on_outcome(held, Error(ErrorCode::limit_exceeded, "an item may make up to {} files, of {} MiB in all", most_files,
                              most_file_bytes >> 20));
     };
+    const auto& [batch, asset] = work->delivery->item();
+    spdlog::info("batch {} starts on {}, attempt {}", batch, asset, work->delivery->attempt());
     work->ticket = pool_.submit(std::move(task));
   });
 }
@@ -109,8 +131,8 @@ void BatchRunner::on_outcome(const WorkPtr& work, const Outcome& outcome) {
   if (const Error* error = std::get_if<Error>(&outcome)) {
     // Only a crash may turn out differently next time.
     const bool has_crashed = error->code() == ErrorCode::render_failed;
-    const int attempt = work->delivery->attempt();
-    if (has_crashed && attempt < most_attempts) return release(work, false);
+    const int attempt = std::min(work->delivery->attempt(), most_deliveries);
+    if (has_crashed && attempt < most_attempts) return release(work, &Delivery::retry);
     const Error told =
         has_crashed ? Error(error->code(), "gave up after {} attempts: {}", attempt, error->what()) : *error;
     report.insert(report.end(), {{"status", "failed"}, {"error", to_json(told)}});
@@ -132,22 +154,41 @@ void BatchRunner::end(const WorkPtr& work, ItemResult result) {
       [this, work](const std::optional<Error>& failure) {
         // On a full disk, the item stays owed.
         if (working_.contains(work)) log_failure(failure);
-        release(work, !failure);
+        release(work, failure ? &Delivery::put_back : &Delivery::settle);
       });
 }
 
-void BatchRunner::release(const WorkPtr& work, bool is_settled) {
+void BatchRunner::release(const WorkPtr& work, void (Delivery::*ending)()) {
   if (working_.erase(work) == 0) return;
   work->ticket.reset();
-  is_settled ? work->delivery->settle() : work->delivery->retry();
-  if (advanced_.empty()) {
-    stock_timer_.after(std::chrono::seconds(2), [this] {
-      for (const std::string& batch : std::exchange(advanced_, {}))
-        background_.run([batch, store = store_] { store.take_stock(batch); }, log_failure);
-    });
-  }
-  advanced_.insert(work->delivery->item().batch);
+  std::invoke(ending, *work->delivery);
+  watch(work->delivery->item().batch);
+  if (work == suspect_) suspect_.reset();
+  if (suspect_ && working_.size() == 1) begin(suspect_);
   ask_for_more();
+}
+
+void BatchRunner::watch(const std::string& batch) {
+  const bool is_due = !watched_.empty();
+  watched_.insert(batch);
+  if (is_due) return;
+  look_timer_.after(std::chrono::seconds(1), [this] {
+    for (const std::string& watched : std::exchange(watched_, {})) look_at(watched);
+    for (const WorkPtr& work : working_) watch(work->delivery->item().batch);
+  });
+}
+
+// It may have finished, and another server may have cancelled it.
+void BatchRunner::look_at(const std::string& batch) {
+  const auto is_open = std::make_shared<bool>(true);
+  const auto look = [is_open, batch, store = store_] {
+    store.tidy(batch);
+    *is_open = store.is_open(batch);
+  };
+  background_.run(look, [this, is_open, batch](const std::optional<Error>& failure) {
+    log_failure(failure);
+    if (!*is_open) stop(batch);
+  });
 }
 
 }  // namespace farframe

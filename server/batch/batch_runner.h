@@ -12,9 +12,12 @@ namespace farframe {
 // whatever the store still owes.
 class BatchRunner {
  public:
-  BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::unique_ptr<BatchQueue> queue);
+  // With no `queue_url`, the queue is this server's own.
+  BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::string_view queue_url);
+  ~BatchRunner();
 
   const BatchStore& store() const { return store_; }
+  // About how many items wait.
   size_t queued() const { return queue_->size(); }
   // Throws `busy` if the queue can't take that many more.
   void check_room(size_t items) const;
@@ -28,18 +31,23 @@ class BatchRunner {
   using WorkPtr = std::shared_ptr<Work>;
 
   void ask_for_more();
+  void take(const WorkPtr& work);
   void begin(const WorkPtr& work);
   void on_outcome(const WorkPtr& work, const Outcome& outcome);
   void end(const WorkPtr& work, ItemResult result);
-  void release(const WorkPtr& work, bool is_settled);
+  // `ending` is what to tell the queue.
+  void release(const WorkPtr& work, void (BatchQueue::Delivery::*ending)());
+  void watch(const std::string& batch);
+  void look_at(const std::string& batch);
 
   Pool& pool_;
   BatchStore store_;
   std::unique_ptr<BatchQueue> queue_;
   std::set<WorkPtr> working_;
+  WorkPtr suspect_;  // It may have ended other servers, so it is drawn with no other item in hand.
   bool is_asking_ = false;
-  std::set<std::string> advanced_;  // The batches that may have finished since the store last took stock.
-  Timer stock_timer_;
+  std::set<std::string> watched_;  // The batches that we have had items of since the last look at them.
+  Timer look_timer_;
   Background background_;
 };
 

@@ -33,6 +33,21 @@ std::optional<Field> read_manifest(const fs::path& batch) {
   return text ? std::optional(Field(Json::parse(text->view()))) : std::nullopt;
 }
 
+// Reads the lines of a batch's `items` in place.
+class ItemList {
+ public:
+  explicit ItemList(const fs::path& batch) : lines_(read_if_present(batch / "items").value_or(Bytes())) {}
+
+  size_t size() const { return lines_.size() / (asset_length + 1); }
+  std::string_view operator[](size_t index) const {
+    return lines_.view().substr(index * (asset_length + 1), asset_length);
+  }
+
+ private:
+  static constexpr size_t asset_length = 64;
+  Bytes lines_;
+};
+
 OpenedFile open_held(const fs::path& batch, const std::string& id) {
   const auto asset = is_asset_id(id) ? read_asset(id, batch / "assets" / (id + ".json")) : std::nullopt;
   Descriptor file = asset ? open_if_present(batch / "assets" / id) : Descriptor();
@@ -126,10 +141,9 @@ std::optional<Json> BatchStore::status(std::string_view id) const {
 }
 
 std::vector<std::string> BatchStore::items(std::string_view id) const {
-  const Bytes lines = read_if_present(place(id) / "items").value_or(Bytes());
+  const ItemList list(place(id));
   std::vector<std::string> assets;
-  for (size_t at = 0; at < lines.size(); at += assets.back().size() + 1)
-    assets.emplace_back(lines.view().substr(at, lines.view().find('\n', at) - at));
+  for (size_t i = 0; i < list.size(); ++i) assets.emplace_back(list[i]);
   return assets;
 }
 
@@ -146,10 +160,43 @@ std::vector<std::string> BatchStore::take_stock(std::string_view id) const {
   return owed;
 }
 
+void BatchStore::tidy(std::string_view id) const {
+  const ItemList list(place(id));
+  if (list.size() > 0 && fs::exists(place(id) / "results" / list[list.size() - 1])) take_stock(id);
+}
+
+std::vector<std::string> BatchStore::owed_from(const BatchItem& first, size_t count) const {
+  if (!is_open(first.batch)) return {};
+  const fs::path batch = place(first.batch);
+  const ItemList list(batch);
+  size_t at = 0;
+  while (at < list.size() && list[at] != first.asset) ++at;
+  std::vector<std::string> owed;
+  for (; at < list.size() && owed.size() < count; ++at) {
+    if (!fs::exists(batch / "results" / list[at])) owed.emplace_back(list[at]);
+  }
+  return owed;
+}
+
+bool BatchStore::is_open(std::string_view id) const {
+  return fs::exists(place(id) / "assets") && !fs::exists(place(id) / "cancelled");
+}
+
+std::string BatchStore::queue_name() const {
+  constexpr size_t length = 12;
+  const fs::path file = assets_.folder().root() / "queue-name";
+  if (!fs::exists(file)) {
+    const Temporary written(assets_.folder());
+    write_synced(written.path(), {random_name(), "\n"});
+    link_unless(EEXIST, written.path(), file);
+    sync_path(file.parent_path());
+  }
+  // Whatever someone writes in the file, its hash is a name that NATS takes.
+  return sha256(read_if_present(file).value_or(Bytes()).view()).substr(0, length);
+}
+
 bool BatchStore::is_owed(const BatchItem& item) const {
-  const fs::path batch = place(item.batch);
-  return is_asset_id(item.asset) && fs::exists(batch) && !fs::exists(batch / "cancelled") &&
-         !fs::exists(batch / "results" / item.asset);
+  return is_asset_id(item.asset) && is_open(item.batch) && !fs::exists(place(item.batch) / "results" / item.asset);
 }
 
 std::optional<Task> BatchStore::task_for(const BatchItem& item) const {

@@ -20,6 +20,7 @@ struct ItemResult {
 //              results/ASSET   published with link(), so the first writer wins
 //              failed/ASSET    a mark on the results that may be errors, which saves opening the others
 //              cancelled       a mark
+//   queue-name                 see queue_name()
 //
 // Any text may be given as an id. Copies are cheap, and any thread may use one.
 class BatchStore {
@@ -40,6 +41,14 @@ class BatchStore {
   std::vector<std::string> items(std::string_view id) const;
   // The items that have no result and still need one. If there are none, the batch lets go of its assets.
   std::vector<std::string> take_stock(std::string_view id) const;
+  // Takes stock only if the batch may have finished, which costs little to rule out.
+  void tidy(std::string_view id) const;
+  // Up to `count` of the items that are owed, from `first` on. It lists no folder.
+  std::vector<std::string> owed_from(const BatchItem& first, size_t count) const;
+  // Whether it has neither finished nor been cancelled or deleted, as far as stock has been taken.
+  bool is_open(std::string_view id) const;
+  // A random name, made once for each data folder, so that several clusters can share a queue's server.
+  std::string queue_name() const;
 
   // Empty if the item needs no work.
   std::optional<Task> task_for(const BatchItem& item) const;

@@ -47,6 +47,7 @@ class LocalQueue : public BatchQueue {
     int attempt() const override { return attempt_; }
     void settle() override {}
     void retry() override { queue_.pause(std::make_shared<Loan>(queue_, item_, attempt_ + 1)); }
+    void put_back() override { queue_.pause(std::make_shared<Loan>(queue_, item_, attempt_)); }
 
    private:
     LocalQueue& queue_;
