@@ -172,20 +172,27 @@ void BatchRunner::watch(const std::string& batch) {
   const bool is_due = !watched_.empty();
   watched_.insert(batch);
   if (is_due) return;
-  look_timer_.after(std::chrono::seconds(1), [this] {
-    for (const std::string& watched : std::exchange(watched_, {})) look_at(watched);
-    for (const WorkPtr& work : working_) watch(work->delivery->item().batch);
-  });
+  look_timer_.after(std::chrono::seconds(1), [this] { look(); });
+}
+
+void BatchRunner::look() {
+  constexpr int most_looks_without_workers = 5;
+  for (const std::string& batch : std::exchange(watched_, {})) look_at(batch);
+  for (const WorkPtr& work : working_) watch(work->delivery->item().batch);
+  looks_without_workers_ = pool_.ready_workers() == 0 ? looks_without_workers_ + 1 : 0;
+  if (looks_without_workers_ < most_looks_without_workers) return;
+  // Another server may have workers that can start.
+  for (const WorkPtr& work : std::set(working_)) release(work, &Delivery::put_back);
 }
 
 // It may have finished, and another server may have cancelled it.
 void BatchRunner::look_at(const std::string& batch) {
   const auto is_open = std::make_shared<bool>(true);
-  const auto look = [is_open, batch, store = store_] {
+  const auto check = [is_open, batch, store = store_] {
     store.tidy(batch);
     *is_open = store.is_open(batch);
   };
-  background_.run(look, [this, is_open, batch](const std::optional<Error>& failure) {
+  background_.run(check, [this, is_open, batch](const std::optional<Error>& failure) {
     log_failure(failure);
     if (!*is_open) stop(batch);
   });

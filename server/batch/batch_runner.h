@@ -38,6 +38,7 @@ class BatchRunner {
   // `ending` is what to tell the queue.
   void release(const WorkPtr& work, void (BatchQueue::Delivery::*ending)());
   void watch(const std::string& batch);
+  void look();
   void look_at(const std::string& batch);
 
   Pool& pool_;
@@ -47,6 +48,7 @@ class BatchRunner {
   WorkPtr suspect_;  // It may have ended other servers, so it is drawn with no other item in hand.
   bool is_asking_ = false;
   std::set<std::string> watched_;  // The batches that we have had items of since the last look at them.
+  int looks_without_workers_ = 0;
   Timer look_timer_;
   Background background_;
 };

@@ -45,7 +45,7 @@ auto read_or_nothing(Read read) -> decltype(read()) try {
 class NatsQueue : public BatchQueue {
  public:
   NatsQueue(EventLoop& loop, const BatchStore& store, NatsAddress address)
-      : loop_(loop), store_(store), address_(std::move(address)), name_(store.queue_name()) {
+      : loop_(loop), store_(store), address_(std::move(address)) {
     keeper_ = std::jthread([this](const std::stop_token& stop) { stay_linked(stop); });
   }
 
@@ -109,10 +109,11 @@ class NatsQueue : public BatchQueue {
     std::string trouble;
     while (!stop.stop_requested()) {
       try {
-        NatsLink link(address_, name_);
+        const std::string name = store_.queue_name();
+        NatsLink link(address_, name);
         spdlog::info("batch items come from the queue at {}", address_.server);
         trouble.clear();
-        serve(link, stop);
+        serve(link, name, stop);
       } catch (const std::exception& failure) {
         if (std::exchange(trouble, failure.what()) != failure.what())
           spdlog::warn("batches wait for the queue at {}: {}", address_.server, printable(trouble));
@@ -123,7 +124,7 @@ class NatsQueue : public BatchQueue {
     }
   }
 
-  void serve(NatsLink& link, const std::stop_token& stop) {
+  void serve(NatsLink& link, const std::string& name, const std::stop_token& stop) {
     const std::jthread fetcher([&](const std::stop_token& done) {
       const std::stop_callback wake(done, [&] { link.close(); });
       fetch_items(link, done);
@@ -132,6 +133,8 @@ class NatsQueue : public BatchQueue {
     for (bool is_last_round = false; !is_last_round;) {
       is_last_round = stop.stop_requested();
       if (!is_last_round && Clock::now() >= beat) {
+        // If the folder hangs or has gone, this stops the heartbeat, and other replicas get our items.
+        if (store_.queue_name() != name) throw Error(ErrorCode::unavailable, "the data folder has changed");
         link.keep_alive();
         link.publish_seldom(sweep_subject);
         if (const auto count = parse_number(link.announcement().value_or("")); count >= 0)
@@ -194,7 +197,6 @@ class NatsQueue : public BatchQueue {
   EventLoop& loop_;
   const BatchStore store_;
   const NatsAddress address_;
-  const std::string name_;
   Take take_;
   std::atomic<size_t> size_ = 0;  // For all replicas, as the last sweep found it, with what this one has added since.
   const std::shared_ptr<int> alive_ = std::make_shared<int>();

@@ -79,6 +79,32 @@ def test_replicas_share_a_batch_and_take_over_from_a_dead_one(nats, replica, are
             wait_until(lambda: nats.streams()[0]["state"]["messages"] == 0)
 
 
+def test_a_replica_whose_workers_cannot_start_gives_its_items_back(nats, replica, tmp_path):
+    nats.start()
+    vendor = tmp_path / "vendor.json"
+    vendor.write_text('{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}}')
+    with Server("--workers", 1, "--backend", "egl", "--queue", nats.url, data_dir=tmp_path / "data",
+                env={"__EGL_VENDOR_LIBRARY_FILENAMES": str(vendor)}) as broken:
+        cube = store(broken, CUBE)
+        vendor.unlink()
+        broken.workers()[0].kill()
+        wait_until(lambda: not broken.get("/readyz").ok)
+        batch = start(broken, [cube], size=8)
+        wait_until(lambda: f"starts on {cube}" in broken.log())
+        with replica() as sound:
+            assert finish(sound, batch) == ("done", 1, 1, 0)
+
+
+def test_a_replica_that_loses_its_folder_leaves_the_queue(nats, replica, tmp_path):
+    nats.start()
+    with replica() as server:
+        wait_until(lambda: LINKED in server.log())
+        server.data_dir.rename(tmp_path / "away")
+        wait_until(lambda: "batches wait" in server.log())
+        (tmp_path / "away").rename(server.data_dir)
+        assert finish(server, start(server, [store(server, CUBE)], size=8)) == ("done", 1, 1, 0)
+
+
 def test_a_batch_outlasts_a_queue_that_loses_everything(nats, replica, areas):
     nats.start()
     with replica() as server:
@@ -228,9 +254,10 @@ def test_any_replica_answers_for_what_is_stored(nats, replica):
         for path in ("/v1/assets", f"/v1/assets/{cube}"):
             assert one.get(path).json() == other.get(path).json() and "cube.stl" in other.get(path).text
 
-        drawn = one.get(f"/v1/assets/{scene}/render?size=24")
+        picture = f"/v1/assets/{scene}/render?size=24"
+        drawn = one.get(picture)
         worker = freeze_worker(other)
-        cached = other.get(f"/v1/assets/{scene}/render?size=24")
+        cached = other.get(picture)
         worker.resume()
         assert (cached.content, cached.headers["ETag"]) == (drawn.content, drawn.headers["ETag"])
 
@@ -244,12 +271,12 @@ def test_any_replica_answers_for_what_is_stored(nats, replica):
         assert one.request("DELETE", f"/v1/assets/{cube}").status_code == 204
         for server in (one, other):
             problem(server.get(f"/v1/assets/{cube}/render"), 404, "not_found")
-            for reply in (server.get(f"/v1/assets/{scene}/render?size=24"), server.render({"nodes": [{"model": cube}]})):
+            for reply in (server.get(picture), server.render({"nodes": [{"model": cube}]})):
                 assert not reply.ok and cube in reply.text
             assert [asset["id"] for asset in server.get("/v1/assets").json()["assets"]] == [scene]
 
 
-@pytest.mark.parametrize("flags, secret", [(["--user", "s3cret-name", "--pass", "s3cret@:/"], "s3cret-name:s3cret@:%2F"),
+@pytest.mark.parametrize("flags, secret", [(["--user", "s3cret1", "--pass", "s3cret@:/"], "s3cret1:s3cret@:%2F"),
                                            (["--auth", "s3cret"], "s3cret")])
 def test_credentials_are_used_and_never_shown(nats, replica, flags, secret):
     nats.start(*flags)
@@ -264,7 +291,8 @@ def test_credentials_are_used_and_never_shown(nats, replica, flags, secret):
 def test_tls_checks_the_server(nats, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=localhost", "-addext",
-                    "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate], check=True, capture_output=True)
+                    "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate],
+                   check=True, capture_output=True)
     nats.start("--tls", "--tlscert", certificate, "--tlskey", key)
     flags = "--workers", 1, "--queue", f"tls://localhost:{nats.port}"
     with Server(*flags, env={"SSL_CERT_FILE": str(certificate)}) as trusting, Server(*flags) as doubting:
