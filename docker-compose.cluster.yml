@@ -24,8 +24,6 @@ services:
 
   nats:
     extends: {file: docker/services.yml, service: nats}
-    # The data volume is the record of what is owed, so NATS keeps nothing.
-    tmpfs: ["/data:size=16m,mode=1777"]
     networks: [inner]
 
 networks:
