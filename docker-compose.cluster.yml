@@ -19,8 +19,8 @@ services:
       - FARFRAME_QUEUE=${FARFRAME_QUEUE:-nats://nats}
     volumes: ["data:/data"]
     networks: [inner]
-    # So that it stops after the replicas, which hand back their items.
-    depends_on: [nats]
+    # So that the replicas stop first, finish their requests and give back their items.
+    depends_on: [haproxy, nats]
 
   nats:
     extends: {file: docker/services.yml, service: nats}

@@ -67,14 +67,20 @@ def replica_of(reply):
     return reply.headers["Farframe-Replica"]
 
 
+def log_of(container):
+    return run("docker", "logs", container).stderr
+
+
 def started_items(container):
     """The assets that its log says it has started to draw for a batch."""
-    return re.findall(r"starts on ([0-9a-f]{64})", run("docker", "logs", container).stderr)
+    return re.findall(r"starts on ([0-9a-f]{64})", log_of(container))
 
 
-def has_a_stream(container):
-    """It then has a second worker."""
-    return docker("top", container).count("farframe worker") > 1
+def with_the_stream(containers):
+    """The one that opened a stream last."""
+    def opened(container):
+        return re.findall(r"^time=(\S+) .* status=101 ", log_of(container), re.MULTILINE)[-1:]
+    return max(containers, key=opened)
 
 
 def visit(page, address, has_loaded):
@@ -163,7 +169,7 @@ def test_a_batch_and_a_viewer_outlast_three_faults(cluster, tmp_path):
         first = page.picture()
         page.drag((0, 0), (60, 20))
         view = page.picture(unlike=first)
-        [killed] = filter(has_a_stream, cluster.containers("farframe"))
+        killed = with_the_stream(cluster.containers("farframe"))
         page.run(f"""setInterval(() => {{
                        window.lost ||= {VIEW}.state === 'reconnecting';
                        if (window.lost && {VIEW}.state === 'ready') window.back ||= Date.now();
@@ -184,8 +190,7 @@ def test_a_batch_and_a_viewer_outlast_three_faults(cluster, tmp_path):
         wait_for(lambda: all(map(started_items, cluster.containers("farframe"))), "every replica to draw")
         assert_the_view_returns("kill", in_mid_batch("kill", 50, "kill", killed))
 
-        running = set(cluster.containers("farframe")) - {killed}
-        [cut_off] = filter(has_a_stream, running)
+        cut_off = with_the_stream(set(cluster.containers("farframe")) - {killed})
         network = f"{cluster.name}_inner"
         blank_the_view()
         cut_at = in_mid_batch("cut", 125, "network", "disconnect", network, cut_off)
