@@ -21,6 +21,7 @@ struct ServiceConfig {
   size_t stream_workers = 4;
   size_t largest_message = size_t{64} << 20;
   size_t message_rate = 1000;  // In a second, on one stream.
+  std::string queue;           // The address of a NATS server, if there is one.
 };
 
 // What the routes share.
@@ -34,7 +35,7 @@ struct Service {
   const Access& access;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, pool, pictures};
-  BatchRunner batches{loop, pool, BatchStore(assets), make_local_queue(loop)};
+  BatchRunner batches{loop, pool, BatchStore(assets), config.queue};
   Places large_batch_uploads{4, "large batches are being accepted"},
       batch_downloads{32, "batches are being downloaded"};
   StreamWorkers stream_workers{loop, pool, config.stream_workers};

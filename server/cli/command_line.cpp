@@ -125,6 +125,8 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   command.add_option("--host", serve.listener.host, "The address to listen on. Beyond loopback, requests need a token");
   command.add_option("--port", serve.listener.port, "0 picks a free port")->check(CLI::Range(0, 65535).description(""));
   command.add_option("--data-dir", serve.data_dir, "Where stored data lives");
+  command.add_option("--queue", serve.service.queue, "A NATS server that shares batches among replicas")
+      ->type_name("URL");
   command.add_option("--workers", serve.pool.workers, "Worker processes")->check(CLI::Range(1, 1024).description(""));
   command.add_option("--max-waiting", serve.pool.most_waiting, "Requests that may wait for a worker")
       ->check(CLI::Range(1, 1000000).description(""));
