@@ -14,7 +14,7 @@ from access_inputs import BEARER, KEY, MODEL, TOKEN, in_seconds, signed, store
 from harness import PATIENCE, Server, farframe, pixels
 from test_viewer_hosting import PREFIX, Proxy
 from test_viewer_panel import copied
-from test_viewer_support import Page, same
+from test_viewer_support import Page, chromium, same
 
 
 class OtherSite(http.server.BaseHTTPRequestHandler):
@@ -52,6 +52,16 @@ def site():
 def guarded(site):
     with Server("--workers", 1, "--token", TOKEN, "--signing-key", KEY, "--allow-origin", site.url) as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def no_example_previews():
+    """Each sign-in leads to the list, whose previews would keep the one worker busy."""
+    chromium().execute_cdp_cmd("Network.enable", {})
+    chromium().execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/v1/render?width=480&height=320*"]})
+    yield
+    chromium().execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
+    chromium().execute_cdp_cmd("Network.disable", {})
 
 
 @pytest.fixture
