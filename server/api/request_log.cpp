@@ -153,7 +153,7 @@ class RequestRecord final : public net::Witness {
 
   void log(double duration) const {
     const bool is_probe = status_ == 200 && (route_ == "/healthz" || route_ == "/readyz");
-    LogLine line(status_ >= 500 ? LogLevel::error : is_probe ? LogLevel::debug : LogLevel::info);
+    LogLine line(is_probe ? LogLevel::debug : status_ >= 500 ? LogLevel::error : LogLevel::info);
     constexpr size_t longest_method = 16, longest_hops = 100;
     line.text("event", "request").text("id", id_).text("method", method_, longest_method).text("route", route_);
     line.count("status", status_).text("code", code_).milliseconds("ms", duration);

@@ -1,5 +1,6 @@
 """The limit on what is stored, on one server and on several that share a folder."""
 
+import fcntl
 import io
 import json
 import shutil
@@ -49,6 +50,15 @@ def test_servers_that_share_a_folder_share_its_limit(tmp_path):
         store(one, 3)
         assert stored(other) == 2 * ASSET
         wait_until(lambda: not any((tmp_path / "tmp").iterdir()))
+
+
+def test_a_replica_that_freezes_with_the_lock_stops_no_other():
+    with Server("--workers", 1) as server:
+        store(server, 1)
+        with (server.data_dir / "stored-bytes").open() as count:
+            fcntl.flock(count, fcntl.LOCK_EX)
+            store(server, 2)
+            assert stored(server) == 2 * ASSET
 
 
 def test_a_lost_count_is_made_again(tmp_path):

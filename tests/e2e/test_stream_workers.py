@@ -97,7 +97,8 @@ def test_a_frame_past_a_limit_is_refused_and_the_stream_goes_on(flags, code):
         assert at(stream.final(), 0, 0) == RED
 
 
-def test_streams_of_one_asset_share_a_worker_and_its_memory():
+def test_streams_of_one_asset_share_a_worker_and_its_memory(monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0")  # Or freed memory would count.
     places = np.linspace(0, 9, 600_000)[:, None, None]
     model = binary_stl(places + np.random.default_rng(1).uniform(0, 0.01, (len(places), 3, 3)))
     with serving("--ready-memory", 0) as (server, workers), contextlib.ExitStack() as streams:
