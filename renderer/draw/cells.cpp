@@ -97,7 +97,7 @@ bool is_smooth(const Candidate& candidate, const Corner* lattice, const View& vi
   const float most = candidate.most_turn * candidate.most_turn;
   bool is_alike = turn_squared(1, 2) <= most;
   for (size_t corner = 1; corner < 4; ++corner)
-    is_alike &= (turn_squared(0, corner) <= most) & (std::abs((at(corner).position - at(0).position)[2]) <= most_gap);
+    is_alike &= turn_squared(0, corner) <= most && std::abs((at(corner).position - at(0).position)[2]) <= most_gap;
   return is_alike;
 }
 

@@ -8,12 +8,13 @@ namespace farframe {
 namespace {
 
 // clang-format off
-const char* const vertex_source =
+const char* const constants_source =
 #include "embedded/constants.glsl.inc"
+    ;
+const char* const vertex_source =
 #include "embedded/fill.vert.glsl.inc"
     ;
 const char* const fragment_source =
-#include "embedded/constants.glsl.inc"
 #include "embedded/point.glsl.inc"
 #include "embedded/maps.glsl.inc"
 #include "embedded/material.glsl.inc"
@@ -118,7 +119,10 @@ void ShadingPrograms::use(const PointList& list, const Frame& frame, ShaderOutpu
   const std::string defines = defines_for(list, frame, output);
   if (programs_.size() >= most_programs && !programs_.contains(defines)) programs_.clear();
   gl::Program& program = programs_[defines];
-  if (program == 0) program = gl::make_program(defines + vertex_source, defines + fragment_source);
+  if (program == 0) {
+    const std::string shared = defines + constants_source;
+    program = gl::make_program(shared + vertex_source, shared + fragment_source);
+  }
   gl::glUseProgram(program);
 
   const Look& look = frame.looks[list.look];
