@@ -8,6 +8,8 @@
 namespace farframe {
 namespace {
 
+constexpr size_t most_cameras = 100'000;
+
 struct Extras {
   void collect(const Node& node, const glm::dmat4& above) {
     if (const auto found = models.find(&node); found != models.end()) return add(*found->second, above);
@@ -19,6 +21,10 @@ struct Extras {
     const glm::dmat3 linear(place);
     const double scale = std::cbrt(std::abs(determinant(linear)));
     if (scale == 0) return;
+    if (cameras.size() + model.cameras.size() > most_cameras) {
+      throw Error(ErrorCode::limit_exceeded, "the models have more than {} cameras, counting each instance",
+                  most_cameras);
+    }
     for (auto [name, camera] : model.cameras) {
       if (camera.pose) {
         const glm::dmat4 pose = place * *camera.pose;

@@ -28,12 +28,12 @@ HWY_INLINE Wide read(const void* address) {
 }
 // Unlike memcpy, these tell the compiler that no pointer or count has changed.
 HWY_INLINE void write(float* address, Floats values) {
-  using Unaligned = float __attribute__((vector_size(4 * width), aligned(4)));
+  using Unaligned [[gnu::aligned(4)]] = Floats;
   *reinterpret_cast<Unaligned*>(address) = values;
 }
 template <std::integral Whole>
 HWY_INLINE void write(Whole* address, Mask values) {
-  using Unaligned = int __attribute__((vector_size(4 * width), aligned(4)));
+  using Unaligned [[gnu::aligned(4)]] = Mask;
   *reinterpret_cast<Unaligned*>(address) = values;
 }
 HWY_INLINE Floats all(float value) {

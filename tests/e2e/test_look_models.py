@@ -24,6 +24,17 @@ def test_a_models_camera_is_chosen_by_name_or_number(server):
     assert "plan" in problem(server.render(file.root, camera="top"), 400, "invalid_option")["detail"]
 
 
+def test_many_instances_of_many_cameras_are_refused(server):
+    file = Gltf(cameras=[{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}])
+    file.square(FLAT)
+    for _ in range(400):
+        file.node(camera=0)
+    asset = server.post("/v1/assets", file.root).json()["id"]
+    assert server.render({"nodes": [{"model": asset}] * 250}, size=8, camera=0).ok
+    reply = server.render({"nodes": [{"model": asset}] * 251}, size=8, camera=0)
+    assert "100000 cameras" in problem(reply, 422, "limit_exceeded")["detail"]
+
+
 @pytest.mark.parametrize("lamp, node, illuminance", [
     ({"type": "directional", "intensity": 2}, {"rotation": [0, 0.5, 0, 0.75 ** 0.5]}, 2 * 0.5),
     ({"type": "point", "intensity": 3200}, {"translation": [0, 0, 40]}, 2),
