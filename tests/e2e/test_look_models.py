@@ -25,10 +25,10 @@ def test_a_models_camera_is_chosen_by_name_or_number(server):
 
 
 def test_many_instances_of_many_cameras_are_refused(server):
-    file = Gltf(cameras=[{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}])
+    file = Gltf(cameras=[{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}] * 400)
     file.square(FLAT)
-    for _ in range(400):
-        file.node(camera=0)
+    for number in range(400):
+        file.node(camera=number)
     asset = server.post("/v1/assets", file.root).json()["id"]
     assert server.render({"nodes": [{"model": asset}] * 250}, size=8, camera=0).ok
     reply = server.render({"nodes": [{"model": asset}] * 251}, size=8, camera=0)
