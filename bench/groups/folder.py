@@ -20,7 +20,7 @@ from bench.memory import held_by
 from bench.models.files import stl
 from bench.models.shapes import cad, organic
 
-WARM_TARGET, F3D_TARGET = 2.0, 10.0
+WARM_TARGET, F3D_TARGET = 3.0, 10.0
 # A round takes seconds, and evens out much of the noise by itself.
 MOST_ROUNDS = 3
 

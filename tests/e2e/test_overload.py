@@ -2,10 +2,10 @@
 
 import contextlib
 import json
-import os
 import select
 import signal
 import socket
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -180,7 +180,7 @@ def test_a_hang_up_behind_unread_bytes_drops_the_job():
         worker = stopped_worker(server)
         with Connection(server) as connection:
             connection.render(SCENE)
-            wait_until(lambda: any("upload" in os.readlink(file) for file in os.scandir(f"/proc/{server.pid}/fd")))
+            wait_until(lambda: "memfd:upload" in Path(f"/proc/{server.pid}/maps").read_text())
             assert server.get("/healthz").ok
             connection.send("\r\n")
         wait_until(lambda: has_ended(worker))

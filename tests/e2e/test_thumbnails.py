@@ -198,7 +198,8 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
-def test_large_files_wait_for_memory(tmp_path):
+def test_large_files_wait_for_memory(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0")  # Or freed memory would count.
     specks = box() / 1000 + np.random.default_rng(1).random((90_000, 1, 1, 3))
     write(tmp_path, {"specks": binary_stl(specks.reshape(-1, 3, 3))})
     for number in range(6):
