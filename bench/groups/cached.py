@@ -68,7 +68,8 @@ def _run(is_known: bool, bench: Bench, name: str) -> Result:
             except Failure as failure:
                 return Result(name, failures={"nginx": str(failure)})
             contenders["nginx"] = partial(_fetch, nginx, "/picture.png", is_known)
-        return race(name, contenders, bench.rounds)
+        result = race(name, contenders, bench.rounds)
+    return result
 
 
 CASES = [Case("A cached picture", partial(_run, False)), Case("A 304", partial(_run, True))]

@@ -54,7 +54,8 @@ def _run(model: Callable[[], Path], bench: Bench, name: str) -> Result:
                 contenders["F3D"] = partial(_f3d, stack.enter_context(F3d(scratch / "f3d")), path, _camera_flags(path))
             except Failure as failure:
                 return Result(name, failures={"F3D": str(failure)})
-        return race(name, contenders, bench.rounds, TARGET)
+        result = race(name, contenders, bench.rounds, TARGET)
+    return result
 
 
 MODELS: dict[str, Callable[[], Path]] = {

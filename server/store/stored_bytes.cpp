@@ -38,7 +38,8 @@ Tally read_tally(const Descriptor& file) {
 template <class Change>
 bool change_tally(const fs::path& root, Change change) {
   const Descriptor file(open((root / tally_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  // A replica that freezes with the lock must not stop the others. A change lost to a race lasts until the next recount.
+  // A replica that freezes with the lock must not stop the others. A change lost to a race lasts until the next
+  // recount.
   for (int tries = 0; tries < 200 && flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++tries)
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   Tally tally = read_tally(file);

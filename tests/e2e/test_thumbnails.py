@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 import pytest
 from PIL import Image, ImageSequence
+from test_sandbox import IS_SANITIZED
 
 from harness import BINARY, PATIENCE, binary_stl, box, farframe, obj, pixels, png
 from library import CUBE, made, report, wait_until, write
@@ -198,8 +199,8 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
-def test_large_files_wait_for_memory(tmp_path, monkeypatch):
-    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0")  # Or freed memory would count.
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer's memory is not ours")
+def test_large_files_wait_for_memory(tmp_path):
     specks = box() / 1000 + np.random.default_rng(1).random((90_000, 1, 1, 3))
     write(tmp_path, {"specks": binary_stl(specks.reshape(-1, 3, 3))})
     for number in range(6):
