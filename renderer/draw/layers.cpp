@@ -8,10 +8,10 @@ namespace farframe {
 namespace {
 
 // Calls `use` on each run of items that share a pixel.
-template <class Item, class PixelOf, class Use>
-void for_each_stack(std::span<Item> items, const PixelOf& pixel_of, const Use& use) {
+template <class Item, class Use>
+void for_each_stack(std::span<Item> items, const Use& use) {
   for (size_t begin = 0, end = 0; begin < items.size(); begin = end) {
-    while (end < items.size() && pixel_of(items[end]) == pixel_of(items[begin])) ++end;
+    while (end < items.size() && items[end].pixel == items[begin].pixel) ++end;
     use(items.subspan(begin, end - begin));
   }
 }
@@ -24,8 +24,7 @@ Buffer<Layer> joined_layers(const FacetTable& table, const Band& band) {
   Buffer<Layer> sorted(band.layers.size()), joined;
   for (const Layer& layer : band.layers) sorted[ends[layer.pixel]++] = layer;
   joined.reserve(sorted.size());
-  const auto pixel_of = [](const Layer& layer) { return layer.pixel; };
-  for_each_stack(std::span(sorted), pixel_of, [&](std::span<Layer> stack) {
+  for_each_stack(std::span(sorted), [&](std::span<Layer> stack) {
     std::ranges::sort(stack, {}, &Layer::id);
     const FacetSource* source = nullptr;
     unsigned taken = 0;
@@ -74,8 +73,7 @@ Buffer<Share> share_out(const FacetTable& table, const Band& band, std::span<con
 void sort_back_to_front(std::span<Share> shares, PointLists& points) {
   std::vector<std::pair<float, uint32_t>> order;
   Buffer<Share> unsorted;
-  const auto pixel_of = [](const Share& share) { return share.pixel; };
-  for_each_stack(shares, pixel_of, [&](std::span<Share> stack) {
+  for_each_stack(shares, [&](std::span<Share> stack) {
     if (stack.size() == 1) return;
     unsorted.assign(stack.begin(), stack.end());
     order.clear();

@@ -106,7 +106,8 @@ def test_a_batch_outlasts_kills_and_its_assets(tmp_path):
         wait_until(lambda: not list(tmp_path.glob("batches/*/assets")))
 
 
-def test_an_item_that_keeps_crashing_is_given_up_on(server):
+def crash_an_item_until_it_is_given_up_on(server):
+    idle = server.workers()[0].memory_info().rss
     batch = start(server, [store(server, CUBE)], **ENDLESS)
 
     def has_ended():
@@ -117,9 +118,12 @@ def test_an_item_that_keeps_crashing_is_given_up_on(server):
                     worker.kill()
         return counts(server, batch)[0] == "done"
 
-    idle = server.workers()[0].memory_info().rss
     wait_until(has_ended)
     assert "gave up after 3 attempts" in results(server, batch)[0]["items"][0]["error"]["detail"]
+
+
+def test_an_item_that_keeps_crashing_is_given_up_on(server):
+    crash_an_item_until_it_is_given_up_on(server)
     assert finish(server, start(server, bricks(server, 1), size=8)) == ("done", 1, 1, 0)
 
 

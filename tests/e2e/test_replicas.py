@@ -4,16 +4,15 @@ import resource
 import shutil
 import signal
 import subprocess
-from contextlib import suppress
 
-import psutil
 import pytest
 
 from harness import Server, farframe, pixels, problem
 from library import CUBE, wait_until
 from nats_peer import Nats
 from scenes import coverage, flat_scene, rectangle, unlit
-from test_batches import ENDLESS, counts, finish, results, start, store, wait_for_work
+from test_batches import (ENDLESS, counts, crash_an_item_until_it_is_given_up_on, finish, results, start, store,
+                          wait_for_work)
 
 TURN = 32
 LINKED = "batch items come from the queue"
@@ -188,18 +187,7 @@ def test_cancelling_through_one_replica_stops_another(nats, replica):
 def test_an_item_that_keeps_crashing_workers_fails(nats, replica):
     nats.start()
     with replica() as server:
-        idle = server.workers()[0].memory_info().rss
-        batch = start(server, [store(server, CUBE)], **ENDLESS)
-
-        def has_ended():
-            for worker in server.workers():
-                with suppress(psutil.NoSuchProcess):
-                    if worker.memory_info().rss > idle + (60 << 20):
-                        worker.kill()
-            return counts(server, batch)[0] == "done"
-
-        wait_until(has_ended)
-        assert "gave up after 3 attempts" in results(server, batch)[0]["items"][0]["error"]["detail"]
+        crash_an_item_until_it_is_given_up_on(server)
 
 
 @pytest.mark.parametrize("losses, status", [(3, "succeeded"), (4, "failed")])
