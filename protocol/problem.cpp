@@ -33,6 +33,8 @@ constexpr Problem problems[] = {
     {unavailable, "unavailable", 503, "Service Unavailable"},
     {timeout, "timeout", 504, "Gateway Timeout"},
     {storage_full, "storage_full", 507, "Insufficient Storage"},
+    {storage_failed, "storage_failed", 503, "Service Unavailable"},
+    {damaged, "damaged", 500, "Internal Server Error"},
 };
 
 const Problem& problem_for(ErrorCode code) {

@@ -47,7 +47,8 @@ constexpr std::string_view slot_names[texture_slot_count] = {"COLOR",
                                                              "TRANSMISSION",
                                                              "IRIDESCENCE",
                                                              "IRIDESCENCE_THICKNESS",
-                                                             "ANISOTROPY"};
+                                                             "ANISOTROPY",
+                                                             "METALLIC"};
 
 // As the shaders declare them.
 enum TextureUnit { sharp_environment_unit = 1, blurred_environment_unit = 2, first_map_unit = 3 };

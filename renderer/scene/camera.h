@@ -18,6 +18,8 @@ struct Camera {
   Projection projection = Projection::perspective;
   double fov = 30;               // Vertical, in degrees.
   std::optional<double> extent;  // Orthographic: world units across the picture's shorter side.
+  // Width over height of the frame that a model's camera was made for. A picture of another shape shows all of it.
+  std::optional<double> aspect;
   std::optional<double> near;
   std::optional<double> far;
   std::optional<Intrinsics> intrinsics;  // Instead of `fov`.

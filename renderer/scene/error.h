@@ -29,6 +29,8 @@ enum class ErrorCode {
   unavailable,
   timeout,
   storage_full,
+  storage_failed,
+  damaged,
 };
 
 // A failure that has a code and a sentence for the user: what is wrong, and what would be right.

@@ -29,6 +29,7 @@ struct Texture {
   Wrap wrap_v = Wrap::repeat;
   int uv_set = 0;
   glm::mat3 uv_transform{1};  // Applied to (u, v, 1), with (0, 0) at the bottom left before and after.
+  bool ignores_alpha = false;  // Of a colour map: its alpha holds something other than opacity.
 
   bool operator==(const Texture&) const = default;
 };
@@ -55,8 +56,9 @@ enum class TextureSlot {
   iridescence,            // Red.
   iridescence_thickness,  // Green, from the least to the most.
   anisotropy,             // Direction in red and green, strength in blue.
+  metallic,               // Red. It stands in for the blue of `metallic_roughness`.
 };
-constexpr size_t texture_slot_count = 20;
+constexpr size_t texture_slot_count = 21;
 
 enum class Shading { pbr, phong, unlit, specular_glossiness };
 
