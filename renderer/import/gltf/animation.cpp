@@ -99,9 +99,9 @@ void apply_channel(const Json& channel, const std::vector<Json>& samplers, doubl
   } else if (pose.fixed_matrix) {
     channel.fail("moves a node that is placed by a matrix");
   } else if (path == "rotation") {
-    pose.rotation = {value[0], value[1], value[2], value[3]};
+    pose.rotation = glm::dvec4(value[0], value[1], value[2], value[3]);
   } else {
-    (path == "scale" ? pose.scale : pose.translation) = {value[0], value[1], value[2]};
+    (path == "scale" ? pose.scale : pose.translation) = glm::dvec3(value[0], value[1], value[2]);
   }
 }
 
