@@ -13,6 +13,21 @@ size_t hash_of(const Material& material) {
   return hash;
 }
 
+// Model files put normal maps in the slot for heights, and heights in the slot for normals.
+void sort_out_relief(Look& look) {
+  constexpr auto normal = static_cast<size_t>(TextureSlot::normal), bump = static_cast<size_t>(TextureSlot::bump);
+  const auto holds = [&](size_t slot, Relief relief) {
+    return look.textures[slot] && look.textures[slot]->relief == relief &&
+           !look.material.textures[slot].image->in_scene;
+  };
+  if (!(holds(bump, Relief::normals) && !look.textures[normal]) &&
+      !(holds(normal, Relief::heights) && !look.textures[bump]))
+    return;
+  std::swap(look.textures[normal], look.textures[bump]);
+  std::swap(look.material.textures[normal], look.material.textures[bump]);
+  std::swap(look.material.normal_scale, look.material.bump_scale);
+}
+
 }  // namespace
 
 bool needs_relief(const Material& material, const Mesh& mesh) {
@@ -52,13 +67,14 @@ LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& m
       look.material.textures[slot] = {};
     }
   }
+  sort_out_relief(look);
   if (material.anisotropy > 0 && !mesh.uvs[0].empty()) {
     look.uses_uvs[0] = true;
     look.tangent_uv_set = 0;
   }
   for (const TextureSlot slot :
        {TextureSlot::anisotropy, TextureSlot::clearcoat_normal, TextureSlot::bump, TextureSlot::normal}) {
-    if (look.texture(slot)) look.tangent_uv_set = material.texture(slot).uv_set;
+    if (look.texture(slot)) look.tangent_uv_set = look.material.texture(slot).uv_set;
   }
 
   if (!look.tangent_uv_set) look.material.anisotropy = 0;

@@ -1,5 +1,7 @@
 #include "renderer/draw/shading_program.h"
 
+#include <algorithm>
+
 #include "renderer/draw/shading_inputs.h"
 #include "renderer/image/prefilter.h"
 #include "renderer/scene/limits.h"
@@ -62,6 +64,15 @@ bool is_plain(const Look& look) {
          material.specular_strength == usual.specular_strength;
 }
 
+// Whether a map that holds directions lies turned or mirrored on the mesh's UVs.
+bool has_turned_maps(const Look& look) {
+  using enum TextureSlot;
+  return std::ranges::any_of(std::array{normal, bump, clearcoat_normal, anisotropy}, [&](TextureSlot slot) {
+    const glm::mat3& transform = look.material.texture(slot).uv_transform;
+    return transform[0][1] != 0 || transform[1][0] != 0 || transform[0][0] < 0 || transform[1][1] < 0;
+  });
+}
+
 std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput output) {
   std::string lines = fmt::format("#define COLUMNS {}\n#define PAGE_SIZE {}\n", page_columns, page_size);
   const auto define = [&](bool holds, std::string_view name) {
@@ -84,6 +95,7 @@ std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput 
   define(is_shown && material.alpha_mode == AlphaMode::mask, "MASK");
   define(look.has_point_colors, "POINT_COLORS");
   define(look.tangent_uv_set.has_value(), "TANGENTS");
+  define(has_turned_maps(look), "TURNED_MAPS");
   define(material.clearcoat > 0, "CLEARCOAT");
   define(material.sheen != glm::vec3(0), "SHEEN");
   define(material.iridescence > 0, "IRIDESCENCE");

@@ -62,11 +62,30 @@ vec3 unpack_tilt(vec4 texel, float scale) {
   return vec3(tilt.xy * scale, max(tilt.z, 1e-3));
 }
 
+#ifdef MAPS
+// A map's tilts and directions lie along the image's own axes, which its UV transform may turn or mirror. This gives
+// the axes along the mesh's UVs: the nearest rotation or reflection to the transform, so a scale changes no slope.
+mat3 map_axes(mat3 axes, int map) {
+  vec2 u_row = map_rows[2 * map].xy, v_row = -map_rows[2 * map + 1].xy;
+  float hand = u_row.x * v_row.y < u_row.y * v_row.x ? -1.0 : 1.0;
+  vec2 right = u_row + hand * vec2(v_row.y, -v_row.x);
+  right *= inversesqrt(max(dot(right, right), 1e-30));
+  return mat3(axes * vec3(right, 0.0), axes * vec3(-right.y, right.x, 0.0) * hand, axes[2]);
+}
+#endif
+
+// Most maps are not turned, and their programs are spared the work.
+#ifdef TURNED_MAPS
+#define AXES_OF(map) map_axes(axes, map)
+#else
+#define AXES_OF(map) axes
+#endif
+
 vec3 read_normal(mat3 axes) {
 #if defined(NORMAL_MAP) || defined(BUMP_MAP)
-  vec3 tilt = vec3(0.0, 0.0, 1.0);
+  vec3 normal = axes[2];
 #ifdef NORMAL_MAP
-  tilt = unpack_tilt(READ(NORMAL_MAP, NORMAL_UV), given.map_strengths.x);
+  normal = AXES_OF(NORMAL_MAP) * unpack_tilt(READ(NORMAL_MAP, NORMAL_UV), given.map_strengths.x);
 #endif
 #ifdef BUMP_MAP
   // Blinn, "Simulation of Wrinkled Surfaces", 1978.
@@ -75,9 +94,9 @@ vec3 read_normal(mat3 axes) {
   vec2 across = vec2(reach.x, 0.0), up = vec2(0.0, -reach.y);
   vec2 rise = vec2(READ_AT(BUMP_MAP, place, across).r - READ_AT(BUMP_MAP, place, -across).r,
                    READ_AT(BUMP_MAP, place, up).r - READ_AT(BUMP_MAP, place, -up).r);
-  tilt.xy -= rise / (2.0 * reach) * given.map_strengths.y / 50.0;
+  normal -= AXES_OF(BUMP_MAP) * vec3(rise / (2.0 * reach) * given.map_strengths.y / 50.0, 0.0);
 #endif
-  return normalize(axes * tilt);
+  return normalize(normal);
 #else
   return axes[2];
 #endif
@@ -124,7 +143,8 @@ void read_layers(inout Surface s, mat3 axes) {
   s.clearcoat.y *= READ(CLEARCOAT_ROUGHNESS_MAP, CLEARCOAT_ROUGHNESS_UV).g;
 #endif
 #ifdef CLEARCOAT_NORMAL_MAP
-  s.clearcoat_normal = normalize(axes * unpack_tilt(READ(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_UV), given.map_strengths.w));
+  s.clearcoat_normal = normalize(AXES_OF(CLEARCOAT_NORMAL_MAP) *
+                                 unpack_tilt(READ(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_UV), given.map_strengths.w));
 #endif
 #ifdef SHEEN_MAP
   s.sheen.rgb *= READ(SHEEN_MAP, SHEEN_UV).rgb;
@@ -147,6 +167,7 @@ void read_anisotropy(inout Surface s, mat3 axes) {
   vec3 texel = READ(ANISOTROPY_MAP, ANISOTROPY_UV).rgb;
   direction = mat2(direction, -direction.y, direction.x) * (texel.rg * 2.0 - 1.0);
   s.anisotropy *= texel.b;
+  axes = AXES_OF(ANISOTROPY_MAP);
 #endif
   s.grain = axes * vec3(direction, 0.0);
   s.grain -= s.normal * dot(s.normal, s.grain);
@@ -179,7 +200,12 @@ Surface read_surface(vec3 albedo, bool perspective) {
 #ifdef METALLIC_ROUGHNESS_MAP
   vec4 texel = READ(METALLIC_ROUGHNESS_MAP, METALLIC_ROUGHNESS_UV);
   s.roughness *= texel.g;
+#ifndef METALLIC_MAP
   s.metallic *= texel.b;
+#endif
+#endif
+#ifdef METALLIC_MAP
+  s.metallic *= READ(METALLIC_MAP, METALLIC_UV).r;
 #endif
 #ifdef TRANSMISSION_MAP
   s.transmission *= READ(TRANSMISSION_MAP, TRANSMISSION_UV).r;

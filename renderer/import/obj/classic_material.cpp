@@ -36,7 +36,12 @@ bool can_be_drawn(const Texture& texture) {
   return texture.image && read_image_header(texture.image->bytes.view());
 }
 
-// Many programs put normal maps in the slot for heights.
+std::shared_ptr<const EncodedImage> white_image() {
+  static const auto image = std::make_shared<const EncodedImage>(EncodedImage{Bytes(std::string("P5 1 1 255\n\xff"))});
+  return image;
+}
+
+// Many programs put normal maps in the slot for heights. The name decides where the content leaves doubt.
 bool is_named_as_normal_map(const EncodedImage& image) {
   const std::string name = lower_case(image.name.substr(image.name.find_last_of("/\\") + 1));
   constexpr std::string_view signs[] = {"norm", "nrm", "_nor_", "_nor.", "_ddn", "_n.", "_nm."};
@@ -80,9 +85,11 @@ MaterialPtr to_pbr(const ClassicMaterial& classic) {
 
   material.opacity = within(classic.opacity.value_or(1), 1);
   if (classic.opacity_map.image && material.opacity == 0) material.opacity = 1;
-  // The colour texture's alpha already counts.
-  if (classic.opacity_map.image != classic.diffuse_map.image)
-    material.texture(TextureSlot::opacity) = classic.opacity_map;
+  if (classic.opacity_map.image) {
+    const bool is_in_color_map = classic.opacity_map.image == classic.diffuse_map.image;
+    material.texture(TextureSlot::color).ignores_alpha = !is_in_color_map;
+    if (!is_in_color_map) material.texture(TextureSlot::opacity) = classic.opacity_map;
+  }
 
   const float bump_scale = std::isfinite(classic.bump_scale) ? classic.bump_scale : 1;
   if (classic.normal_map.image) {
@@ -93,10 +100,17 @@ MaterialPtr to_pbr(const ClassicMaterial& classic) {
     material.texture(is_normal ? TextureSlot::normal : TextureSlot::bump) = classic.bump_map;
     (is_normal ? material.normal_scale : material.bump_scale) = bump_scale;
   }
-  // A grey image in this slot would scale `metallic` too.
-  if (material.metallic == 0 && can_be_drawn(classic.roughness_map)) {
+  if (can_be_drawn(classic.roughness_map)) {
     material.texture(TextureSlot::metallic_roughness) = classic.roughness_map;
     material.roughness = 1;
+  }
+  if (can_be_drawn(classic.metallic_map)) {
+    // One image for both is packed as glTF's are, which the slot for roughness reads whole.
+    if (classic.metallic_map != classic.roughness_map) material.texture(TextureSlot::metallic) = classic.metallic_map;
+    material.metallic = 1;
+  } else if (material.metallic > 0 && material.texture(TextureSlot::metallic_roughness).image) {
+    // Or the grey of the roughness map would scale `metallic` too.
+    material.texture(TextureSlot::metallic) = {.image = white_image(), .uv_set = classic.roughness_map.uv_set};
   }
   return std::make_shared<const Material>(std::move(material));
 }

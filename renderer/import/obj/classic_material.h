@@ -17,7 +17,10 @@ struct ClassicMaterial {
   std::optional<float> shininess, roughness, opacity;
   float metallic = 0;
   float bump_scale = 1, normal_scale = 1;
-  Texture diffuse_map, opacity_map, emissive_map, normal_map, bump_map, roughness_map;
+  // The diffuse map's alpha is opacity, unless it `ignores_alpha` or another image is the opacity map.
+  Texture diffuse_map, opacity_map, emissive_map, roughness_map, metallic_map;
+  // Files mix these two up, so drawing goes by what the image holds.
+  Texture normal_map, bump_map;
 };
 
 // Undoes Blender's way of writing a roughness as a shininess, which runs up to `shiniest`.

@@ -1,0 +1,42 @@
+#include "renderer/image/content.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "renderer/scene/vectors.h"
+
+namespace farframe {
+namespace {
+
+// Steps of an irrational fraction of the image spread evenly, and fall in step with no pattern.
+template <class Visit>
+void sample(const Image& image, const Visit& visit) {
+  constexpr size_t most = 4096;
+  constexpr uint32_t golden_step = 0x9e3779b9;
+  const size_t size = image.pixels.size();
+  for (uint32_t i = 0; i < std::min(size, most); ++i)
+    visit(image.pixels[size <= most ? i : uint64_t{i * golden_step} * size >> 32]);
+}
+
+}  // namespace
+
+Relief relief_in(const Image& image) {
+  int all = 0, colored = 0, upright = 0;
+  glm::vec3 sum(0);
+  sample(image, [&](Pixel pixel) {
+    ++all;
+    // The unused parts of an atlas are black, white or grey in either kind.
+    if (std::max({pixel.r, pixel.g, pixel.b}) - std::min({pixel.r, pixel.g, pixel.b}) < 16) return;
+    const glm::vec3 normal = glm::vec3(pixel.r, pixel.g, pixel.b) / 127.5f - 1.f;
+    ++colored;
+    // Some makers leave blue at its highest, so the length may pass 1.
+    upright += normal.z > 0 && length(normal) > 0.7f;
+    sum += normal;
+  });
+  if (colored == 0) return Relief::heights;
+  const glm::vec3 mean = sum / static_cast<float>(colored);
+  const bool are_normals = colored > all / 50 && upright > 0.9 * colored && length(glm::vec2(mean)) < 0.6f * mean.z;
+  return are_normals ? Relief::normals : Relief::unknown;
+}
+
+}  // namespace farframe

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "renderer/image/image.h"
+
+// What an image holds, judged by its pixels, for files that don't say or say it wrongly.
+namespace farframe {
+
+enum class Relief { unknown, heights, normals };
+
+// Heights are grey, and normals in tangent space are unit vectors around (0, 0, 1). It reads a few thousand pixels.
+Relief relief_in(const Image& image);
+
+}  // namespace farframe
