@@ -6,7 +6,7 @@ add_compile_definitions(FARFRAME_VERSION="${PROJECT_VERSION}")
 
 farframe_component(worker USES protocol import draw PACKAGES libseccomp)
 farframe_component(pool USES protocol LIBRARIES Boost::headers spdlog::spdlog)
-farframe_component(store USES protocol PACKAGES libcrypto libisal)
+farframe_component(store USES protocol PACKAGES libcrypto libisal LIBRARIES spdlog::spdlog)
 farframe_component(batch USES protocol pool store PACKAGES libnats)
 farframe_component(net LIBRARIES Boost::url)
 farframe_component(api USES protocol net pool store batch PACKAGES prometheus-cpp-core)

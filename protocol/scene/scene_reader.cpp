@@ -48,6 +48,7 @@ void load_environment(Sources& sources, const std::string& name, Environment& en
   try {
     environment.image = sources.image(environment.source, name);
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::damaged || error.code() == ErrorCode::storage_failed) throw;
     throw Error(ErrorCode::invalid_option, "environment: expected studio, none or an HDR; {}", error.what());
   }
 }

@@ -44,8 +44,9 @@ struct FileReply {
   std::string refusal;
   bool is_asset = false;  // Its content never changes, so the worker may keep what it makes of it.
   std::string asset_name;
+  ErrorCode code = ErrorCode::not_found;  // Of the refusal.
 
-  auto fields() { return std::tie(refusal, is_asset, asset_name); }
+  auto fields() { return std::tie(refusal, is_asset, asset_name, code); }
 };
 
 // Answers a Part, once the parent has room for another.
@@ -68,7 +69,7 @@ struct FileRequest {
   enum class Kind {
     source,     // What a scene names: `source` is an asset id or a path.
     companion,  // `path`, in the folder of the model `source`. An empty `source` is the job's input.
-    listing,    // The paths in that folder, each ended by a zero byte.
+    listing,    // The names in the folder `path` there, each ended by a zero byte. A folder's ends in "/".
   };
 
   Kind kind = Kind::source;

@@ -68,7 +68,8 @@ WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, size_t m
 WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends)
     : pid_(spawn_worker(flags, ends.second.get())),
       channel_(std::move(ends.first)),
-      watcher_(loop, channel_.descriptor(), [this] { read(); }) {
+      watcher_(loop, channel_.descriptor(), [this] { read(); }),
+      background_(loop) {
   fcntl(channel_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 
@@ -82,11 +83,19 @@ void WorkerProcess::send(message::Any message, int file) {
 
 void WorkerProcess::answer(const message::FileRequest& request, const FileOpener& open_file) {
   try {
-    const auto [file, asset_name] = open_file(request);
-    send(message::FileReply{"", asset_name.has_value(), asset_name.value_or("")}, file.get());
+    const auto opened = std::make_shared<const OpenedFile>(open_file(request));
+    const auto reply = [this, opened](const std::optional<Error>& refusal) {
+      if (refusal) return refuse_file(*refusal);
+      send(message::FileReply{"", opened->asset_name.has_value(), opened->asset_name.value_or("")}, opened->file.get());
+    };
+    opened->slow_check ? background_.run([opened] { opened->slow_check(); }, reply) : reply(std::nullopt);
   } catch (const Error& refusal) {
-    send(message::FileReply{refusal.what()});
+    refuse_file(refusal);
   }
+}
+
+void WorkerProcess::refuse_file(const Error& refusal) {
+  send(message::FileReply{.refusal = refusal.what(), .code = refusal.code()});
 }
 
 void WorkerProcess::kill() {

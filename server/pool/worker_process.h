@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "server/pool/event_loop.h"
+#include "server/pool/background.h"
 #include "server/pool/task.h"
 
 namespace farframe {
@@ -40,6 +40,7 @@ class WorkerProcess {
 
  private:
   WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends);
+  void refuse_file(const Error& refusal);
   void read();
   int reap();
 
@@ -48,6 +49,7 @@ class WorkerProcess {
   ReadWatcher watcher_;
   OnMessage on_message_;
   OnExit on_exit_;
+  Background background_;
 };
 
 }  // namespace farframe
