@@ -67,6 +67,16 @@ double fitted_extent(const Outline& outline, const glm::dvec3& middle, const glm
   return std::max(needed.x, needed.y) > 1e-9 * outline.size() ? std::max(needed.x, needed.y) : outline.size();
 }
 
+// Sets the lens so that the picture shows all of the frame that the camera was made for.
+void hold_frame(Camera& camera, double aspect, const glm::dvec2& picture) {
+  const double widening = std::max(1.0, aspect * picture.y / picture.x);
+  if (camera.projection == Projection::perspective) {
+    if (widening > 1) camera.fov = glm::degrees(2 * std::atan(widening * std::tan(glm::radians(camera.fov) / 2)));
+  } else if (camera.extent) {
+    *camera.extent *= widening / std::min(aspect, 1.0) * std::min(picture.x, picture.y) / picture.y;
+  }
+}
+
 }  // namespace
 
 View View::resized(int new_width, int new_height) const {
@@ -81,6 +91,7 @@ View View::cropped(int left, int top, int new_width, int new_height) const {
 Camera fit_camera(Camera camera, std::span<const Instance> instances, int width, int height) {
   const bool perspective = camera.projection == Projection::perspective;
   const glm::dvec2 picture(width, height);
+  if (const auto aspect = std::exchange(camera.aspect, std::nullopt)) hold_frame(camera, *aspect, picture);
   const double half_height = std::tan(glm::radians(camera.fov) / 2);
   if (camera.pose) {
     const glm::dmat3 axes(*camera.pose);

@@ -22,10 +22,13 @@ Camera lens_of(const Json& json) {
     camera.projection = Projection::orthographic;
     camera.extent = 2 * std::min(std::abs(lens["xmag"].number()), std::abs(lens["ymag"].number()));
     if (camera.extent == 0) lens.fail("has no width or no height");
+    camera.aspect = std::abs(lens["xmag"].number() / lens["ymag"].number());
   } else {
     camera.fov = glm::degrees(lens["yfov"].number());
     if (camera.fov <= 0 || camera.fov >= 180) lens["yfov"].fail("must lie between 0 and pi");
+    if (const double aspect = lens["aspectRatio"].number(0); aspect > 0) camera.aspect = aspect;
   }
+  if (camera.aspect) camera.aspect = glm::clamp(*camera.aspect, 1e-3, 1e3);
   const double near = lens["znear"].number(0), far = lens["zfar"].number(0);
   if (near > 0 || is_orthographic) camera.near = near;
   if (far > std::max(near, 0.0)) camera.far = far;
