@@ -12,8 +12,8 @@ float wrapped(float coordinate, Wrap wrap) {
 
 float coverage_at(const Look& look, TextureSlot slot, const Point& point) {
   const ReadyTexture* ready = look.texture(slot);
-  if (!ready || ready->coverage.empty()) return 1;
   const Texture& texture = look.material.texture(slot);
+  if (!ready || ready->coverage.empty() || texture.ignores_alpha) return 1;
   const glm::vec2 uv = texture.uv_transform * glm::vec3(glm::vec2(point[uv0_attribute + texture.uv_set]), 1);
   if (!is_finite(uv)) return 1;
   const glm::vec2 place(wrapped(uv.x, texture.wrap_u), wrapped(1 - uv.y, texture.wrap_v));

@@ -28,6 +28,13 @@ void sort_out_relief(Look& look) {
   std::swap(look.material.normal_scale, look.material.bump_scale);
 }
 
+// Leaves `ignores_alpha` set only where there is alpha to ignore.
+void settle_alpha(Texture& texture, const ReadyTexture& ready) {
+  if (std::exchange(texture.alpha_is_guessed, false) && ready.alpha_content != AlphaContent::unknown)
+    texture.ignores_alpha = ready.alpha_content == AlphaContent::data;
+  texture.ignores_alpha &= ready.has_alpha;
+}
+
 }  // namespace
 
 bool needs_relief(const Material& material, const Mesh& mesh) {
@@ -53,6 +60,8 @@ LookTable::Choice LookTable::choose(const Material& material, const Mesh& mesh, 
 
 LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& mesh, Warnings& warnings) {
   Look look{.material = material, .has_point_colors = !mesh.colors.empty()};
+  // An unlit material does not glow, but a stroke that is unlit for want of normals does.
+  if (material.shading == Shading::unlit) look.material.emissive = glm::vec3(0);
   if (is_drawn_as_strokes(material, mesh) && mesh.normals.empty()) look.material.shading = Shading::unlit;
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
     const int set = material.textures[slot].uv_set;
@@ -80,12 +89,14 @@ LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& m
   if (!look.tangent_uv_set) look.material.anisotropy = 0;
 
   const ReadyTexture* painted = look.texture(TextureSlot::color);
+  Texture& paint = look.material.texture(TextureSlot::color);
+  if (painted) settle_alpha(paint, *painted);
   const bool has_own_color = painted || look.texture(TextureSlot::light) || look.has_point_colors;
   Color color = material.color.value_or(has_own_color ? Color(1) : default_color_);
   color.a *= material.opacity;
   look.has_point_colors |= needs_relief(material, mesh);
-  const bool has_alpha = color.a < 1 || mesh.has_translucent_colors || (painted && painted->has_alpha) ||
-                         look.texture(TextureSlot::opacity);
+  const bool has_alpha = color.a < 1 || mesh.has_translucent_colors ||
+                         (painted && painted->has_alpha && !paint.ignores_alpha) || look.texture(TextureSlot::opacity);
   const bool is_see_through = has_alpha && material.alpha_mode != AlphaMode::opaque;
   if (!is_see_through) look.material.alpha_mode = AlphaMode::opaque;
   return {add(std::move(look), color), color, is_see_through};

@@ -88,12 +88,15 @@ std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput 
   define(output == ShaderOutput::radiance, "RADIANCE");
   define(look.is_sky, "SKY");
   define(is_unlit, "UNLIT");
+  define(is_unlit && material.emissive != glm::vec3(0), "UNLIT_GLOW");
   define(material.shading == Shading::phong, "PHONG");
   define(material.shading == Shading::specular_glossiness, "SPECULAR_GLOSSINESS");
   define(is_plain(look), "PLAIN");
   define(is_shown && material.alpha_mode == AlphaMode::automatic, "BLEND");
   define(is_shown && material.alpha_mode == AlphaMode::mask, "MASK");
   define(look.has_point_colors, "POINT_COLORS");
+  define(material.srgb_vertex_colors, "SRGB_POINT_COLORS");
+  define(material.texture(TextureSlot::color).ignores_alpha, "COLOR_MAP_IS_OPAQUE");
   define(look.tangent_uv_set.has_value(), "TANGENTS");
   define(has_turned_maps(look), "TURNED_MAPS");
   define(material.clearcoat > 0, "CLEARCOAT");

@@ -13,17 +13,12 @@
 namespace farframe {
 namespace {
 
-TextureUse use_of(const Material& material, TextureSlot slot) {
+TextureUse use_of(TextureSlot slot) {
   using enum TextureSlot;
-  if (slot == color && material.texture(slot).ignores_alpha) return TextureUse::opaque_color;
   for (const TextureSlot srgb : {color, light, emissive, specular_glossiness, specular_tint, sheen}) {
     if (slot == srgb) return TextureUse::color;
   }
   return slot == opacity ? TextureUse::opacity : TextureUse::data;
-}
-
-bool is_srgb(TextureUse use) {
-  return use == TextureUse::color || use == TextureUse::opaque_color;
 }
 
 size_t pixel_count(const EncodedImage& image) {
@@ -48,22 +43,21 @@ std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, Read
   }
   ready.has_alpha =
       use != TextureUse::data && read_image_header(image.bytes.view())->format != "jpeg" && has_alpha(levels[0]);
-  if (use == TextureUse::opaque_color && std::exchange(ready.has_alpha, false)) {
-    for (Pixel& pixel : levels[0].pixels) pixel.a = 255;
-  }
+  if (use == TextureUse::color && ready.has_alpha) ready.alpha_content = alpha_content_of(levels[0]);
   if (use == TextureUse::data) ready.relief = relief_in(levels[0]);
   if (use == TextureUse::opacity || (use == TextureUse::color && ready.has_alpha)) {
     ready.coverage.resize(levels[0].pixels.size());
     std::ranges::transform(levels[0].pixels, ready.coverage.begin(), ready.has_alpha ? &Pixel::a : &Pixel::r);
   }
-  while (levels.back().pixels.size() > 1) levels.push_back(halve(levels.back(), is_srgb(use)));
+  while (levels.back().pixels.size() > 1) levels.push_back(halve(levels.back(), use == TextureUse::color));
   return levels;
 }
 
 void upload(const std::vector<Image>& levels, TextureUse use, ReadyTexture& ready) {
   const int count = static_cast<int>(levels.size());
   ready.size = {levels[0].width, levels[0].height};
-  ready.texture = gl::make_texture(is_srgb(use) ? GL_SRGB8_ALPHA8 : GL_RGBA8, levels[0].width, levels[0].height, count);
+  ready.texture =
+      gl::make_texture(use == TextureUse::color ? GL_SRGB8_ALPHA8 : GL_RGBA8, levels[0].width, levels[0].height, count);
   for (int level = 0; level < count; ++level) {
     gl::glTextureSubImage2D(ready.texture, level, 0, 0, levels[level].width, levels[level].height, GL_RGBA,
                             GL_UNSIGNED_BYTE, levels[level].bytes());
@@ -89,7 +83,7 @@ void TextureCache::prepare(std::span<const Material* const> materials, Warnings&
     if (std::exchange(previous, material) == material) continue;
     for (size_t slot = 0; slot < texture_slot_count; ++slot) {
       const auto& image = material->textures[slot].image;
-      const Key key(image.get(), use_of(*material, static_cast<TextureSlot>(slot)));
+      const Key key(image.get(), use_of(static_cast<TextureSlot>(slot)));
       if (image && images.emplace(key, image).second) used.push_back(key);
     }
   }
@@ -144,7 +138,7 @@ void TextureCache::decode(std::span<const Key> keys) {
 const ReadyTexture* TextureCache::find(const Material& material, TextureSlot slot) const {
   const EncodedImage* image = material.texture(slot).image.get();
   if (!image) return nullptr;
-  const ReadyTexture& ready = entries_.at({image, use_of(material, slot)}).ready;
+  const ReadyTexture& ready = entries_.at({image, use_of(slot)}).ready;
   return ready.failure ? nullptr : &ready;
 }
 

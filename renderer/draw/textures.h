@@ -14,13 +14,14 @@ struct ReadyTexture {
   gl::Texture texture;
   glm::vec2 size{0};
   bool has_alpha = false;
-  Relief relief = Relief::unknown;  // Of a normal or bump map.
+  AlphaContent alpha_content = AlphaContent::unknown;  // Of a colour map that has alpha.
+  Relief relief = Relief::unknown;                     // Of a normal or bump map.
   // For rays and exact passes, which don't go through GL: its alpha or, in an opacity map that has none, its red.
   Buffer<uint8_t> coverage;
   std::optional<Error> failure;
 };
 
-enum class TextureUse { color, opaque_color, data, opacity };
+enum class TextureUse { color, data, opacity };
 
 // Decoded textures, each kept for as long as something holds its EncodedImage.
 class TextureCache {

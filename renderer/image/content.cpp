@@ -39,4 +39,29 @@ Relief relief_in(const Image& image) {
   return are_normals ? Relief::normals : Relief::unknown;
 }
 
+AlphaContent alpha_content_of(const Image& image) {
+  constexpr int near_end = 16;
+  int all = 0, solid = 0, clear = 0, blank = 0;
+  glm::ivec4 lowest(255), highest(0);
+  sample(image, [&](Pixel pixel) {
+    ++all;
+    solid += pixel.a > 255 - near_end;
+    if (pixel.a < near_end) {
+      ++clear;
+      blank +=
+          std::max({pixel.r, pixel.g, pixel.b}) < near_end || std::min({pixel.r, pixel.g, pixel.b}) > 255 - near_end;
+    }
+    const glm::ivec4 value(pixel.r, pixel.g, pixel.b, pixel.a);
+    lowest = min(lowest, value);
+    highest = max(highest, value);
+  });
+  const glm::ivec4 range = highest - lowest;
+  if (highest.a < near_end) return AlphaContent::data;
+  if (clear > all / 50 && blank > 0.8 * clear) return AlphaContent::cut_out;
+  // Glass has an even alpha, and smoke or a shadow has an even colour.
+  const bool both_vary = range.a > 2 * near_end && std::max({range.r, range.g, range.b}) > 4 * near_end;
+  // Hair and wire are seldom solid either, but they are mostly clear.
+  return both_vary && solid < all / 100 && clear < all / 4 ? AlphaContent::data : AlphaContent::unknown;
+}
+
 }  // namespace farframe

@@ -28,8 +28,10 @@ struct Texture {
   Wrap wrap_u = Wrap::repeat;
   Wrap wrap_v = Wrap::repeat;
   int uv_set = 0;
-  glm::mat3 uv_transform{1};  // Applied to (u, v, 1), with (0, 0) at the bottom left before and after.
+  glm::mat3 uv_transform{1};   // Applied to (u, v, 1), with (0, 0) at the bottom left before and after.
   bool ignores_alpha = false;  // Of a colour map: its alpha holds something other than opacity.
+  // The file does not settle `ignores_alpha`, so an image that plainly shows otherwise overrules it.
+  bool alpha_is_guessed = false;
 
   bool operator==(const Texture&) const = default;
 };
@@ -106,6 +108,8 @@ struct Material {
   float bump_scale = 1;  // At 1, black to white is a fiftieth as high as the texture is wide.
   float occlusion_strength = 1;
 
+  // The mesh's colours are sRGB values, which become linear only after they are interpolated.
+  bool srgb_vertex_colors = false;
   bool double_sided = true;
   bool depth_test = true;
   bool flat_shading = false;

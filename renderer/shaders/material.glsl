@@ -22,10 +22,15 @@ struct Surface {
 
 vec4 read_color() {
   vec4 color = given.base_color;
-#ifdef POINT_COLORS
+#if defined(POINT_COLORS) && defined(SRGB_POINT_COLORS)
+  vec4 encoded = max(point(color_attribute), 0.0);
+  color *= vec4(mix(encoded.rgb / 12.92, pow((encoded.rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, encoded.rgb)), encoded.a);
+#elif defined(POINT_COLORS)
   color *= point(color_attribute);
 #endif
-#ifdef COLOR_MAP
+#if defined(COLOR_MAP_IS_OPAQUE)
+  color.rgb *= READ(COLOR_MAP, COLOR_UV).rgb;
+#elif defined(COLOR_MAP)
   color *= READ(COLOR_MAP, COLOR_UV);
 #endif
 #ifdef LIGHT_MAP
@@ -42,6 +47,14 @@ vec4 read_color() {
   color.a = 1.0;
 #endif
   return clamp(color, 0.0, 1.0);
+}
+
+vec3 read_emissive() {
+#ifdef EMISSIVE_MAP
+  return given.emissive_and_cutoff.rgb * READ(EMISSIVE_MAP, EMISSIVE_UV).rgb;
+#else
+  return given.emissive_and_cutoff.rgb;
+#endif
 }
 
 // Tangent, bitangent and normal.
@@ -185,7 +198,7 @@ Surface read_surface(vec3 albedo, bool perspective) {
   s.to_eye = perspective ? -normalize(s.position) : vec3(0.0, 0.0, 1.0);
 #endif
   s.albedo = albedo;
-  s.emissive = given.emissive_and_cutoff.rgb;
+  s.emissive = read_emissive();
 #ifdef PLAIN
   s.metallic = 0.0;
 #else
@@ -194,9 +207,6 @@ Surface read_surface(vec3 albedo, bool perspective) {
   s.roughness = given.factors.y;
   s.transmission = given.factors.z;
   s.occlusion = 1.0;
-#ifdef EMISSIVE_MAP
-  s.emissive *= READ(EMISSIVE_MAP, EMISSIVE_UV).rgb;
-#endif
 #ifdef METALLIC_ROUGHNESS_MAP
   vec4 texel = READ(METALLIC_ROUGHNESS_MAP, METALLIC_ROUGHNESS_UV);
   s.roughness *= texel.g;

@@ -33,6 +33,8 @@ void main() {
 #if defined(SKY)
   vec4 direction_and_blur = point(normal_attribute);
   color.rgb = environment_radiance(normalize(direction_and_blur.xyz), direction_and_blur.w) * EXPOSURE;
+#elif defined(UNLIT_GLOW)
+  color.rgb = min(color.rgb + read_emissive(), 1.0);
 #elif !defined(UNLIT)
   Surface s = read_surface(color.rgb, given.perspective_and_exposure.x > 0.0);
 #ifdef PROBE

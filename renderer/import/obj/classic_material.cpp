@@ -88,6 +88,7 @@ MaterialPtr to_pbr(const ClassicMaterial& classic) {
   if (classic.opacity_map.image) {
     const bool is_in_color_map = classic.opacity_map.image == classic.diffuse_map.image;
     material.texture(TextureSlot::color).ignores_alpha = !is_in_color_map;
+    material.texture(TextureSlot::color).alpha_is_guessed = false;
     if (!is_in_color_map) material.texture(TextureSlot::opacity) = classic.opacity_map;
   }
 
