@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(farframe VERSION 0.1.0 DESCRIPTION "Remote rendering service" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the unit tests" ON)
+# Off unless asked for, so that a newer compiler's new warnings stop nobody's build.
+option(FARFRAME_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,7 +14,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fstack-protector-strong -fno-math-errno
+add_compile_options(-Wall -Wextra $<$<BOOL:${FARFRAME_WERROR}>:-Werror> -Wno-missing-field-initializers
+                    -fstack-protector-strong -fno-math-errno
                     # Fused multiply-adds would round differently from one processor to the next.
                     -ffp-contract=off)
 

@@ -1,30 +1,36 @@
-"""The image that the others are built on: Debian's own, or where none can be pulled, one made with debootstrap."""
+"""The image that the others are built on: Debian's own, or where none can be pulled, one made with debootstrap.
+
+Run with the number of a Debian release, it prints the name of that release's image."""
 
 import functools
 import os
 import platform
 import re
+import sys
 import tempfile
 from pathlib import Path
 
 from engine import docker, run, succeeds
 
-OFFICIAL = "debian:12-slim"
-BOOTSTRAPPED = "farframe-test-base"
+CODENAMES = {12: "bookworm", 13: "trixie"}
 # Installing or compiling everything, on a small and busy machine.
 BUILD_PATIENCE = 3600
 
 
 def _host_sources(codename):
-    """The distribution's own archives among this machine's apt sources, as (address, suite, component)."""
+    """The distribution's own archives among this machine's apt sources, as (address, suite, component) of a release."""
     listed = run("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)",
                  "Created-By: Packages").stdout
-    wanted = rf"^(\S+) ({codename}(?:-updates|-security)?) (main|universe)$"
-    return list(dict.fromkeys(re.findall(wanted, listed, re.MULTILINE)))
+    wanted = rf"^(\S+) {_host_codename()}(-updates|-security|) (main|universe)$"
+    found = dict.fromkeys(re.findall(wanted, listed, re.MULTILINE))
+    return [(address, codename + suffix, component) for address, suffix, component in found]
 
 
-def _bootstrap():
-    codename = platform.freedesktop_os_release()["VERSION_CODENAME"]
+def _host_codename():
+    return platform.freedesktop_os_release()["VERSION_CODENAME"]
+
+
+def _bootstrap(codename, tag):
     sources = _host_sources(codename)
     mirror = next(address for address, suite, _ in sources if suite == codename)
     settings = re.findall(r"^Acquire::(?:Check-|https?::|Retries).*\n", run("apt-config", "dump").stdout, re.MULTILINE)
@@ -52,17 +58,24 @@ def _bootstrap():
                 "--exclude=./var/lib/apt/lists/*", ".")
         finally:
             run(*as_root, "rm", "--recursive", "--force", "--one-file-system", root)
-        docker("import", archive, BOOTSTRAPPED, timeout=BUILD_PATIENCE)
+        docker("import", archive, tag, timeout=BUILD_PATIENCE)
 
 
 @functools.cache
-def base_image():
+def base_image(release=12):
     if chosen := os.environ.get("FARFRAME_BASE_IMAGE"):
         return chosen
-    for name in (OFFICIAL, BOOTSTRAPPED):
+    official, bootstrapped = f"debian:{release}-slim", f"farframe-test-base:{release}"
+    for name in (official, bootstrapped):
         if succeeds("docker", "image", "inspect", name):
             return name
-    if succeeds("docker", "pull", OFFICIAL, timeout=30):
-        return OFFICIAL
-    _bootstrap()
-    return BOOTSTRAPPED
+    if succeeds("docker", "pull", official, timeout=30):
+        return official
+    # Another distribution's archives hold no Debian, so there its own release stands in.
+    is_debian = platform.freedesktop_os_release()["ID"] == "debian"
+    _bootstrap(CODENAMES[release] if is_debian else _host_codename(), bootstrapped)
+    return bootstrapped
+
+
+if __name__ == "__main__":
+    print(base_image(int(sys.argv[1])))

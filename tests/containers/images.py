@@ -53,6 +53,8 @@ def _add_objects(image, tag):
     try:
         docker("run", "--name", name, "--network", "none", "--user", f"{os.getuid()}:{os.getgid()}",
                *(word for variable in INHERITED if variable in os.environ for word in ("--env", variable)),
+               # As scripts/test builds, or no object would be the same. The committed image keeps this.
+               "--env", "FARFRAME_WERROR=ON",
                "--env", "CCACHE_REMOTE_STORAGE=file:/var/tmp/objects", "--volume", f"{host_cache}:/host-cache",
                image, "sh", "-ec", script, timeout=BUILD_PATIENCE)
         docker("commit", "--change", "USER root", name, tag, timeout=BUILD_PATIENCE)
