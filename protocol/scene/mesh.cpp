@@ -4,6 +4,7 @@
 #include <map>
 
 #include "protocol/scene/arrays.h"
+#include "renderer/scene/even_odd.h"
 #include "renderer/scene/polygon_mesh.h"
 #include "renderer/scene/shapes.h"
 #include "renderer/scene/topology.h"
@@ -73,11 +74,47 @@ void check_count(const Field& list, size_t count, Topology topology) {
   if (count > 0 && count < fewest) list.fail("this mode needs at least {} corners, but found {}", fewest, count);
 }
 
+// Appends a polygon's triangles. If it crosses itself, they get vertices of their own in the pool, `corners` becomes
+// theirs, and the result is true.
+bool fill_polygon(Mesh& pool, std::vector<Corner>& corners, Buffer<uint32_t>& triangles) {
+  Buffer<uint32_t> outline(corners.size());
+  std::ranges::transform(corners, outline.begin(), &Corner::position);
+  const size_t first = triangles.size();
+  triangulate(pool.positions, outline, triangles);
+  const auto crossed = fill_if_crossed(pool.positions, outline, std::span(triangles).subspan(first));
+  if (!crossed) return false;
+  triangles.resize(first);
+  const std::vector<Corner> given = std::exchange(corners, {});
+  for (const OutlinePoint& point : *crossed) {
+    const auto add_to = [&](auto& values, uint32_t Corner::*index) {
+      if (values.empty() || given[0].*index == Corner::none) return Corner::none;
+      values.push_back(glm::mix(values[given[point.from].*index], values[given[point.to].*index], point.share));
+      return static_cast<uint32_t>(values.size() - 1);
+    };
+    const uint32_t vertex = triangles.emplace_back(add_to(pool.positions, &Corner::position));
+    add_to(pool.colors, &Corner::position);
+    add_to(pool.normals, &Corner::normal);
+    corners.push_back({vertex, add_to(pool.uvs[0], &Corner::uv), vertex});
+  }
+  return true;
+}
+
+void fill_only_polygon(Mesh& mesh) {
+  std::vector<Corner> corners;
+  for (const uint32_t vertex : all_indices(mesh)) corners.push_back({vertex, vertex, vertex});
+  mesh.indices.clear();
+  fill_polygon(mesh, corners, mesh.indices);
+  // No indices would mean every vertex.
+  if (mesh.indices.empty()) mesh = {};
+}
+
 Mesh read_indexed(const Field& field, Mesh mesh, MeshArrays& arrays) {
   const auto mode = field.find("mode"), indices = field.find("indices");
-  const Topology topology = mode ? mode->choice<Topology>({"triangles", "triangle_strip", "triangle_fan", "lines",
-                                                           "line_strip", "line_loop", "points", "polygon"})
-                                 : Topology::triangles;
+  const int chosen = mode ? mode->choice<int>({"triangles", "triangle_strip", "triangle_fan", "lines", "line_strip",
+                                               "line_loop", "points", "polygon"})
+                          : 0;
+  const bool is_polygon = chosen > static_cast<int>(Topology::points);
+  const Topology topology = is_polygon ? Topology::triangle_fan : static_cast<Topology>(chosen);
   if (indices) {
     mesh.indices = arrays.get(*indices, mesh.positions.size(), read_indices);
     if (mesh.indices.empty()) return {};
@@ -88,7 +125,7 @@ Mesh read_indexed(const Field& field, Mesh mesh, MeshArrays& arrays) {
     }
   }
   check_count(indices ? *indices : field.require("positions"), mesh.corner_count(), topology);
-  apply_topology(mesh, topology);
+  is_polygon ? fill_only_polygon(mesh) : apply_topology(mesh, topology);
   if (is_clockwise(field)) reverse_winding(mesh);
   if (mesh.primitive == Primitive::triangles && mesh.normals.empty() && !mesh.indices.empty()) {
     mesh.normals = vertex_normals(mesh.positions, mesh.indices);
@@ -107,6 +144,7 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
   field.forbid_beside("faces", {"indices", "mode"});
   const Field faces = field.require("faces");
   const bool has_vertex_uvs = !pool.uvs[0].empty(), is_reversed = is_clockwise(field);
+  const size_t given_vertices = pool.positions.size();
   std::map<std::string, size_t> piece_by_material;
   std::vector<FaceList> lists;
   Buffer<uint32_t> triangles;
@@ -115,9 +153,8 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
     const bool is_bare = face.json().array() != nullptr;
     if (!is_bare) face.allow_keys({"indices", "material", "uvs"});
     const Field indices = is_bare ? face : face.require("indices");
-    const Buffer<uint32_t> outline = read_indices(indices, pool.positions.size());
+    const Buffer<uint32_t> outline = read_indices(indices, given_vertices);
     if (outline.size() < 3) indices.expected("at least 3 indices");
-    if (pool.normals.empty()) triangulate(pool.positions, outline, triangles);
 
     const auto material = face.find("material"), uvs = face.find("uvs");
     const std::string key = material ? key_of(material->json()) : "";
@@ -128,12 +165,14 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
     }
     const auto first_uv = static_cast<uint32_t>(pool.uvs[0].size());
     if (uvs) std::ranges::copy(read_uvs(*uvs, outline.size(), "corners"), std::back_inserter(pool.uvs[0]));
+    std::vector<Corner> corners;
+    for (uint32_t n = 0; n < outline.size(); ++n)
+      corners.push_back({outline[n], uvs ? first_uv + n : has_vertex_uvs ? outline[n] : Corner::none, outline[n]});
+    const bool is_one_polygon = indices.blame([&] { return !fill_polygon(pool, corners, triangles); });
+    if (is_reversed) std::ranges::reverse(corners);
     FaceList& list = lists[entry->second];
-    list.sizes.push_back(outline.size());
-    for (uint32_t n = 0; n < outline.size(); ++n) {
-      const uint32_t corner = is_reversed ? outline.size() - 1 - n : n, vertex = outline[corner];
-      list.corners.push_back({vertex, uvs ? first_uv + corner : has_vertex_uvs ? vertex : Corner::none, vertex});
-    }
+    list.corners.insert(list.corners.end(), corners.begin(), corners.end());
+    list.sizes.insert(list.sizes.end(), is_one_polygon ? 1 : corners.size() / 3, is_one_polygon ? corners.size() : 3);
   }
   if (pool.normals.empty()) {
     if (is_reversed) std::ranges::reverse(triangles);

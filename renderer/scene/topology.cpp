@@ -3,17 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "renderer/scene/triangulate.h"
-
 namespace farframe {
 namespace {
 
 Buffer<uint32_t> separate(const Mesh& mesh, Topology topology) {
   const Buffer<uint32_t>& run = mesh.indices;
   Buffer<uint32_t> list;
-  if (topology == Topology::polygon) {
-    triangulate(mesh.positions, run, list);
-  } else if (mesh.primitive == Primitive::lines) {
+  if (mesh.primitive == Primitive::lines) {
     for (size_t i = 1; i < run.size(); ++i) list.insert(list.end(), {run[i - 1], run[i]});
     if (topology == Topology::line_loop && run.size() > 2) list.insert(list.end(), {run.back(), run.front()});
   } else {
