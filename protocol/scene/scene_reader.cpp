@@ -1,9 +1,12 @@
 #include "protocol/scene/scene_reader.h"
 
+#include <algorithm>
+
 #include "protocol/scene/material.h"
 #include "protocol/scene/model_extras.h"
 #include "protocol/scene/placement.h"
 #include "protocol/scene/settings.h"
+#include "renderer/scene/free_ids.h"
 #include "renderer/scene/limits.h"
 #include "renderer/scene/text.h"
 
@@ -29,8 +32,50 @@ class NodeCount {
   size_t count_ = 0;
 };
 
+// A node's id is the one that it is given, or else the nearest that is given above it, or else its place in a
+// depth-first walk. Where some node is given that number, it takes a free one from beyond the last place instead.
+class NodeIds {
+ public:
+  explicit NodeIds(const Json* nodes) {
+    const uint32_t count = collect_given(nodes);
+    free_ = FreeIds(given_, count);
+  }
+
+  // To be called for each node in turn. Unset means that it takes the id above it.
+  std::optional<uint32_t> next(const std::optional<Field>& given, bool is_given_above) {
+    ++place_;
+    if (given) return given->whole_number();
+    if (is_given_above) return std::nullopt;
+    return free_.is_taken(place_) ? free_.next() : place_;
+  }
+
+ private:
+  // Returns how many nodes there are. An id that is not valid is refused when its node is read.
+  uint32_t collect_given(const Json* list) {
+    if (!list || !list->array()) return 0;
+    uint32_t count = 0;
+    for (const Json& node : *list->array()) {
+      if (const Json* id = node.find("id"); id && id->number())
+        given_.push_back(static_cast<uint32_t>(std::clamp<double>(*id->number(), 0, UINT32_MAX)));
+      count += 1 + collect_given(node.find("children"));
+    }
+    return count;
+  }
+
+  std::vector<uint32_t> given_;
+  FreeIds free_{{}, 0};
+  uint32_t place_ = 0;
+};
+
+// What a node takes from those above it.
+struct Inherited {
+  MaterialPtr material;
+  bool has_id = false;
+  int depth = 1;
+};
+
 NodePtr upright(const Model& model, std::optional<Axis> up) {
-  return share({.transform = stand_upright(up.value_or(model.up)), .children = {model.root}});
+  return share({.transform = stand_upright(up.value_or(model.up)), .children = {model.root}, .holds_model = true});
 }
 
 NodePtr repainted(const NodePtr& node, const MaterialPtr& material, std::map<const Node*, NodePtr>& copies) {
@@ -92,38 +137,40 @@ class SceneReader::Reading {
         meshes_(scene, "meshes"),
         materials_(scene, "materials") {
     made_.add_tree(scene.json().find("nodes"));
+    ids_.emplace(scene.json().find("nodes"));
     // A mistake in one that is not used yet is still a mistake.
     for (const auto& [name, field] : meshes_.all()) mesh(field);
     for (const auto& [name, field] : materials_.all()) material(field);
   }
 
-  std::vector<NodePtr> nodes(const Field& list, const MaterialPtr& inherited, int depth) {
-    if (depth > limits::node_depth && list.size() > 0) {
+  std::vector<NodePtr> nodes(const Field& list, const Inherited& inherited) {
+    if (inherited.depth > limits::node_depth && list.size() > 0) {
       throw Error(ErrorCode::limit_exceeded, "nodes are nested more than {} deep", limits::node_depth)
           .at(list.pointer());
     }
     std::vector<NodePtr> read;
-    for (size_t i = 0; i < list.size(); ++i) read.push_back(node(list[i], inherited, depth));
+    for (size_t i = 0; i < list.size(); ++i) read.push_back(node(list[i], inherited));
     return read;
   }
 
   ModelsByRoot models;
 
  private:
-  NodePtr node(const Field& field, const MaterialPtr& inherited, int depth) {
+  NodePtr node(const Field& field, const Inherited& inherited) {
     field.allow_keys({"name", "id", "visible", "children", "mesh", "material", "model", "up", "scale", "rotation",
                       "translation", "transform", "matrix"});
-    Node read{.id = ++last_id_, .transform = read_placement(field)};
+    const auto id = field.find("id");
+    Node read{.id = ids_->next(id, inherited.has_id), .transform = read_placement(field)};
     if (const auto name = field.find("name")) read.name = name->string();
-    if (const auto id = field.find("id")) read.id = id->whole_number();
     field.read("visible", read.visible);
     const auto own_material = field.find("material");
-    const MaterialPtr paint = own_material ? material(materials_.resolve(*own_material)) : inherited;
+    const MaterialPtr paint = own_material ? material(materials_.resolve(*own_material)) : inherited.material;
     if (const auto given = field.find("mesh")) {
       field.forbid_beside("mesh", {"model", "up"});
       read.parts = parts(meshes_.resolve(*given), paint);
     }
-    if (const auto children = field.find("children")) read.children = nodes(*children, paint, depth + 1);
+    if (const auto children = field.find("children"))
+      read.children = nodes(*children, {paint, inherited.has_id || id, inherited.depth + 1});
     if (const auto source = field.find("model")) {
       read.children.insert(read.children.begin(), model(*source, field.find("up"), paint));
     } else if (const auto up = field.find("up")) {
@@ -184,7 +231,7 @@ class SceneReader::Reading {
   std::unordered_map<const void*, MaterialPtr> read_materials_;
   std::map<const Material*, std::map<const Node*, NodePtr>> repainted_;
   NodeCount made_;
-  uint32_t last_id_ = 0;
+  std::optional<NodeIds> ids_;
 };
 
 bool looks_like_json(std::string_view text) {
@@ -212,7 +259,7 @@ Scene SceneReader::read(const Json& document, const OptionValues& options, Warni
   Scene scene{with_options(read_settings(field), options)};
   if (const auto lights = field.find("lights")) scene.lights = read_lights(*lights);
   Reading reading(*this, field, scene.settings, warnings);
-  scene.root.children = reading.nodes(field.require("nodes"), nullptr, 1);
+  scene.root.children = reading.nodes(field.require("nodes"), {});
   use_model_extras(reading.models, scene);
   if (const auto environment = field.find("environment"); environment && !options.contains("environment")) {
     environment->blame([&] { load_environment(sources_, environment->pointer(), scene.settings.environment); });

@@ -34,6 +34,8 @@ struct Model {
   std::vector<std::string> variants;
   std::vector<std::string> plates;
   Warnings warnings;
+  // Set if the model as a whole is a sheet that shows from one side only: the way that side faces.
+  std::optional<glm::dvec3> sheet_normal;
 };
 
 }  // namespace farframe

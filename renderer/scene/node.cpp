@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "renderer/scene/free_ids.h"
 #include "renderer/scene/limits.h"
 
 namespace farframe {
@@ -17,11 +18,11 @@ class Census {
     int height = 0;
   };
 
-  uint32_t highest_id = 0;
+  std::vector<uint32_t> ids;
 
   Size measure(const Node& node, int depth) {
     check_depth(depth);
-    highest_id = std::max(highest_id, node.id.value_or(0));
+    if (node.id) ids.push_back(*node.id);
     Size size{.nodes = std::max<size_t>(1, node.parts.size())};
     for (const Part& part : node.parts) size.primitives += part.mesh->primitive_count();
     for (const NodePtr& child : node.children) {
@@ -60,21 +61,22 @@ struct Collector {
   void collect(const Node& node, Instance above) {
     if (!node.visible) return;
     above.transform *= node.transform;
-    if (!node.name.empty() && (node.id || numbers_parts)) above.name = &node.name;
-    above.id = node.id ? *node.id : numbers_parts && !node.parts.empty() ? ++last_id : above.id;
+    above.is_in_model |= node.holds_model;
+    const bool is_numbered = part_ids && above.is_in_model;
+    if (!node.name.empty() && (node.id || is_numbered)) above.name = &node.name;
+    above.id = node.id ? *node.id : is_numbered && !node.parts.empty() ? part_ids->next() : above.id;
     for (const Part& part : node.parts) {
       if (part.mesh->primitive_count() == 0) continue;
       const glm::dmat4 transform = above.transform * translation_matrix(part.mesh->origin);
       if (!is_finite(transform[0] + transform[1] + transform[2] + transform[3])) {
         throw Error(ErrorCode::invalid_model, "a node's transform is infinite or not a number");
       }
-      instances.push_back({&part, transform, above.id, above.name});
+      instances.push_back({&part, transform, above.id, above.name, above.is_in_model});
     }
     for (const NodePtr& child : node.children) collect(*child, above);
   }
 
-  bool numbers_parts;
-  uint32_t last_id;
+  std::optional<FreeIds> part_ids;
   std::vector<Instance> instances;
 };
 
@@ -83,14 +85,16 @@ struct Collector {
 std::vector<Instance> flatten(const Node& root, bool number_parts) {
   Census census;
   census.measure(root, 0);
-  Collector collector{number_parts, census.highest_id};
+  Collector collector;
+  if (number_parts) collector.part_ids.emplace(census.ids, census.ids.empty() ? 0 : std::ranges::max(census.ids));
   collector.collect(root, {nullptr, glm::dmat4(1), 0, &root.name});
   return std::move(collector.instances);
 }
 
-glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction) {
+glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction, Strays strays) {
   const auto local_direction = [&](const Instance& instance) { return direction * glm::dmat3(instance.transform); };
   const auto bound = [&](const Instance& instance) {
+    if (strays == Strays::left_out && instance.part->is_stray) return -std::numeric_limits<double>::infinity();
     const Box<float>& box = instance.part->mesh->bounds;
     return Box<double>{box.min, box.max}.reach(local_direction(instance)) +
            dot(direction, glm::dvec3(instance.transform[3]));
@@ -109,11 +113,11 @@ glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3&
   return farthest;
 }
 
-Box<double> bounds_of(std::span<const Instance> instances) {
+Box<double> bounds_of(std::span<const Instance> instances, Strays strays) {
   Box<double> box;
   for (int axis = 0; axis < 3 && !instances.empty(); ++axis) {
-    box.add(farthest_point(instances, glm::dmat3(1)[axis]));
-    box.add(farthest_point(instances, -glm::dmat3(1)[axis]));
+    box.add(farthest_point(instances, glm::dmat3(1)[axis], strays));
+    box.add(farthest_point(instances, -glm::dmat3(1)[axis], strays));
   }
   return box;
 }

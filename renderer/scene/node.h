@@ -10,7 +10,8 @@ namespace farframe {
 
 struct Part {
   MeshPtr mesh;
-  MaterialPtr material;  // Null for the default material.
+  MaterialPtr material;   // Null for the default material.
+  bool is_stray = false;  // It is drawn, but an automatic camera does not make room for it.
 };
 
 struct Node;
@@ -24,6 +25,7 @@ struct Node {
   glm::dmat4 transform{1};
   std::vector<Part> parts;
   std::vector<NodePtr> children;
+  bool holds_model = false;  // What is below it came from a model file.
 };
 
 inline NodePtr share(Node node) {
@@ -36,16 +38,20 @@ struct Instance {
   glm::dmat4 transform;     // From the mesh's `positions` to the world, so it includes the mesh's origin.
   uint32_t id;              // Of the nearest node above it that has one.
   const std::string* name;  // Of that node or, if it has none, of the nearest above it that does.
+  bool is_in_model = false;
 };
 
 // The visible parts that hold anything, depth first. Refuses a tree that is too deep, or too large once instanced.
-// With `number_parts`, each node that holds parts but has no id gets the next one after the highest in the tree.
+// With `number_parts`, each node in a model that holds parts gets an id of its own, from the highest in the tree on.
 std::vector<Instance> flatten(const Node& root, bool number_parts = false);
 
-// The vertex that lies farthest along `direction`, in world space. There must be an instance.
-glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction);
+enum class Strays { included, left_out };
+
+// The vertex that lies farthest along `direction`, in world space. There must be an instance that counts.
+glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction,
+                          Strays strays = Strays::included);
 
 // The tight box around the vertices, in world space.
-Box<double> bounds_of(std::span<const Instance> instances);
+Box<double> bounds_of(std::span<const Instance> instances, Strays strays = Strays::included);
 
 }  // namespace farframe

@@ -56,6 +56,7 @@ struct Scene {
   Settings settings;
   std::vector<Light> lights;
   Node root;
+  std::optional<glm::dvec3> sheet_normal;  // That of its model, if it shows nothing else.
 
   Environment::Kind environment() const {
     return settings.environment.kind.value_or(lights.empty() ? Environment::Kind::studio : Environment::Kind::none);

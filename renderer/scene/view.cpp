@@ -30,7 +30,7 @@ class Outline {
   // The point that a plane meets first, coming from one side of `axis` and leaning toward the camera by `slope`.
   glm::dvec3 extreme(int axis, double side, double slope) const {
     if (instances_.empty()) return glm::dvec3(0);
-    return farthest_point(instances_, side * axes_[axis] + slope * axes_[2]) * axes_;
+    return farthest_point(instances_, side * axes_[axis] + slope * axes_[2], Strays::left_out) * axes_;
   }
 
   const Box<double>& box() const { return box_; }

@@ -89,7 +89,22 @@ def stripe(place, **keys):
 def test_ids_count_nodes_depth_first_unless_they_are_given(server):
     scene = flat_scene(stripe(0), {"children": [stripe(1), stripe(2, visible=False), stripe(3, id=2 ** 32 - 1)]},
                        stripe(4, id=70, children=[stripe(5)]), stripe(6, material={"opacity": 0.1}))
-    assert (array(server, scene, "id") == np.repeat([1, 3, 0, 2 ** 32 - 1, 70, 7, 8, 0], 8)).all()
+    assert (array(server, scene, "id") == np.repeat([1, 3, 0, 2 ** 32 - 1, 70, 70, 8, 0], 8)).all()
+
+
+def test_no_id_is_given_twice(server):
+    scene = flat_scene(stripe(0), stripe(1), {"id": 1, "children": [{"children": [stripe(2)]}, stripe(3, id=9)]},
+                       stripe(4), stripe(5, id=7))
+    # There are eight nodes, so the first and the seventh take 10 and 11, past the given 9.
+    assert list(array(server, scene, "id")[32, 4:48:8]) == [10, 2, 1, 9, 11, 7]
+    assert list(array(server, scene, "id", ids="parts")[32, 4:48:8]) == [10, 2, 1, 9, 11, 7]
+
+
+def test_ids_of_parts_go_round_past_the_greatest_id(server):
+    file = Gltf()
+    file.square({}, side=8, translation=[-28, 0, 0])
+    scene = flat_scene(file.model(), stripe(1, id=2 ** 32 - 1))
+    assert list(array(server, scene, "id", ids="parts")[32, 4:16:8]) == [2, 2 ** 32 - 1]
 
 
 def test_ids_of_parts_follow_the_highest_id_in_the_scene(server):
