@@ -49,10 +49,19 @@ struct Extras {
   std::vector<Light> lights;
 };
 
+// The way that the model faces, if it is a sheet and nothing else is under the node.
+std::optional<glm::dvec3> lone_sheet_normal(const Node& node, const ModelsByRoot& models) {
+  if (const auto found = models.find(&node); found != models.end()) return found->second->sheet_normal;
+  if (node.children.size() != 1 || !node.parts.empty()) return std::nullopt;
+  const auto normal = lone_sheet_normal(*node.children[0], models);
+  return normal ? std::optional(normal_matrix(glm::dmat3(node.transform)) * *normal) : std::nullopt;
+}
+
 }  // namespace
 
 void use_model_extras(const ModelsByRoot& models, Scene& scene) {
   Settings& settings = scene.settings;
+  scene.sheet_normal = lone_sheet_normal(scene.root, models);
   if (!settings.model_camera && !settings.model_lights) return;
   Extras extras{models};
   extras.collect(scene.root, glm::dmat4(1));

@@ -54,8 +54,14 @@ Drawable place_in_view(const Instance& instance, const glm::dmat4& to_view) {
   return {instance.part->mesh, glm::dmat3(to_view), pivot, transform_point(to_view, pivot)};
 }
 
+// A camera that circles a one-sided sheet would otherwise see nothing for half of the way.
+bool is_behind_sheet(const Shot& shot) {
+  const auto& normal = shot.scene.sheet_normal;
+  return normal && !shot.camera.pose && (glm::dmat3(shot.view.from_world) * *normal).z < 0;
+}
+
 Item make_item(const Instance& instance, const View& view, const Material& material, Purpose purpose,
-               const LookTable::Choice& choice) {
+               const LookTable::Choice& choice, bool shows_backs) {
   const Mesh& mesh = *instance.part->mesh;
   const glm::dmat4 to_view = view.from_world * instance.transform;
   Item item{place_in_view(instance, to_view),
@@ -66,9 +72,10 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
   if (is_drawn_as_strokes(material, mesh)) {
     const bool is_points = mesh.primitive == Primitive::points;
     item.surface.is_line = !is_points;
-    item.stroke_width = !is_points            ? material.line_width
-                        : material.point_size ? *material.point_size
-                                              : fitting_point_size(item.drawable, view);
+    item.stroke_width = !is_points                ? material.line_width
+                        : material.point_size     ? *material.point_size
+                        : instance.part->is_stray ? smallest_point_size
+                                                  : fitting_point_size(item.drawable, view);
     item.drawable = {is_points ? stroke_points(item.drawable, view, item.stroke_width,
                                                !item.is_see_through && item.tests_depth, needs_relief(material, mesh))
                                : stroke_lines(item.drawable, view, item.stroke_width)};
@@ -76,7 +83,9 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
     return item;
   }
   const glm::dmat3 linear(to_view);
-  if (!material.double_sided) item.drawable.cull = determinant(linear) < 0 ? Cull::counter_clockwise : Cull::clockwise;
+  const Winding back = determinant(linear) < 0 ? Winding::counter_clockwise : Winding::clockwise;
+  if (!material.double_sided && !shows_backs) item.drawable.culled = back;
+  if (instance.is_in_model) item.drawable.yielding = back;
   item.surface.normal_matrix = normal_matrix(linear);
   item.surface.stops_rays = material.depth_test;
   const bool needs_normals =
@@ -213,12 +222,13 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
   LookTable looks(textures, settings.color);
   std::vector<Item> items;
   items.reserve(shot.instances.size());
+  const bool shows_backs = is_behind_sheet(shot);
   size_t triangles = 0;
   for (size_t i = 0; i < shot.instances.size(); ++i) {
     const Instance& instance = shot.instances[i];
     const Material& material = *materials.list[i];
-    items.push_back(
-        make_item(instance, shot.view, material, purpose, looks.choose(material, *instance.part->mesh, warnings)));
+    items.push_back(make_item(instance, shot.view, material, purpose,
+                              looks.choose(material, *instance.part->mesh, warnings), shows_backs));
     triangles += items.back().drawable.mesh->primitive_count();
     if (triangles > limits::primitives) {
       throw Error(ErrorCode::limit_exceeded, "with its lines and points, the scene takes more than {} triangles",

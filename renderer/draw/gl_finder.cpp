@@ -37,6 +37,21 @@ void set_enabled(GLenum feature, bool enabled) {
   (enabled ? gl::glEnable : gl::glDisable)(feature);
 }
 
+// Depth is pushed back by `slope` pixels of each triangle's slope, and by `units`.
+void draw_triangles(const Mesh& mesh, Winding culled, float slope, float units) {
+  set_enabled(GL_POLYGON_OFFSET_FILL, slope > 0);
+  gl::glPolygonOffset(-slope, -units);
+  set_enabled(GL_CULL_FACE, culled != Winding::none);
+  // GL sees the picture upside down, so what it calls the front runs clockwise.
+  gl::glCullFace(culled == Winding::clockwise ? GL_FRONT : GL_BACK);
+  const auto count = static_cast<GLsizei>(mesh.corner_count());
+  if (mesh.indices.empty()) {
+    gl::glDrawArrays(GL_TRIANGLES, 0, count);
+  } else {
+    gl::glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_INT, nullptr);
+  }
+}
+
 bool makes_layers(const Step& step) {
   return step.kind == Step::Kind::layers || step.kind == Step::Kind::cover_layers;
 }
@@ -108,8 +123,6 @@ void GlFinder::draw_sample(const DrawList& list, Rows rows, int sample) {
     gl::glColorMask(channel == 0, channel == 1, channel == 2, channel == 3);
     gl::glDepthMask(step.kind == nearest || step.kind == depth);
     set_enabled(GL_DEPTH_TEST, step.kind != cover && step.kind != cover_layers);
-    set_enabled(GL_POLYGON_OFFSET_FILL, step.slack > 0);
-    gl::glPolygonOffset(-step.slack, 0);
     const GLuint program = makes_layers(step) ? layer_program_ : id_program_;
     gl::glUseProgram(program);
     if (makes_layers(step)) {
@@ -118,12 +131,12 @@ void GlFinder::draw_sample(const DrawList& list, Rows rows, int sample) {
     }
     for (size_t i = step.begin; i < step.end; ++i) {
       const Drawable& drawable = list.drawables[i];
-      if (!BoxCuller(frustum, drawable).is_outside(drawable.mesh->bounds)) draw(drawable, projection);
+      if (!BoxCuller(frustum, drawable).is_outside(drawable.mesh->bounds)) draw(drawable, projection, step.slack);
     }
   }
 }
 
-void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection) {
+void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection, float slack) {
   const Mesh& mesh = *drawable.mesh;
   Geometry& geometry = geometry_[&mesh];
   if (geometry.positions == 0) {
@@ -139,15 +152,12 @@ void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection) {
   const glm::vec4 padded_pivot(drawable.pivot, 0);
   gl::glUniform4fv(pivot, 1, &padded_pivot[0]);
   gl::glUniform1i(first_id, static_cast<GLint>(drawable.first_id));
-  set_enabled(GL_CULL_FACE, drawable.cull != Cull::none);
-  // GL sees the picture upside down, so what it calls the front runs clockwise.
-  gl::glCullFace(drawable.cull == Cull::clockwise ? GL_FRONT : GL_BACK);
-  const auto count = static_cast<GLsizei>(mesh.corner_count());
-  if (mesh.indices.empty()) {
-    gl::glDrawArrays(GL_TRIANGLES, 0, count);
-  } else {
-    gl::glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_INT, nullptr);
-  }
+  if (drawable.yielding == Winding::none || drawable.yielding == drawable.culled)
+    return draw_triangles(mesh, drawable.culled, slack, 0);
+  // GL has one offset for both sides, so each is drawn by itself. Its unit is the last bit of a float.
+  const Winding front = drawable.yielding == Winding::clockwise ? Winding::counter_clockwise : Winding::clockwise;
+  draw_triangles(mesh, drawable.yielding, slack, 0);
+  draw_triangles(mesh, front, slack + back_face_offset::pixels_of_slope, back_face_offset::share_of_depth * (1 << 24));
 }
 
 void GlFinder::read_ids(const DrawList& list, Rows rows, std::vector<Band>& bands) const {

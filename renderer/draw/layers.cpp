@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "renderer/draw/quad_batch.h"
+#include "renderer/draw/twin_faces.h"
 
 namespace farframe {
 namespace {
@@ -70,7 +71,9 @@ Buffer<Share> share_out(const FacetTable& table, const Band& band, std::span<con
   return shares;
 }
 
-void sort_back_to_front(std::span<Share> shares, PointLists& points) {
+// Returns the pixels, in order, where two shares of a sample lie at about the same depth.
+std::vector<uint32_t> sort_back_to_front(const View& view, std::span<Share> shares, PointLists& points) {
+  std::vector<uint32_t> ties;
   std::vector<std::pair<float, uint32_t>> order;
   Buffer<Share> unsorted;
   for_each_stack(shares, [&](std::span<Share> stack) {
@@ -83,7 +86,13 @@ void sort_back_to_front(std::span<Share> shares, PointLists& points) {
     }
     std::ranges::sort(order);
     for (size_t i = 0; i < stack.size(); ++i) stack[i] = unsorted[order[i].second];
+    for (size_t i = 1; i < stack.size(); ++i) {
+      if (!are_level(view, order[i - 1].first, order[i].first) || (stack[i - 1].mask & stack[i].mask) == 0) continue;
+      ties.push_back(stack[0].pixel);
+      break;
+    }
   });
+  return ties;
 }
 
 }  // namespace
@@ -97,8 +106,14 @@ void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out)
       last.kind == Step::Kind::cover_layers ? frame.list.drawables[last.begin].first_id : UINT32_MAX;
   const auto on_top =
       std::ranges::stable_partition(layers, [&](const Layer& layer) { return layer.id < first_on_top; });
-  Buffer<Share> sorted = share_out(table, band, {layers.begin(), on_top.begin()}, out.points);
-  sort_back_to_front(sorted, out.points);
+  std::span<Layer> below(layers.begin(), on_top.begin());
+  Buffer<Share> sorted = share_out(table, band, below, out.points);
+  // Faces that are stored twice are rare, so they are looked for only where the depths hint at them.
+  if (hide_back_faces(frame.list, band, sort_back_to_front(frame.list.view, sorted, out.points), below)) {
+    below = {below.begin(), std::ranges::remove_if(below, [](const Layer& layer) { return layer.mask == 0; }).begin()};
+    sorted = share_out(table, band, below, out.points);
+    sort_back_to_front(frame.list.view, sorted, out.points);
+  }
   const Buffer<Share> covering = share_out(table, band, on_top, out.points);
   out.layers.resize(sorted.size() + covering.size());
   std::ranges::merge(sorted, covering, out.layers.begin(),

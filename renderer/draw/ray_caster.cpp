@@ -56,8 +56,12 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, cons
   constexpr int most_surfaces = 64;
   float start = 0;
   for (int passed = 0;; ++passed) {
-    const auto found = scene_.nearest(ray, start);
+    auto found = scene_.nearest(ray, start);
     if (!found) return std::nullopt;
+    // A ray that leaves a solid of glass must meet its back, whatever touches it there.
+    if (const FacetSource& first = facets_[found->drawable];
+        found->is_from_behind && first.drawable->yielding != Winding::none && !first.look->material.has_volume)
+      found = scene_.front_twin(ray, *found).value_or(*found);
     const FacetSource& source = facets_[found->drawable];
     const glm::vec3 position = ray.origin + ray.direction * found->distance;
     const float width = std::abs(frame_.list.view.pixel_size_at(position)) + spread * found->distance;

@@ -85,7 +85,7 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
     if (ray_scene) {
       const RayCaster caster(*ray_scene, facets);
       if (frame.is_traced) Tracer(frame, caster, shader_, checkpoint).light(lists, rows);
-      if (has_ground && !ground) ground.emplace(bounds_of(shot.instances), shot.view, caster);
+      if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
     }
     for (size_t i = 0; has_sky && i < skies.size(); ++i) lists.push_back(&skies[i]);
     const Buffer<glm::vec4> colors = shader_.shade(lists, frame, ShaderOutput::display_color);

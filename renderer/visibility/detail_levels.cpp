@@ -79,7 +79,8 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
           std::ranges::upper_bound(piece.levels.begin() + 1, piece.levels.end(), allowed, {}, &DetailLevel::error);
       const MeshPtr& level = too_coarse[-1].mesh;
       chosen.push_back(instance);
-      if (level) chosen.back().part = &stand_ins->emplace_back(Part{level, instance.part->material});
+      if (level)
+        chosen.back().part = &stand_ins->emplace_back(Part{level, instance.part->material, instance.part->is_stray});
     }
   }
   shot.instances = std::move(chosen);

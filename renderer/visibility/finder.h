@@ -6,8 +6,16 @@
 
 namespace farframe {
 
-// Which side of a triangle is passed over, by how its corners run in the picture.
-enum class Cull { none, clockwise, counter_clockwise };
+// One side of a triangle, by how its corners run in the picture.
+enum class Winding { none, clockwise, counter_clockwise };
+
+// SketchUp and others store each face twice, back to back, with a material for each side. The two lie at the same depth
+// but for rounding. So the back of a face is pushed away by a little more than that, and the side that faces the viewer
+// wins.
+namespace back_face_offset {
+constexpr float share_of_depth = 1.f / (1 << 18);
+constexpr float pixels_of_slope = 0.01f;
+}  // namespace back_face_offset
 
 // A triangle mesh placed in view space.
 struct Drawable {
@@ -16,8 +24,9 @@ struct Drawable {
   glm::mat3 linear{1};
   glm::vec3 pivot{0};
   glm::vec3 offset{0};
-  Cull cull = Cull::none;
-  uint32_t first_id = 0;  // Its triangles are numbered from here. No triangle has the id 0.
+  Winding culled = Winding::none;    // The side that is not drawn.
+  Winding yielding = Winding::none;  // The side that gets the back face offset.
+  uint32_t first_id = 0;             // Its triangles are numbered from here. No triangle has the id 0.
 
   glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
 };

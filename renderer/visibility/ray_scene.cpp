@@ -9,16 +9,47 @@
 namespace farframe {
 namespace {
 
-// Embree 3 takes a context before the ray, and Embree 4 does not.
-template <auto function, class Query>
-void cast(RTCScene scene, Query* query) {
+// Embree 3 takes a context before the ray, and Embree 4 its arguments after it.
+void cast(RTCScene scene, RTCRayHit& query, RTCFilterFunctionN filter) {
 #if RTC_VERSION_MAJOR == 3
   RTCIntersectContext context;
   rtcInitIntersectContext(&context);
-  function(scene, &context, query);
+  context.filter = filter;
+  rtcIntersect1(scene, &context, &query);
 #else
-  function(scene, query, nullptr);
+  RTCIntersectArguments arguments;
+  rtcInitIntersectArguments(&arguments);
+  arguments.filter = filter;
+  if (filter) arguments.flags = RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER;
+  rtcIntersect1(scene, &query, &arguments);
 #endif
+}
+
+void cast(RTCScene scene, RTCRay& query) {
+#if RTC_VERSION_MAJOR == 3
+  RTCIntersectContext context;
+  rtcInitIntersectContext(&context);
+  rtcOccluded1(scene, &context, &query);
+#else
+  rtcOccluded1(scene, &query);
+#endif
+}
+
+#if RTC_VERSION_MAJOR == 3
+constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
+#else
+constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS;
+#endif
+
+// Both the ray and the normal are in the mesh's own space.
+void pass_over_backs(const RTCFilterFunctionNArguments* query) {
+  for (unsigned i = 0, count = query->N; i < count; ++i) {
+    const glm::vec3 along(RTCRayN_dir_x(query->ray, count, i), RTCRayN_dir_y(query->ray, count, i),
+                          RTCRayN_dir_z(query->ray, count, i));
+    const glm::vec3 normal(RTCHitN_Ng_x(query->hit, count, i), RTCHitN_Ng_y(query->hit, count, i),
+                           RTCHitN_Ng_z(query->hit, count, i));
+    if (dot(along, normal) > 0) query->valid[i] = 0;
+  }
 }
 
 // Embree needs finite rays.
@@ -73,7 +104,7 @@ RTCDeviceTy* RayCache::device() {
 RayCache::Tree RayCache::make_tree() {
   Tree tree(rtcNewScene(device()), rtcReleaseScene);
   // Rays must not slip between triangles.
-  rtcSetSceneFlags(tree.get(), RTC_SCENE_FLAG_ROBUST);
+  rtcSetSceneFlags(tree.get(), RTC_SCENE_FLAG_ROBUST | takes_filters);
   return tree;
 }
 
@@ -116,25 +147,35 @@ RayScene::RayScene(RayCache& cache, const DrawList& list, std::span<const size_t
     rtcSetGeometryInstancedScene(instance, mesh_tree);
     rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &matrix[0][0]);
     attach(tree_.get(), instance);
-    drawables_.push_back(index);
+    instances_.push_back({index, inverse(linear)});
   }
   commit(cache.device(), tree_.get());
 }
 
 std::optional<RayScene::Hit> RayScene::nearest(const Ray& ray, float start) const {
+  return intersect(ray, start, true);
+}
+
+std::optional<RayScene::Hit> RayScene::front_twin(const Ray& ray, const Hit& back) const {
+  const float slack = back_face_offset::share_of_depth * (back.distance + length(ray.origin));
+  return intersect({ray.origin, ray.direction, back.distance + slack}, std::max(0.f, back.distance - slack), false);
+}
+
+std::optional<RayScene::Hit> RayScene::intersect(const Ray& ray, float start, bool takes_backs) const {
   if (!is_valid(ray)) return std::nullopt;
   RTCRayHit query{to_embree(ray, start), {}};
   query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
-  cast<rtcIntersect1>(tree_.get(), &query);
+  cast(tree_.get(), query, takes_backs ? nullptr : pass_over_backs);
   if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
-  const size_t drawable = drawables_[query.hit.instID[0]];
-  return Hit{drawable, list_.drawables[drawable].first_id + query.hit.primID, query.ray.tfar};
+  const auto& [drawable, to_mesh] = instances_[query.hit.instID[0]];
+  const bool is_from_behind = dot(to_mesh * ray.direction, {query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z}) > 0;
+  return Hit{drawable, list_.drawables[drawable].first_id + query.hit.primID, query.ray.tfar, is_from_behind};
 }
 
 bool RayScene::is_blocked(const Ray& ray) const {
   if (!is_valid(ray)) return false;
   RTCRay query = to_embree(ray, 0);
-  cast<rtcOccluded1>(tree_.get(), &query);
+  cast(tree_.get(), query);
   return query.tfar < 0;
 }
 

@@ -40,17 +40,27 @@ class RayScene {
     size_t drawable;
     uint32_t id;
     float distance;
+    bool is_from_behind;
   };
 
   RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality);
 
   // The nearest hit beyond `start`.
   std::optional<Hit> nearest(const Ray& ray, float start = 0) const;
+  // The front of a face that lies back to back with the one that was hit, if there is one.
+  std::optional<Hit> front_twin(const Ray& ray, const Hit& back) const;
   bool is_blocked(const Ray& ray) const;
 
  private:
+  struct Placed {
+    size_t drawable;
+    glm::mat3 to_mesh;
+  };
+
+  std::optional<Hit> intersect(const Ray& ray, float start, bool takes_backs) const;
+
   const DrawList& list_;
-  std::vector<size_t> drawables_;  // By instance.
+  std::vector<Placed> instances_;
   RayCache::Tree tree_;
 };
 

@@ -183,7 +183,7 @@ float fitting_point_size(const Drawable& source, const View& view) {
   const float spacing = across / std::sqrt(static_cast<float>(mesh.primitive_count()));
   // A handful of points are marks, not a surface.
   const float largest = std::max(3.f, picture / 64);
-  return across > 0 ? glm::clamp(1.7f * spacing, 2.f, largest) : largest;
+  return across > 0 ? glm::clamp(1.7f * spacing, smallest_point_size, largest) : largest;
 }
 
 }  // namespace farframe

@@ -14,6 +14,8 @@ MeshPtr stroke_lines(const Drawable& source, const View& view, float width);
 // are coloured by relief_shades.
 MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool shows_relief);
 
+constexpr float smallest_point_size = 2;
+
 // A size at which the points just close up into the surface that they sample.
 float fitting_point_size(const Drawable& source, const View& view);
 

@@ -10,7 +10,7 @@ namespace farframe {
 namespace {
 
 // From specks to triangles that leave the picture and pass behind the camera.
-Drawable scatter(std::mt19937& random, int triangles, uint32_t first_id, Cull cull) {
+Drawable scatter(std::mt19937& random, int triangles, uint32_t first_id, Winding culled) {
   std::uniform_real_distribution<float> between(-1, 1);
   const auto vector = [&] { return glm::vec3{between(random), between(random), between(random)}; };
   Mesh mesh;
@@ -20,7 +20,8 @@ Drawable scatter(std::mt19937& random, int triangles, uint32_t first_id, Cull cu
     for (int corner = 0; corner < 3; ++corner) mesh.positions.push_back(centre + vector() * size);
   }
   Warnings warnings;
-  return {.mesh = finish_mesh(std::move(mesh), warnings), .offset = {0, 0, -1.8}, .cull = cull, .first_id = first_id};
+  return {
+      .mesh = finish_mesh(std::move(mesh), warnings), .offset = {0, 0, -1.8}, .culled = culled, .first_id = first_id};
 }
 
 struct Sight {
@@ -41,7 +42,7 @@ std::optional<Sight> cast(const DrawList& list, const glm::vec2& place) {
       const glm::vec3* corners = &drawable.mesh->positions[size_t{3} * i];
       const glm::dvec3 a = drawable.place(corners[0]), ab = corners[1] - corners[0], ac = corners[2] - corners[0];
       const glm::dmat3 axes(ab, ac, -ahead);
-      if (drawable.cull == (determinant(axes) > 0 ? Cull::counter_clockwise : Cull::clockwise)) continue;
+      if (drawable.culled == (determinant(axes) > 0 ? Winding::counter_clockwise : Winding::clockwise)) continue;
       const glm::dvec3 met = inverse(axes) * (eye - a);
       const double inside = std::min({met.x, met.y, 1 - met.x - met.y, met.z - view.near, nearest - met.z});
       if (std::abs(inside) < margin) return std::nullopt;
@@ -72,7 +73,7 @@ TEST(CpuFinder, FindsWhatRaysFind) {
   int compared = 0, covered = 0, layered = 0;
   for (int seed = 0; seed < 12; ++seed) {
     std::mt19937 random(seed);
-    const auto cull = static_cast<Cull>(seed % 3);
+    const auto culled = static_cast<Winding>(seed % 3);
     const View view{.perspective = seed % 2 == 0,
                     .width = width,
                     .height = height,
@@ -82,7 +83,7 @@ TEST(CpuFinder, FindsWhatRaysFind) {
                     .far = 2.6};
     const DrawList list{view,
                         seed % 4 < 2 ? 1 : 4,
-                        {scatter(random, solids, 1, cull), scatter(random, 6, solids + 1, cull)},
+                        {scatter(random, solids, 1, culled), scatter(random, 6, solids + 1, culled)},
                         {{Step::Kind::nearest, 0, 1}, {Step::Kind::layers, 1, 2}}};
     const std::vector<Band> bands = CpuFinder().find(list, {0, height}).value_or(std::vector<Band>());
     for (int i = 0; i < width * height; ++i) {
@@ -108,7 +109,7 @@ TEST(CpuFinder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
   constexpr int width = 83, height = 50, triangles = 4000;
   std::mt19937 random(1);
   const View view{.width = width, .height = height, .focal = {40, -40}, .center = {41, 25}, .near = 0.6, .far = 9};
-  const Drawable all = scatter(random, triangles, 1, Cull::none);
+  const Drawable all = scatter(random, triangles, 1, Winding::none);
   DrawList apart{view, 4};
   for (size_t i = 0; i < triangles; ++i) {
     Warnings warnings;
