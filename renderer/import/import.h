@@ -14,6 +14,9 @@ Model import_model(const Bytes& file, const std::string& path, const ModelOption
 // file in it, throws an Error if it is damaged, encrypted or unpacks to too much.
 std::unique_ptr<Folder> open_bundle(const Bytes& file);
 
+// The names of a multipart/form-data body's parts that are not files. Empty for anything else.
+std::vector<std::string> form_field_names(const Bytes& file);
+
 // Whether the name ends as that of a format which import_model reads, with or without ".gz". A zip's does not.
 bool has_model_ending(std::string_view path);
 

@@ -35,28 +35,34 @@ bool is_allowed_origin(const Access& access, std::string_view origin) {
   return std::ranges::any_of(access.origins, [&](const auto& allowed) { return equal_ignoring_case(allowed, origin); });
 }
 
-// Any web site can make a browser call loopback through a name that it points there, and a proxy lets in the world.
-void check_direct(const net::Request& request) {
+// Any web site can make a browser call loopback through a name that it points there.
+void check_loopback_host(const net::Request& request) {
+  if (net::is_loopback(host_of(request))) return;
+  throw Error(
+      ErrorCode::forbidden,
+      "the Host is {}, but this server only answers as localhost, 127.0.0.1 or [::1]; for another name, start it "
+      "with --public-url",
+      quote(header_of(request, "host")));
+}
+
+// A proxy lets in the world.
+void check_no_proxy(const net::Request& request) {
   constexpr std::string_view signs[] = {"forwarded",        "via",      "x-real-ip",     "x-client-ip",
                                         "cf-connecting-ip", "cdn-loop", "true-client-ip"};
-  constexpr std::string_view remedy = "for other use, start it with --public-url or a token";
-  if (!net::is_loopback(host_of(request))) {
-    throw Error(ErrorCode::forbidden,
-                "the Host is {}, but this server only answers as localhost, 127.0.0.1 or [::1]; {}",
-                quote(header_of(request, "host")), remedy);
-  }
   for (const auto& [name, value] : request.headers) {
     if (!name.starts_with("x-forwarded-") && std::ranges::find(signs, name) == std::end(signs)) continue;
     throw Error(ErrorCode::forbidden,
-                "the header {} shows a proxy, but this server has no token and is for direct use; {}", quote(name),
-                remedy);
+                "the header {} shows a proxy, but this server has no token and is for direct use; for other use, start "
+                "it with --public-url or a token",
+                quote(name));
   }
 }
 
 void check_host(const Access& access, const net::Request& request) {
   // Load balancers and Prometheus call each replica by its own name.
   if (is_probe(request.path)) return;
-  if (access.token.empty() && !access.is_open) return check_direct(request);
+  if (access.token.empty() && !access.is_reachable) check_loopback_host(request);
+  if (access.token.empty() && !access.is_open) check_no_proxy(request);
   if (!access.public_url || request.path == "/metrics") return;
   const std::string_view host = host_of(request);
   if (equal_ignoring_case(host, access.public_url->host) || net::is_loopback(host)) return;

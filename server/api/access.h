@@ -11,6 +11,7 @@ struct Access {
   bool is_open = false;                  // Whether anyone may do without one, and not only this machine.
   std::optional<WebAddress> public_url;  // Where the service is reached from outside.
   std::vector<std::string> signing_keys, origins;
+  bool is_reachable = false;  // From other machines: it listens beyond loopback, or has a public URL.
 
   struct Admission {
     net::Request request;  // Without the prefix, and without the parameters that let it in.

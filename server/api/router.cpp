@@ -3,6 +3,7 @@
 #include "protocol/problem.h"
 #include "renderer/scene/text.h"
 #include "server/api/access.h"
+#include "server/api/gzip_body.h"
 #include "server/api/replies.h"
 #include "server/api/request_log.h"
 #include "server/api/routes.h"
@@ -55,6 +56,16 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
   return part.find('/') == std::string_view::npos ? std::optional(part) : std::nullopt;
 }
 
+routes::Exchange begin_route(const Route& route, const Call& call) {
+  if (route.method != "POST" || !has_gzip_body(call.request)) return route.begin(call);
+  const size_t largest_body = call.service.config.largest_body;
+  check_body_size(call.request.content_length.value_or(0), largest_body);
+  // What it unpacks to is not known yet.
+  net::Request unpacked = call.request;
+  unpacked.content_length.reset();
+  return with_gzip_body(route.begin({call.service, unpacked, call.id, call.grant}), call.service.loop, largest_body);
+}
+
 }  // namespace
 
 std::unique_ptr<net::Exchange> Router::begin(const net::Request& received) {
@@ -68,12 +79,12 @@ std::unique_ptr<net::Exchange> Router::begin(const net::Request& received) {
     if (paths.empty() || paths.back() != route.path) paths.push_back(route.path);
     const auto id = match(route.path, request.path);
     if (!id) continue;
-    if (route.method == method) return route.begin({service_, request, std::string(*id), grant});
-    allowed.append(allowed.empty() ? "" : ", ").append(route.method);
+    if (route.method == method) return begin_route(route, {service_, request, std::string(*id), grant});
+    allowed.append(allowed.empty() ? "" : ", ").append(route.method == "GET" ? "GET, HEAD" : route.method);
   }
   if (auto file = routes::viewer_file(request)) {
     if (method == "GET") return file;
-    allowed = "GET";
+    allowed = "GET, HEAD";
   }
   if (allowed.empty())
     throw Error(ErrorCode::not_found, "there is nothing at {}; {}", quote(request.path), suggest(request.path, paths));

@@ -139,8 +139,8 @@ Access open_access(const AccessFlags& flags, const net::ListenerConfig& listener
                 read_origins(flags.origins)};
   if (access.is_open && !access.token.empty())
     throw Error(ErrorCode::invalid_option, "--no-auth turns the token off, but one is given; leave out one of them");
-  const bool is_reachable = access.public_url || !net::is_loopback(listener.host);
-  if (is_reachable && !access.is_open && access.token.empty()) access.token = keep_token(folder);
+  access.is_reachable = access.public_url || !net::is_loopback(listener.host);
+  if (access.is_reachable && !access.is_open && access.token.empty()) access.token = keep_token(folder);
   return access;
 }
 

@@ -34,6 +34,7 @@ constexpr size_t header_limit = 32 << 10, buffer_limit = 128 << 10;
 constexpr double slowest_rate = 4096;
 // Seconds for a header once it has begun, for a client to read a refusal, and for either on a crowded connection.
 constexpr double header_time = 10, linger_time = 10, crowded_time = 2;
+constexpr std::string_view status_line_start = "HTTP/1.1 ";
 
 Request describe(const Parser& parser) {
   const auto& header = parser.get();
@@ -45,6 +46,13 @@ Request describe(const Parser& parser) {
   }
   if (parser.content_length()) request.content_length = *parser.content_length();
   return request;
+}
+
+// With two, a proxy and we might each believe a different one.
+void check_host_header(const Parser& parser) {
+  const size_t count = parser.get().count(http::field::host);
+  if (count > 1) throw BadRequest("the request has more than one Host header");
+  if (count == 0 && parser.get().version() >= 11) throw BadRequest("an HTTP/1.1 request needs a Host header");
 }
 
 std::string http_date() {
@@ -213,23 +221,28 @@ class Connection : public std::enable_shared_from_this<Connection> {
     co_return std::move(**slot);
   }
 
-  void watch_for_hang_up() {
-    socket_.async_wait(tcp::socket::wait_read, [weak = weak_from_this()](error_code error) {
+  void watch_for_hang_up(tcp::socket::wait_type event = tcp::socket::wait_read) {
+    socket_.async_wait(event, [weak = weak_from_this()](error_code error) {
       const auto self = weak.lock();
-      if (!self || error == asio::error::operation_aborted) return;
-      char next = 0;
-      self->socket_.receive(asio::buffer(&next, 1), tcp::socket::message_peek, error);
-      self->has_hung_up_ = error && error != asio::error::would_block;
-      self->wake_.cancel();
+      if (self && error != asio::error::operation_aborted) self->look_for_hang_up();
     });
   }
 
-  // Behind bytes that we have yet to read, the end can't be waited for.
+  // A client that has gone looks just like one that has closed only its sending half and still waits for the answer.
+  // Sending something tells them apart, since the first answers with a reset. Every answer starts with the same few
+  // bytes, so those go early, one for each look. This is also called now and then, because behind bytes that we have
+  // yet to read, the end can't be waited for.
   void look_for_hang_up() {
     pollfd ended{socket_.native_handle(), POLLRDHUP};
-    if (poll(&ended, 1, 0) <= 0) return;
-    has_hung_up_ = true;
-    wake_.cancel();
+    if (deadline_ != Clock::time_point::max() || poll(&ended, 1, 0) <= 0) return;
+    if ((ended.revents & (POLLERR | POLLHUP | POLLNVAL)) != 0) {
+      has_hung_up_ = true;
+      wake_.cancel();
+    } else if (sent_early_ < status_line_start.size()) {
+      error_code ignored;
+      sent_early_ += socket_.write_some(asio::buffer(status_line_start.substr(sent_early_, 1)), ignored);
+      watch_for_hang_up(tcp::socket::wait_error);
+    }
   }
 
   awaitable<void> send(std::string_view head, std::string_view body = {}, std::string_view tail = {}) {
@@ -248,7 +261,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   awaitable<void> send_response(const Response& response, bool has_body, bool is_chunked, bool stays_open) {
-    std::string head = "HTTP/1.1 " + std::to_string(response.status) + " ";
+    std::string head(status_line_start.substr(std::exchange(sent_early_, status_line_start.size())));
+    head += std::to_string(response.status) + " ";
     head.append(http::obsolete_reason(http::int_to_status(response.status))).append("\r\n");
     for (const auto& [name, value] : response.headers) {
       if (value.find_first_of("\r\n") == std::string::npos) head.append(name).append(": ").append(value).append("\r\n");
@@ -274,6 +288,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Returns whether the connection can take another request.
   awaitable<bool> serve_request() {
+    sent_early_ = 0;
     Parser parser;
     parser.header_limit(header_limit);
     parser.body_limit(UINT64_MAX);
@@ -290,6 +305,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       request.is_crowded = is_crowded_;
       if (request.header("transfer-encoding") && !parser.chunked())
         throw BadRequest("the only transfer encoding that is taken is chunked");
+      check_host_header(parser);
       is_read = parser.is_done();
       parse_target(parser.get().target(), request);
       witness_ = listener_->handler.witness(request, client_);
@@ -335,6 +351,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   asio::steady_timer watchdog_{socket_.get_executor()}, wake_{socket_.get_executor()};
   Clock::time_point deadline_ = Clock::time_point::max();
   bool has_hung_up_ = false, is_crowded_ = false;
+  size_t sent_early_ = 0;  // Of `status_line_start`, for the request under way.
   std::string client_;
   std::unique_ptr<Witness> witness_;  // Of the request under way.
 };

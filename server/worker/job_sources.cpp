@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "protocol/asset_id.h"
+#include "protocol/options.h"
 #include "renderer/import/import.h"
 #include "renderer/import/paths.h"
 #include "renderer/scene/data_uri.h"
@@ -17,6 +18,19 @@ std::string key_of_asset(std::string_view id, std::string_view name) {
   return fmt::format("{}:{}", id, name);
 }
 
+// Options are settled before the body is read, so one that comes in it could only be ignored.
+void refuse_options_in_form(const Bytes& body) {
+  constexpr std::string_view others[] = {"sizes", "views", "turntable", "facts", "options"};
+  for (const std::string& field : form_field_names(body)) {
+    std::string name = lower_case(field);
+    std::ranges::replace(name, '-', '_');
+    if (std::ranges::count(all_options(), name, &Option::name) == 0 && std::ranges::count(others, name) == 0) continue;
+    throw Error(ErrorCode::invalid_option,
+                "the form has the field {}, but options go in the URL's query, as in ?{}=...", quote(field),
+                name == "options" ? "size" : name);
+  }
+}
+
 }  // namespace
 
 const Bytes& JobSources::input() {
@@ -28,6 +42,7 @@ JobSources::Subject JobSources::read_input() {
   const Settings settings = with_options({}, job_.options);
   const bool is_stored = !job_.asset.empty();
   const std::string& name = job_.input_path.empty() && !is_stored ? settings.name : job_.input_path;
+  if (!is_stored || job_.kind == message::Job::Kind::inspect) refuse_options_in_form(input());
   Subject subject;
   const auto load = [&]() -> std::shared_ptr<const Model> {
     if (auto scene = settings.model.entry ? std::nullopt : find_scene(input())) {

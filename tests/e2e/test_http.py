@@ -3,6 +3,7 @@
 import json
 import re
 import select
+import socket
 
 import pytest
 from scenes import RED, at, flat_scene, rectangle, unlit
@@ -106,7 +107,12 @@ def test_head_has_the_length_and_no_body(server):
     "POST /v1/render HTTP/1.1\r\nHost: localhost\r\nContent-Length: -1\r\n\r\n",
     "POST /v1/render HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: gzip\r\n\r\n",
     "POST /v1/render HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
-], ids=["not HTTP", "long header", "negative length", "unknown encoding", "bad chunk"])
+    "GET /healthz HTTP/1.1\r\n\r\n",
+    "GET /healthz HTTP/1.1\r\nHost: localhost\r\nhost: localhost\r\n\r\n",
+    "GET ftp://localhost/healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n",
+    "GET healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n",
+], ids=["not HTTP", "long header", "negative length", "unknown encoding", "bad chunk", "no host", "two hosts",
+        "other scheme", "no path"])
 def test_broken_http_is_refused_and_closed(server, text):
     with Connection(server) as connection:
         connection.send(text)
@@ -125,6 +131,41 @@ def test_broken_http_is_refused_and_closed(server, text):
 ])
 def test_host_and_origin(server, headers, status):
     assert server.render(SCENE, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize("target, host, status", [
+    ("http://localhost:81/v1/info", "other.example", 200), ("HTTPS://[::1]?a=b", "localhost", 200),
+    ("http://other.example/v1/info", "localhost", 403),
+])
+def test_a_whole_url_as_the_target_names_the_host(server, target, host, status):
+    with Connection(server) as connection:
+        connection.send(f"GET {target} HTTP/1.1\r\nHost: {host}\r\n\r\n")
+        assert connection.reply().status == status
+
+
+@pytest.mark.parametrize("flags, status", [([], 403), (["--public-url", "http://other.example"], 200)])
+def test_no_auth_on_loopback_keeps_the_host_check(flags, status):
+    with Server("--workers", 1, "--no-auth", *flags) as server:
+        assert server.get("/v1/assets", headers={"Host": "other.example"}).status_code == status
+        assert server.get("/v1/assets", headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 200
+
+
+@pytest.mark.parametrize("path, padding", [("/v1/render", 0), ("/v1/assets", 8 << 20)])
+def test_a_client_that_closes_its_sending_half_gets_its_answers(server, path, padding):
+    with Connection(server) as connection:
+        connection.begin(f"POST {path}", f"Content-Length: {len(SCENE) + padding}")
+        connection.send(SCENE + b" " * padding)
+        connection.render(SCENE)
+        connection.socket.shutdown(socket.SHUT_WR)
+        assert connection.reply().status in (200, 201)
+        assert_is_the_picture(connection.reply())
+        assert connection.is_closed()
+
+
+@pytest.mark.parametrize("path, allowed",
+                         [("/v1/assets", "POST, GET, HEAD"), ("/", "GET, HEAD"), ("/v1/render", "POST")])
+def test_allow_lists_every_method(server, path, allowed):
+    assert server.request("PUT", path).headers["Allow"] == allowed
 
 
 def test_the_body_limit_is_exact(strict_server):

@@ -41,7 +41,7 @@ def test_it_has_the_routers_routes_and_no_others(server, api):
     routed = set()
     for pattern in choices_in(problem(server.get("/" + "q" * 60), 404, "not_found")["detail"]):
         allowed = server.request("PATCH", pattern.replace("*", "x")).headers["Allow"]
-        routed |= {(method, pattern.replace("*", "{id}")) for method in allowed.split(", ")}
+        routed |= {(method, pattern.replace("*", "{id}")) for method in allowed.split(", ") if method != "HEAD"}
     assert set(api.operations) == routed
 
 

@@ -31,9 +31,10 @@ class Connection(contextlib.AbstractContextManager):
         self.send(body)
 
     def reply(self, has_body=True):
-        status = int(self._reader.readline().split()[1])
+        version, status = self._reader.readline().split()[:2]
+        assert version == b"HTTP/1.1"
         headers = dict(line.decode().rstrip().split(": ", 1) for line in iter(self._reader.readline, b"\r\n"))
-        return Reply(status, headers, self._reader.read(int(headers.get("Content-Length", 0)) if has_body else 0))
+        return Reply(int(status), headers, self._reader.read(int(headers.get("Content-Length", 0)) if has_body else 0))
 
     def is_closed(self):
         """Waits for the server to hang up or to say more."""

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "renderer/import/paths.h"
+#include "renderer/import/text_scanner.h"
 #include "renderer/scene/error.h"
 #include "renderer/scene/text.h"
 
@@ -66,16 +67,27 @@ size_t find_delimiter(std::string_view text, std::string_view delimiter) {
   }
 }
 
+// Where the first boundary starts. Text may come before it, which is there for a person to read (RFC 2046, 5.1.1).
+std::optional<size_t> find_first_boundary(std::string_view bytes) {
+  const std::string_view start = bytes.substr(0, 8192);
+  for (size_t at = start.find("--"); at != std::string_view::npos; at = start.find("--", start.find('\n', at))) {
+    const std::string_view before = start.substr(0, at);
+    if (!is_plain_text(before)) break;
+    if (!trim(before).empty() && !before.ends_with('\n')) continue;
+    std::string_view rest = start.substr(at);
+    if (take_line(rest).size() > 2 && !take_disposition(rest).empty()) return at;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_multipart(std::string_view bytes) {
-  std::string_view start = trim(bytes.substr(0, 8192));
-  const std::string_view boundary = take_line(start);
-  return boundary.starts_with("--") && boundary.size() > 2 && !take_disposition(start).empty();
+  return find_first_boundary(bytes).has_value();
 }
 
 MultipartForm::MultipartForm(const Bytes& body) {
-  std::string_view text = body.view().substr(body.view().find("--"));
+  std::string_view text = body.view().substr(find_first_boundary(body.view()).value());
   const std::string_view first_line = take_until(text, '\n');
   const std::string delimiter = "\n" + std::string(trim(first_line));
   for (size_t count = 1;; ++count) {
@@ -97,6 +109,7 @@ MultipartForm::MultipartForm(const Bytes& body) {
       parts_[parts_.contains(place) ? fmt::format("{}/{}", count, place) : place] = content;
     }
     if (!name.empty()) files_.push_back(content);
+    if (name.empty() && disposition.find("filename=") == std::string_view::npos) field_names_.push_back(path);
     text.remove_prefix(end + delimiter.size());
     if (take_line(text).starts_with("--")) return;
   }

@@ -6,7 +6,7 @@
 
 namespace farframe {
 
-// Whether the bytes start with a boundary line and a part's headers.
+// Whether the bytes start with a boundary line and a part's headers, perhaps after a few lines of text.
 bool is_multipart(std::string_view bytes);
 
 // The parts of a multipart/form-data body (RFC 7578), each under its file name, or its field name if it has none.
@@ -20,10 +20,13 @@ class MultipartForm : public Folder {
 
   // Empty unless just one part has a file name.
   std::optional<Bytes> only_file() const;
+  // Of the parts that are not files.
+  const std::vector<std::string>& field_names() const { return field_names_; }
 
  private:
   std::map<std::string, Bytes> parts_;
   std::vector<Bytes> files_;
+  std::vector<std::string> field_names_;
 };
 
 }  // namespace farframe
