@@ -6,6 +6,7 @@
 #include "renderer/import/bundle/bundle.h"
 #include "renderer/import/bundle/multipart.h"
 #include "renderer/import/bundle/zip_archive.h"
+#include "renderer/import/collision_hulls.h"
 #include "renderer/import/foreign_formats.h"
 #include "renderer/import/gltf/gltf.h"
 #include "renderer/import/obj/obj.h"
@@ -13,35 +14,45 @@
 #include "renderer/import/paths.h"
 #include "renderer/import/ply/ply.h"
 #include "renderer/import/stl/stl.h"
+#include "renderer/import/subject/subject.h"
 #include "renderer/import/text_scanner.h"
 #include "renderer/import/threemf/threemf.h"
+#include "renderer/import/up_hints.h"
 #include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
+
+// How far a format's own up axis can be trusted.
+enum class Up {
+  declared,   // The file states it, or every program agrees.
+  specified,  // The format fixes it, but tools for surveys leave a map's axes as they are.
+  assumed,    // Each program does as it likes.
+};
 
 struct Format {
   std::string_view endings;  // With spaces between. The first is Model::format, unless the reader sets that.
   bool is_text;              // Its functions get the file as UTF-8.
   bool (*recognizes)(std::string_view bytes);
   Model (*read)(const ModelFile&);
+  Up up = Up::declared;
 };
 
 // The surest signatures come first.
 constexpr Format formats[] = {
-    {"glb", false, is_glb, read_gltf},
-    {"gltf", true, is_gltf, read_gltf},
+    {"glb", false, is_glb, read_gltf, Up::specified},
+    {"gltf", true, is_gltf, read_gltf, Up::specified},
     {"3mf", false, is_3mf, read_3mf},
-    {"ply", true, is_ply, read_ply},
+    {"ply", true, is_ply, read_ply, Up::assumed},
     {"fbx", true, is_fbx, read_fbx},
     {"dae", true, is_collada, read_collada},
     {"3ds", false, is_3ds, read_3ds},
     {"lwo", false, is_lightwave, read_lightwave},
     {"ms3d", false, is_milkshape, read_milkshape},
     {"x", false, is_directx, read_directx},
-    {"off", true, is_off, read_off},
+    {"off", true, is_off, read_off, Up::assumed},
     {"stl", true, is_text_stl, read_text_stl},
-    {"obj", true, is_obj, read_obj},
+    {"obj", true, is_obj, read_obj, Up::assumed},
     {"stl", false, is_binary_stl, read_binary_stl},
 };
 
@@ -49,11 +60,15 @@ Model read_as(const Format& format, ModelFile file, const Bytes& text) {
   if (format.is_text) file.bytes = text;
   Model model = format.read(file);
   if (model.format.empty()) model.format = format.endings.substr(0, format.endings.find(' '));
+  drop_collision_hulls(model);
+  std::vector<Instance> instances = flatten(*model.root);
+  if (instances.empty()) {
+    throw Error(ErrorCode::empty_model, "the {} file holds no triangles, lines or points to draw", model.format);
+  }
+  const auto named = format.up == Up::assumed ? up_named_in(text.view(), instances) : std::nullopt;
+  model.up = format.up != Up::declared && is_in_map_coordinates(instances) ? Axis::z : named.value_or(model.up);
+  find_subject(model, std::move(instances));
   return model;
-}
-
-bool is_empty(const Model& model) {
-  return flatten(*model.root).empty();
 }
 
 [[noreturn]] void refuse_unknown(std::string_view text) {
@@ -73,7 +88,11 @@ bool is_empty(const Model& model) {
 Model read_by_name(const ModelFile& file, const Bytes& text) {
   for (const Format& format : formats) {
     if (format.is_text != is_plain_text(text.view()) || !has_ending(file.path, format.endings)) continue;
-    if (Model model = read_as(format, file, text); !is_empty(model)) return model;
+    try {
+      return read_as(format, file, text);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::empty_model) throw;
+    }
   }
   if (const ForeignFormat* foreign = has_model_ending(file.path) ? nullptr : foreign_format_named({&file.path, 1})) {
     throw refusal_of(*foreign);
@@ -99,11 +118,7 @@ Model read_by_content(const ModelFile& file) {
 
 Model read_one_model(ModelFile file) {
   if (is_gzip(file.bytes.view())) file.bytes = gunzip(file.bytes.view(), *file.budget);
-  Model model = read_by_content(file);
-  if (is_empty(model)) {
-    throw Error(ErrorCode::empty_model, "the {} file holds no triangles, lines or points to draw", model.format);
-  }
-  return model;
+  return read_by_content(file);
 }
 
 std::unique_ptr<Folder> open_zip_bundle(const Bytes& file, const std::shared_ptr<UnpackBudget>& budget) {
@@ -130,6 +145,10 @@ Model import_model(const Bytes& file, const std::string& path, const ModelOption
 
 std::unique_ptr<Folder> open_bundle(const Bytes& file) {
   return open_bundle(file, std::make_shared<UnpackBudget>(file.size()));
+}
+
+std::vector<std::string> form_field_names(const Bytes& file) {
+  return is_multipart(file.view()) ? MultipartForm(file).field_names() : std::vector<std::string>();
 }
 
 bool has_model_ending(std::string_view path) {

@@ -41,7 +41,7 @@ std::string make_turntable(Renderer& renderer, Scene scene, int frames, Warnings
                      .zoom = camera.zoom,
                      .azimuth = camera.azimuth,
                      .elevation = camera.elevation,
-                     .target = instances.empty() ? glm::dvec3(0) : bounds_of(instances).center()};
+                     .target = instances.empty() ? glm::dvec3(0) : bounds_of(instances, Strays::left_out).center()};
   const auto azimuth_of = [&](int frame) { return first.azimuth - 360.0 * frame / frames; };
   camera = first;
   for (int frame = 0; frame < frames; ++frame) {

@@ -65,7 +65,8 @@ void StreamJobs::take(const message::StreamInput& input, const Descriptor& file)
     taken = apply(scene, stream::read_command(json, input.is_replay ? -1 : input.last_seq), seq, input.is_replay);
     if (const Json* report = json.find("report"); report && *report == Json(true)) {
       const Shot& shot = scene.shot();
-      taken.reply = stream::loaded_message(seq, bounds_of(shot.instances), shot.camera, scene.warnings());
+      taken.reply =
+          stream::loaded_message(seq, bounds_of(shot.instances, Strays::left_out), shot.camera, scene.warnings());
     }
     taken.seq = *seq.number();
     taken.options = scene.options;
@@ -103,8 +104,9 @@ message::StreamTaken StreamJobs::apply(LiveScene& scene, const stream::Command& 
   set_document(std::get<stream::NewScene>(command).scene);
   if (is_replay) return {Effect::scene};
   const Shot& shot = scene.shot();
-  return {.effect = Effect::scene,
-          .reply = stream::loaded_message(seq, bounds_of(shot.instances), shot.camera, scene.warnings())};
+  return {
+      .effect = Effect::scene,
+      .reply = stream::loaded_message(seq, bounds_of(shot.instances, Strays::left_out), shot.camera, scene.warnings())};
 }
 
 void StreamJobs::draw_draft(const message::StreamDraw& request) {

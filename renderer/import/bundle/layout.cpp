@@ -33,7 +33,7 @@ Model lay_out(std::span<const NamedModel> models) {
     const double scale = model.unit == all.unit ? 1 : millimeters_in(model.unit).value_or(1);
     const Node node{
         .name = name, .transform = scale_matrix(glm::dvec3(scale)) * stand_upright(model.up), .children = {model.root}};
-    uprights.push_back({node, bounds_of(flatten(node))});
+    uprights.push_back({node, bounds_of(flatten(node), Strays::left_out)});
     gap += 0.15 * uprights.back().box.longest_side() / static_cast<double>(models.size());
     for (const Warning& warning : model.warnings.list()) {
       all.warnings.add(warning.code, "in {}: {}", quote(name), warning.detail);
