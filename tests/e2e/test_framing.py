@@ -76,7 +76,7 @@ def assert_same_frame(server, model, clean, **options):
     (binary_stl(np.concatenate([ball() + 500, np.zeros((900, 3, 3))])), binary_stl(ball() + 500)),
     (obj(BODY) + b"v 90 0 0\nv 91 0 0\nl -1 -2\n", obj(BODY)),
     (ply(np.r_[cloud(), cloud(5, 2) * 300]), ply(cloud())),
-    (ply(np.r_[cloud() + 40, np.zeros((4000, 3))]), ply(cloud() + 40)),
+    (ply(np.r_[cloud() + (40, 0, 0), np.zeros((4000, 3))]), ply(cloud() + (40, 0, 0))),
 ], ids=["far triangle", "two of them", "empty records", "loose edge", "stray points", "missed points"])
 def test_scraps_are_left_outside_with_a_warning(server, model, clean):
     assert "stray" in assert_same_frame(server, model, clean)["outside_frame"]

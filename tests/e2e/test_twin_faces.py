@@ -46,7 +46,10 @@ def test_the_lining_never_shows(server, sides, projection, scale, material):
         scene = {"nodes": [model(stored, **material).model(scale=[scale, 1, 1])]}
         return server.picture(scene, size=200, projection=projection)
 
-    assert (np.abs(picture(sides) - picture(["front"])).max(axis=2) > 2).sum() <= 4
+    got, expected = picture(sides), picture(["front"])
+    # On the outline itself, the far side's lining comes within a sample of the near side.
+    is_inside = np.all([np.roll(expected[..., 3], step, axis) == 255 for step in (-1, 0, 1) for axis in (0, 1)], axis=0)
+    assert is_inside.sum() > 10_000 and (got == expected)[is_inside].all()
 
 
 def test_from_inside_the_lining_wins(server):
