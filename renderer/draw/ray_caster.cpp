@@ -58,9 +58,9 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, cons
   for (int passed = 0;; ++passed) {
     auto found = scene_.nearest(ray, start);
     if (!found) return std::nullopt;
-    // A ray that leaves a solid of glass must meet its back, whatever touches it there.
+    // A ray that leaves glass must meet its back, whatever touches it there.
     if (const FacetSource& first = facets_[found->drawable];
-        found->is_from_behind && first.drawable->yielding != Winding::none && !first.look->material.has_volume)
+        found->is_from_behind && first.drawable->yielding != Winding::none && first.look->material.transmission == 0)
       found = scene_.front_twin(ray, *found).value_or(*found);
     const FacetSource& source = facets_[found->drawable];
     const glm::vec3 position = ray.origin + ray.direction * found->distance;
