@@ -1,21 +1,23 @@
 #include <algorithm>
 
+#include "protocol/problem.h"
 #include "server/api/asset_tasks.h"
 #include "server/api/render_reply.h"
 #include "server/api/replies.h"
 #include "server/api/routes.h"
 #include "server/api/secrets.h"
+#include "server/pool/background.h"
 
 namespace farframe {
 namespace {
 
 // Everything that the picture depends on. An asset that it names is in the content or the options, by its hash.
-std::string key_of(const Pool& pool, const message::Job& job) {
+PictureKey key_of(const Pool& pool, const message::Job& job, std::set<std::string> assets) {
   const message::Ready& device = pool.device();
   std::vector<std::string> facts{job.asset,     job.input_path, device.backend,
                                  device.device, device.version, pool.config().flags.visibility};
   for (const auto& [name, value] : job.options) facts.insert(facts.end(), {name, value});
-  return picture_key(facts);
+  return {facts, std::move(assets)};
 }
 
 // The picture never changes, but its asset may be deleted, and a signing key withdrawn.
@@ -26,11 +28,12 @@ std::string cache_control(const std::optional<Grant>& grant) {
   return fmt::format("public, max-age={}, must-revalidate", seconds);
 }
 
-net::Response with_tag(net::Response response, const std::string& key, const std::optional<Grant>& grant) {
+net::Response with_tag(net::Response response, const std::optional<PictureKey>& key,
+                       const std::optional<Grant>& grant) {
   // They can name the uploader's files.
   if (grant) std::erase_if(response.headers, [](const auto& header) { return header.first == "Farframe-Warnings"; });
-  if (key.empty() || response.status >= 400 || response.stream) return response;
-  response.headers.emplace_back("ETag", '"' + key + '"');
+  if (!key || response.status >= 400 || response.stream) return response;
+  response.headers.emplace_back("ETag", '"' + key->hash + '"');
   response.headers.emplace_back("Cache-Control", cache_control(grant));
   return response;
 }
@@ -38,23 +41,38 @@ net::Response with_tag(net::Response response, const std::string& key, const std
 class AssetRender : public net::Exchange {
  public:
   // Without a key, the cache is left out.
-  AssetRender(Service& service, Task task, std::string key, std::optional<Grant> grant)
-      : service_(service), task_(std::move(task)), key_(std::move(key)), grant_(grant) {}
+  AssetRender(Service& service, AssetTask work, std::optional<PictureKey> key, std::optional<Grant> grant)
+      : service_(service), work_(std::move(work)), key_(std::move(key)), grant_(grant) {}
 
   void respond(Reply reply) override {
-    const auto tagged = [reply, key = key_, grant = grant_](net::Response response) {
+    const Reply tagged = [reply, key = key_, grant = grant_](net::Response response) {
       reply(with_tag(std::move(response), key, grant));
     };
-    ticket_ = key_.empty() ? start_render(service_.pool, std::move(task_), tagged)
-                           : service_.renders.render(key_, std::move(task_), tagged);
+    // A cached picture was drawn from content that was whole, so it need not wait for the hash.
+    if (auto cached = key_ ? service_.renders.cached(*key_) : std::nullopt) return tagged(std::move(*cached));
+    if (!work_.slow_check) return draw(tagged);
+    background_.check_room();
+    background_.run(work_.slow_check, [this, tagged](const std::optional<Error>& failure) {
+      try {
+        failure ? tagged(error_reply(*failure)) : draw(tagged);
+      } catch (const std::exception&) {
+        tagged(error_reply(current_error()));
+      }
+    });
   }
 
  private:
+  void draw(const Reply& reply) {
+    ticket_ = key_ ? service_.renders.render(*key_, std::move(work_.task), reply)
+                   : start_render(service_.pool, std::move(work_.task), reply);
+  }
+
   Service& service_;
-  Task task_;
-  std::string key_;
+  AssetTask work_;
+  std::optional<PictureKey> key_;
   std::optional<Grant> grant_;
   Pool::Ticket ticket_;
+  Background background_{service_.loop};
 };
 
 }  // namespace
@@ -70,17 +88,20 @@ routes::Exchange routes::render_asset(const Call& call) {
     throw Error(ErrorCode::invalid_model, "this asset is an {}, for a scene to use; only models and scenes are drawn",
                 asset.kind());
   }
-  Task task = asset_task(store, asset, options);
+  AssetTask work = asset_task(store, asset, options);
 
+  const std::vector<std::string> used = asset.uses();
+  std::set<std::string> shown(used.begin(), used.end());
+  shown.insert(work.task.assets.begin(), work.task.assets.end());
   // If something that it names has been deleted, a worker says what and where.
-  const auto is_stored = [&](const std::string& id) { return store.contains(id); };
-  const bool is_whole = std::ranges::all_of(asset.uses(), is_stored) && std::ranges::all_of(task.assets, is_stored);
-  const std::string key = is_whole ? key_of(call.service.pool, task.job) : "";
+  const bool is_whole = std::ranges::all_of(shown, [&](const std::string& id) { return store.contains(id); });
+  std::optional<PictureKey> key;
+  if (is_whole) key = key_of(call.service.pool, work.task.job, std::move(shown));
   const std::string* known = call.request.header("if-none-match");
-  if (is_whole && known && (*known == "*" || known->find('"' + key + '"') != std::string::npos)) {
+  if (key && known && (*known == "*" || known->find('"' + key->hash + '"') != std::string::npos)) {
     return answer_now(with_tag({304}, key, call.grant));
   }
-  return std::make_unique<AssetRender>(call.service, std::move(task), key, call.grant);
+  return std::make_unique<AssetRender>(call.service, std::move(work), std::move(key), call.grant);
 }
 
 }  // namespace farframe

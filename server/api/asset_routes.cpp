@@ -35,10 +35,15 @@ routes::Exchange routes::download_asset(const Call& call) {
 }
 
 routes::Exchange routes::delete_asset(const Call& call) {
-  return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, id = call.id] {
-    if (!store.remove(id)) throw no_such_asset(id);
-    return net::Response{204};
-  });
+  Service& service = call.service;
+  return std::make_unique<SlowAnswer>(service.loop,
+                                      [&store = service.assets, &pictures = service.pictures, id = call.id] {
+                                        const bool was_stored = store.remove(id);
+                                        // Even if it was not, so that asking again finishes what a crash cut short.
+                                        if (is_asset_id(id)) pictures.forget(id);
+                                        if (!was_stored) throw no_such_asset(id);
+                                        return net::Response{204};
+                                      });
 }
 
 }  // namespace farframe

@@ -2,8 +2,18 @@
 
 #include "protocol/scene/scene_reader.h"
 #include "renderer/scene/text.h"
+#include "server/batch/opened_asset.h"
 
 namespace farframe {
+namespace {
+
+OpenedFile open_stored(const AssetStore& store, std::string_view id) {
+  std::optional<AssetFiles> files = store.files(id);
+  if (!files) throw no_such_asset(id);
+  return open_for_worker(std::move(*files));
+}
+
+}  // namespace
 
 FileOpener asset_opener(const AssetStore& store) {
   return [&store](const message::FileRequest& request) {
@@ -12,9 +22,7 @@ FileOpener asset_opener(const AssetStore& store) {
                   "expected an asset id or a data: URI, but found {}; the server opens no paths or URLs",
                   quote(request.source));
     }
-    OpenedFile opened{store.open(request.source), require_asset(store, request.source).name()};
-    if (!opened.file) throw no_such_asset(request.source);
-    return opened;
+    return open_stored(store, request.source);
   };
 }
 
@@ -45,13 +53,13 @@ Error no_such_asset(std::string_view id) {
   return {ErrorCode::not_found, "there is no asset {}; an id is 64 lower-case hex digits", quote(id)};
 }
 
-Task asset_task(const AssetStore& store, const Asset& asset, OptionValues options) {
-  auto file = std::make_shared<const Descriptor>(store.open(asset.id()));
-  if (!*file) throw no_such_asset(asset.id());
+AssetTask asset_task(const AssetStore& store, const Asset& asset, OptionValues options) {
+  OpenedFile opened = open_stored(store, asset.id());
+  const auto file = std::make_shared<const Descriptor>(std::move(opened.file));
   Task task{{std::move(options), file_size(file->get()), asset.name(), asset.id()}, file, asset_opener(store)};
   task.assets = assets_named_in(task.job.options);
   task.assets.push_back(asset.id());
-  return task;
+  return {std::move(task), std::move(opened.slow_check)};
 }
 
 Json::Object asset_facts(const std::string& id, const Result& inspected) {

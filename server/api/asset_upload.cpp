@@ -11,6 +11,15 @@ namespace {
 
 constexpr size_t block_size = 512 << 10, longest_name = 1024;
 
+// A store that is full still reads an upload that may mend an asset, since only the hash can tell. That is any upload
+// if damage is known, and otherwise one that costs little to take.
+void check_room_to_read(const AssetStore& store, size_t size, bool is_on_its_way) {
+  constexpr size_t largest_cheap = 16 << 20;
+  const StoredBytes& stored = store.folder().stored();
+  const bool may_mend = (is_on_its_way && size <= largest_cheap) || store.knows_of_damage();
+  if (!may_mend || size > stored.limit()) stored.check_room(size);
+}
+
 // The network fills one block while a background thread writes and hashes the other. A worker then reads the file,
 // and only one that it accepts is stored.
 class AssetUpload : public net::Exchange {
@@ -62,7 +71,7 @@ class AssetUpload : public net::Exchange {
     const size_t count = std::exchange(filled_, 0);
     is_writing_ = true;
     const auto write = [&store = service_.assets, file = file_, block = writing_, count, size = size_] {
-      store.folder().stored().check_room(size);
+      check_room_to_read(store, size, true);
       file->append({block->data(), count});
     };
     background_.run(write, [this](const std::optional<Error>& failure) {
@@ -75,33 +84,55 @@ class AssetUpload : public net::Exchange {
 
   void finish_writing() {
     if (failure_) return reply_(error_reply(*failure_));
-    if (!is_writing_ && filled_ == 0) return guarded([this] { inspect(); });
+    if (!is_writing_ && filled_ == 0) return guarded([this] { identify(); });
     after_write_ = [this] { finish_writing(); };
     if (!is_writing_) write_block();
   }
 
-  void inspect() {
+  void identify() {
     id_ = file_->finish();
-    if (const auto known = service_.assets.find(id_)) return answer(*known, 200);
+    if (!service_.assets.contains(id_)) return inspect(false);
+    const auto renewal = std::make_shared<AssetStore::Renewal>();
+    const auto renew = [&assets = service_.assets, batches = service_.batches.store(), file = file_, id = id_,
+                        renewal] {
+      *renewal = assets.renew(*file, id);
+      if (renewal->has_mended) batches.relink(id);
+    };
+    background_.run(renew, [this, renewal](const std::optional<Error>& failure) {
+      if (failure) return reply_(error_reply(*failure));
+      guarded([&] { renewal->asset ? answer(*renewal->asset, 200) : inspect(renewal->is_stored); });
+    });
+  }
+
+  void inspect(bool is_stored) {
+    if (!is_stored) service_.assets.folder().stored().check_room(size_);
     Task task{{{}, size_, name_, id_, message::Job::Kind::inspect}, std::make_shared<const Descriptor>(file_->open())};
     task.open_file = [used = used_, open = asset_opener(service_.assets)](const message::FileRequest& request) {
       OpenedFile opened = open(request);
       used->insert(request.source);
       return opened;
     };
-    task.finish = [this](const Outcome& outcome) {
+    task.finish = [this, is_stored](const Outcome& outcome) {
       if (const Error* error = std::get_if<Error>(&outcome)) return reply_(error_reply(*error));
-      guarded([&] { store(asset_facts(id_, std::get<Result>(outcome))); });
+      guarded([&] { store(asset_facts(id_, std::get<Result>(outcome)), is_stored); });
     };
     ticket_ = service_.pool.submit(std::move(task));
   }
 
-  void store(Json::Object facts) {
+  void store(Json::Object facts, bool is_stored) {
     if (!used_->empty()) facts.emplace_back("assets", Json::Array(used_->begin(), used_->end()));
     facts.emplace_back("created", utc_now());
     const auto asset = std::make_shared<const Asset>(Asset{std::move(facts)});
     const auto is_new = std::make_shared<bool>();
-    const auto add = [&assets = service_.assets, file = file_, asset, is_new] { *is_new = assets.add(*file, *asset); };
+    const auto add = [&assets = service_.assets, batches = service_.batches.store(), file = file_, asset, is_new,
+                      is_stored] {
+      if (is_stored) {
+        assets.replace_facts(*asset);
+        batches.relink(asset->id());
+      } else {
+        *is_new = assets.add(*file, *asset);
+      }
+    };
     background_.run(add, [this, asset, is_new](const std::optional<Error>& failure) {
       if (failure) return reply_(error_reply(*failure));
       guarded([&] { *is_new ? answer(*asset, 201) : answer(service_.assets.find(id_).value_or(*asset), 200); });
@@ -140,7 +171,7 @@ routes::Exchange routes::add_asset(const Call& call) {
   }
   check_body_size(call.request.content_length.value_or(0), service.config.largest_body);
   service.pool.check_room();
-  service.assets.folder().stored().check_room(call.request.content_length.value_or(0));
+  check_room_to_read(service.assets, call.request.content_length.value_or(0), !call.request.header("expect"));
   return std::make_unique<AssetUpload>(service, name, call.request.content_length);
 }
 

@@ -25,7 +25,9 @@ routes::Exchange routes::list_batches(const Call& call) {
     Json::Array page;
     auto id = std::ranges::upper_bound(ids, after);
     for (; id != ids.end() && page.size() < limit; ++id) {
-      if (auto status = store.status(*id)) page.push_back(std::move(*status));
+      std::optional<Json> status;
+      if (const auto damage = damage_from([&] { status = store.status(*id); })) status = damaged_status(*id, *damage);
+      if (status) page.push_back(std::move(*status));
     }
     return json_reply(Json::Object{{"batches", std::move(page)}, {"next", id == ids.end() ? Json() : Json(id[-1])}});
   });
@@ -41,7 +43,9 @@ routes::Exchange routes::delete_batch(const Call& call) {
   Service& service = call.service;
   return std::make_unique<SlowAnswer>(
       service.loop, [&loop = service.loop, &runner = service.batches, store = service.batches.store(), id = call.id] {
-        if (*require_status(store, id).find("state") != Json("running")) {
+        bool is_running = false;
+        damage_from([&] { is_running = *require_status(store, id).find("state") == Json("running"); });
+        if (!is_running) {
           store.remove(id);
           return net::Response{204};
         }

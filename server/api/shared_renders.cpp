@@ -7,7 +7,7 @@
 namespace farframe {
 
 struct SharedRenders::Flight {
-  std::string key;
+  PictureKey key;
   Pool::Ticket ticket;
   std::vector<std::weak_ptr<Waiter>> waiters;
   std::optional<Result> picture;  // Until the cache has it.
@@ -19,21 +19,23 @@ struct SharedRenders::Waiter {
   std::shared_ptr<void> job;  // Its flight, or a render of its own.
 };
 
-Pool::Ticket SharedRenders::render(const std::string& key, Task task, net::Exchange::Reply reply) {
-  if (auto cached = cache_.find(key)) {
-    cached->about.timings = {{"cache", 0}};
-    reply(outcome_reply(Result{cached->content, cached->about}));
-    return nullptr;
-  }
+std::optional<net::Response> SharedRenders::cached(const PictureKey& key) const {
+  auto picture = cache_.find(key);
+  if (!picture) return std::nullopt;
+  picture->about.timings = {{"cache", 0}};
+  return outcome_reply(Result{picture->content, picture->about});
+}
+
+Pool::Ticket SharedRenders::render(const PictureKey& key, Task task, net::Exchange::Reply reply) {
   std::erase_if(flights_, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<Flight> flight = flights_[key].lock();
+  std::shared_ptr<Flight> flight = flights_[key.hash].lock();
   if (!flight) {
     flight = std::make_shared<Flight>(Flight{key});
     const std::weak_ptr weak = flight;
     flight->ticket = start_render(
         pool_, task, [this, weak](const Outcome& outcome) { land(weak.lock(), outcome); },
         [this, weak](net::Response zip) { disband(weak.lock(), std::move(zip)); });
-    flights_[key] = flight;
+    flights_[key.hash] = flight;
   }
   if (flight->picture) {
     reply(outcome_reply(*flight->picture));

@@ -12,8 +12,9 @@ class SharedRenders {
  public:
   SharedRenders(EventLoop& loop, Pool& pool, PictureCache& cache) : loop_(loop), pool_(pool), cache_(cache) {}
 
+  std::optional<net::Response> cached(const PictureKey& key) const;
   // Replies now or later. The job is dropped when the last ticket for it is.
-  [[nodiscard]] Pool::Ticket render(const std::string& key, Task task, net::Exchange::Reply reply);
+  [[nodiscard]] Pool::Ticket render(const PictureKey& key, Task task, net::Exchange::Reply reply);
 
  private:
   struct Flight;

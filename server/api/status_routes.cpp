@@ -34,6 +34,7 @@ Exchange health(const Call& /*call*/) {
 Exchange readiness(const Call& call) {
   if (call.request.admission != net::Admission::open) throw stopping_error();
   if (call.service.pool.ready_workers() == 0) throw Error(ErrorCode::unavailable, "no worker is ready");
+  call.service.assets.folder().check_writable();
   return health(call);
 }
 
@@ -68,6 +69,7 @@ Exchange info(const Call& call) {
                             {"unpacked_bytes", limits::unpacked_bytes},
                             {"lights", limits::lights}};
   return answer_now(json_reply(Json::Object{{"version", FARFRAME_VERSION},
+                                            {"build", build_hash()},
                                             {"backend", pool.device().backend},
                                             {"device", pool.device().device},
                                             {"opengl", pool.device().version},

@@ -23,7 +23,9 @@ std::string ending_for(std::string_view type) {
 }
 
 void log_failure(const std::optional<Error>& failure) {
-  if (failure) spdlog::error("batch work failed: {}", printable(failure->what()));
+  // The store logs these itself, and only once.
+  if (failure && failure->code() != ErrorCode::damaged && failure->code() != ErrorCode::storage_failed)
+    spdlog::error("batch work failed: {}", printable(failure->what()));
 }
 
 }  // namespace
@@ -41,6 +43,7 @@ BatchRunner::BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::str
       store_(store),
       queue_(queue_url.empty() ? make_local_queue(loop) : make_nats_queue(loop, store, queue_url)),
       look_timer_(loop),
+      rest_timer_(loop),
       background_(loop) {
   for (const std::string& batch : store_.ids()) start(batch);
   ask_for_more();
@@ -74,7 +77,7 @@ void BatchRunner::stop(const std::string& batch) {
 
 void BatchRunner::ask_for_more() {
   // While one item is drawn, another is read or written.
-  if (is_asking_ || suspect_ || working_.size() >= 2 * pool_.config().workers) return;
+  if (is_asking_ || is_resting_ || suspect_ || working_.size() >= 2 * pool_.config().workers) return;
   is_asking_ = true;
   queue_->next([this](std::shared_ptr<Delivery> delivery) {
     is_asking_ = false;
@@ -129,6 +132,7 @@ void BatchRunner::on_outcome(const WorkPtr& work, const Outcome& outcome) {
   const std::string& asset = work->delivery->item().asset;
   Json::Object report{{"asset", asset}, {"name", work->name}};
   if (const Error* error = std::get_if<Error>(&outcome)) {
+    if (error->code() == ErrorCode::storage_failed) return wait_for_storage(work);
     // Only a crash may turn out differently next time.
     const bool has_crashed = error->code() == ErrorCode::render_failed;
     const int attempt = std::min(work->delivery->attempt(), most_deliveries);
@@ -146,6 +150,16 @@ void BatchRunner::on_outcome(const WorkPtr& work, const Outcome& outcome) {
   report.insert(report.end(),
                 {{"status", "succeeded"}, {"files", names}, {"warnings", to_json(about.warnings, longest_warnings)}});
   end(work, {std::move(report), std::move(work->files)});
+}
+
+// The item stays owed, and the next ones would fare no better.
+void BatchRunner::wait_for_storage(const WorkPtr& work) {
+  is_resting_ = true;
+  rest_timer_.after(std::chrono::seconds(1), [this] {
+    is_resting_ = false;
+    ask_for_more();
+  });
+  release(work, &Delivery::put_back);
 }
 
 void BatchRunner::end(const WorkPtr& work, ItemResult result) {

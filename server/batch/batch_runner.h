@@ -34,6 +34,7 @@ class BatchRunner {
   void take(const WorkPtr& work);
   void begin(const WorkPtr& work);
   void on_outcome(const WorkPtr& work, const Outcome& outcome);
+  void wait_for_storage(const WorkPtr& work);
   void end(const WorkPtr& work, ItemResult result);
   // `ending` is what to tell the queue.
   void release(const WorkPtr& work, void (BatchQueue::Delivery::*ending)());
@@ -46,10 +47,10 @@ class BatchRunner {
   std::unique_ptr<BatchQueue> queue_;
   std::set<WorkPtr> working_;
   WorkPtr suspect_;  // It may have ended other servers, so it is drawn with no other item in hand.
-  bool is_asking_ = false;
+  bool is_asking_ = false, is_resting_ = false;
   std::set<std::string> watched_;  // The batches that we have had items of since the last look at them.
   int looks_without_workers_ = 0;
-  Timer look_timer_;
+  Timer look_timer_, rest_timer_;
   Background background_;
 };
 

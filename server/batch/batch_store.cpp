@@ -4,11 +4,15 @@
 #include <set>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "protocol/json/field.h"
+#include "protocol/problem.h"
 #include "renderer/scene/text.h"
+#include "server/batch/opened_asset.h"
 #include "server/batch/picture_set.h"
+#include "server/batch/result_file.h"
 
 namespace farframe {
 namespace {
@@ -23,14 +27,13 @@ std::string new_id() {
   return fmt::format("{:012x}{}", now, random_name()).substr(0, id_length);
 }
 
+std::time_t time_of(std::string_view id) {
+  return std::stoll(std::string(id.substr(0, 12)), nullptr, 16) / 1000;
+}
+
 void mark(const fs::path& path) {
   open_path(path, O_WRONLY | O_CREAT);
   sync_path(path.parent_path());
-}
-
-std::optional<Field> read_manifest(const fs::path& batch) {
-  const auto text = read_if_present(batch / "manifest.json");
-  return text ? std::optional(Field(Json::parse(text->view()))) : std::nullopt;
 }
 
 // Reads the lines of a batch's `items` in place.
@@ -42,17 +45,46 @@ class ItemList {
   std::string_view operator[](size_t index) const {
     return lines_.view().substr(index * (asset_length + 1), asset_length);
   }
+  bool has_lines(size_t count) const {
+    if (lines_.size() != count * (asset_length + 1)) return false;
+    for (size_t i = 0; i < count; ++i) {
+      if (!is_asset_id((*this)[i])) return false;
+    }
+    return true;
+  }
 
  private:
   static constexpr size_t asset_length = 64;
   Bytes lines_;
 };
 
-OpenedFile open_held(const fs::path& batch, const std::string& id) {
-  const auto asset = is_asset_id(id) ? read_asset(id, batch / "assets" / (id + ".json")) : std::nullopt;
-  Descriptor file = asset ? open_if_present(batch / "assets" / id) : Descriptor();
-  if (!file) throw Error(ErrorCode::not_found, "there was no asset {} when the batch was accepted", quote(id));
-  return {std::move(file), asset->name()};
+bool is_manifest(const Json& record) {
+  const Json *total = record.find("total"), *created = record.find("created"), *options = record.find("options");
+  return total && total->number() && *total->number() >= 1 && *total->number() < INT32_MAX && created &&
+         created->string() && options && options->object();
+}
+
+size_t total_of(const Json& manifest) {
+  return static_cast<size_t>(*manifest.find("total")->number());
+}
+
+bool has_whole_items(const DataFolder& folder, const fs::path& batch, const Json& manifest) {
+  const Json* hash = manifest.find("items_sha256");
+  if (!hash || !hash->string()) return ItemList(batch).has_lines(total_of(manifest));
+  const Descriptor file = open_if_present(batch / "items");
+  return file && folder.integrity().matches(file, *hash->string());
+}
+
+AssetFiles held_files(const DataFolder& folder, const fs::path& batch, const std::string& id) {
+  return {folder, id, batch / "assets" / id, batch / "assets" / (id + ".json")};
+}
+
+OpenedFile open_held(const DataFolder& folder, const fs::path& batch, const std::string& id) {
+  if (is_asset_id(id)) {
+    if (AssetFiles files = held_files(folder, batch, id); files.has_any()) return open_for_worker(std::move(files));
+  }
+  folder.check_present();
+  throw Error(ErrorCode::not_found, "there was no asset {} when the batch was accepted", quote(id));
 }
 
 }  // namespace
@@ -61,11 +93,23 @@ bool is_batch_id(std::string_view text) {
   return text.size() == id_length && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
+Json damaged_status(std::string_view id, const Error& damage) {
+  return Json::Object{{"id", id},
+                      {"state", "damaged"},
+                      {"total", 0},
+                      {"succeeded", 0},
+                      {"failed", 0},
+                      {"created", utc_text(time_of(id))},
+                      {"options", Json::Object()},
+                      {"damaged", damage.what()}};
+}
+
 fs::path BatchStore::place(std::string_view id) const {
   return assets_.folder().root() / "batches" / (is_batch_id(id) ? id : "none");
 }
 
-std::string BatchStore::add(const std::vector<std::string>& items, const OptionValues& options) const {
+std::string BatchStore::add(const std::vector<std::string>& items, const OptionValues& options) const try {
+  folder().check_writable();
   const Temporary staged(assets_.folder());
   const fs::path held = staged.path() / "assets";
   for (const char* name : {"assets", "results", "failed"}) fs::create_directories(staged.path() / name);
@@ -80,16 +124,20 @@ std::string BatchStore::add(const std::vector<std::string>& items, const OptionV
   std::string lines;
   for (const std::string& id : items) {
     require(id);
-    // A scene that has lost one of these fails by itself, and says where.
-    for (const std::string& used : read_asset(id, held / (id + ".json")).value().uses()) hold(used);
+    // An item that is damaged, or a scene that has lost one of these, fails by itself and says why.
+    damage_from([&] {
+      for (const std::string& used : held_files(folder(), staged.path(), id).read_facts().uses()) hold(used);
+    });
     lines.append(id).push_back('\n');
   }
   if (const auto light = options.find("environment"); light != options.end() && is_asset_id(light->second))
     require(light->second);
 
-  const Json manifest = Json::Object{
-      {"total", items.size()}, {"created", utc_now()}, {"options", Json::Object(options.begin(), options.end())}};
-  write_synced(staged.path() / "manifest.json", {manifest.dump(2), "\n"});
+  const Json::Object record{{"total", items.size()},
+                            {"items_sha256", sha256(lines)},
+                            {"created", utc_now()},
+                            {"options", Json::Object(options.begin(), options.end())}};
+  write_synced(staged.path() / "manifest.json", {with_checksum(record)});
   write_synced(staged.path() / "items", {lines});
   const int64_t size = size_on_disk(staged.path());
   assets_.folder().stored().check_room(size);
@@ -100,51 +148,98 @@ std::string BatchStore::add(const std::vector<std::string>& items, const OptionV
   assets_.folder().stored().add(size);
   sync_path(place(id).parent_path());
   return id;
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-void BatchStore::cancel(std::string_view id) const {
+void BatchStore::cancel(std::string_view id) const try {
   mark(place(id) / "cancelled");
   take_stock(id);
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-void BatchStore::remove(std::string_view id) const {
+void BatchStore::remove(std::string_view id) const try {
+  folder().check_writable();
   const Temporary removed(assets_.folder());
   if (rename(place(id).c_str(), removed.path().c_str()) != 0 && errno != ENOENT) check_call(-1, "rename");
   assets_.folder().stored().add(-size_on_disk(removed.path()));
   sync_path(place(id).parent_path());
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-std::vector<std::string> BatchStore::ids() const {
+void BatchStore::relink(const std::string& asset) const try {
+  for (const std::string& id : ids()) {
+    if (!held_files(folder(), place(id), asset).has_any()) continue;
+    const Temporary content(folder()), facts(folder());
+    assets_.link(asset, content.path(), facts.path());
+    std::error_code ignored;  // The batch may just have finished.
+    fs::rename(content.path(), place(id) / "assets" / asset, ignored);
+    fs::rename(facts.path(), place(id) / "assets" / (asset + ".json"), ignored);
+  }
+} catch (const std::system_error&) {
+  throw folder().current_failure();
+}
+
+std::vector<std::string> BatchStore::ids() const try {
+  folder().check_present();
   std::vector<std::string> names = sorted_names(assets_.folder().root() / "batches");
   std::erase_if(names, std::not_fn(is_batch_id));
   return names;
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-std::optional<Json> BatchStore::status(std::string_view id) const {
-  const auto manifest = read_manifest(place(id));
-  if (!manifest) return std::nullopt;
-  const size_t total = manifest->require("total").whole_number();
-  const std::vector<std::string> ended = sorted_names(place(id) / "results");
+std::optional<Json> BatchStore::manifest(std::string_view id) const {
+  const fs::path batch = place(id);
+  const auto text = read_if_present(batch / "manifest.json");
+  const Json record = text ? read_checked(text->view(), "options").value_or(Json()) : Json();
+  if (is_manifest(record) && has_whole_items(folder(), batch, record)) return record;
+  // Looking last keeps a batch that is deleted meanwhile from passing for damaged.
+  if (!fs::exists(batch)) {
+    folder().check_present();
+    return std::nullopt;
+  }
+  throw folder().integrity().report(
+      fmt::format("batch {}", id),
+      is_manifest(record) ? "its list of items is spoilt or missing" : "its manifest is spoilt or missing",
+      "delete the batch, and post it again");
+}
+
+std::optional<Json> BatchStore::status(std::string_view id) const try {
+  const std::optional<Json> record = manifest(id);
+  if (!record) return std::nullopt;
+  const size_t total = total_of(*record);
+  const bool is_finished = has_finished(id);
+  std::vector<std::string> ended = sorted_names(place(id) / "results");
+  std::erase_if(ended, std::not_fn(is_asset_id));
   size_t failed = 0;
   for (const std::string& asset : sorted_names(place(id) / "failed")) {
     const auto marked = std::ranges::binary_search(ended, asset) ? result({std::string(id), asset}) : std::nullopt;
     failed += marked && marked->files.empty();
   }
-  const char* state = fs::exists(place(id) / "cancelled") ? "cancelled" : ended.size() < total ? "running" : "done";
+  const size_t unended = total - std::min(total, ended.size()), lost = is_finished ? unended : 0;
+  const char* state = fs::exists(place(id) / "cancelled") ? "cancelled" : unended > lost ? "running" : "done";
   return Json::Object{{"id", id},
                       {"state", state},
                       {"total", total},
                       {"succeeded", ended.size() - failed},
-                      {"failed", failed},
-                      {"created", manifest->require("created").json()},
-                      {"options", manifest->require("options").json()}};
+                      {"failed", failed + lost},
+                      {"created", *record->find("created")},
+                      {"options", *record->find("options")}};
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-std::vector<std::string> BatchStore::items(std::string_view id) const {
+std::vector<std::string> BatchStore::items(std::string_view id) const try {
+  if (!manifest(id)) return {};
   const ItemList list(place(id));
   std::vector<std::string> assets;
   for (size_t i = 0; i < list.size(); ++i) assets.emplace_back(list[i]);
   return assets;
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
 std::vector<std::string> BatchStore::take_stock(std::string_view id) const {
@@ -153,7 +248,7 @@ std::vector<std::string> BatchStore::take_stock(std::string_view id) const {
   const std::vector<std::string> ended = sorted_names(place(id) / "results");
   std::erase_if(owed, [&](const std::string& asset) { return std::ranges::binary_search(ended, asset); });
   if (owed.empty()) {
-    sync_path(place(id) / "results");
+    if (!ended.empty()) sync_path(place(id) / "results");
     std::error_code ignored;  // Another server may be doing the same.
     fs::remove_all(place(id) / "assets", ignored);
   }
@@ -179,7 +274,14 @@ std::vector<std::string> BatchStore::owed_from(const BatchItem& first, size_t co
 }
 
 bool BatchStore::is_open(std::string_view id) const {
-  return fs::exists(place(id) / "assets") && !fs::exists(place(id) / "cancelled");
+  if (fs::exists(place(id) / "assets")) return !fs::exists(place(id) / "cancelled");
+  folder().check_present();
+  return false;
+}
+
+// A batch lets go of its assets only when every item has a result, or when it is cancelled.
+bool BatchStore::has_finished(std::string_view id) const {
+  return !fs::exists(place(id) / "assets") && !fs::exists(place(id) / "cancelled") && fs::exists(place(id));
 }
 
 std::string BatchStore::queue_name() const {
@@ -192,61 +294,94 @@ std::string BatchStore::queue_name() const {
     sync_path(file.parent_path());
   }
   // Whatever someone writes in the file, its hash is a name that NATS takes.
-  return sha256(read_if_present(file).value_or(Bytes()).view()).substr(0, length);
+  const Descriptor name = open_path(file, O_RDONLY);
+  return sha256(map_file(name.get(), file_size(name.get())).view()).substr(0, length);
 }
 
 bool BatchStore::is_owed(const BatchItem& item) const {
   return is_asset_id(item.asset) && is_open(item.batch) && !fs::exists(place(item.batch) / "results" / item.asset);
 }
 
-std::optional<Task> BatchStore::task_for(const BatchItem& item) const {
+std::optional<Task> BatchStore::task_for(const BatchItem& item) const try {
   const fs::path batch = place(item.batch);
-  const auto manifest = is_owed(item) ? read_manifest(batch) : std::nullopt;
-  if (!manifest) return std::nullopt;
+  const auto record = is_owed(item) ? manifest(item.batch) : std::nullopt;
+  if (!record) return std::nullopt;
+  // Nothing is drawn that could not be kept.
+  folder().check_writable();
   OptionValues options;
-  const Field given = manifest->require("options");
+  const Field given(*record->find("options"));
   for (const auto& [name, value] : given.members()) options.emplace(name, value.string());
 
-  OpenedFile input = open_held(batch, item.asset);
+  OpenedFile input = open_held(folder(), batch, item.asset);
+  if (input.slow_check) input.slow_check();
   Task task{{{}, file_size(input.file.get()), *input.asset_name, item.asset}};
   PictureSet(options).plan(task.job);
   task.input = std::make_shared<const Descriptor>(std::move(input.file));
-  task.open_file = [batch](const message::FileRequest& request) {
-    if (request.kind == message::FileRequest::Kind::source) return open_held(batch, request.source);
+  task.open_file = [&data = folder(), batch](const message::FileRequest& request) {
+    if (request.kind == message::FileRequest::Kind::source) return open_held(data, batch, request.source);
     throw Error(ErrorCode::not_found, "an asset has no folder");
   };
   task.assets = {item.asset};
   task.yields = true;
   return task;
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-// A result's file is a line of JSON, then the files that it lists.
-void BatchStore::publish(const BatchItem& item, const ItemResult& result) const {
+void BatchStore::publish(const BatchItem& item, const ItemResult& result) const try {
   if (!is_owed(item)) return;
-  Json::Object sizes;
-  for (const NamedFile& file : result.files) sizes.emplace_back(file.name, file.content.size());
   const Temporary written(assets_.folder());
-  const Descriptor output = open_path(written.path(), O_WRONLY | O_CREAT | O_EXCL);
-  write_all(output.get(), Json(Json::Object{{"report", result.report}, {"sizes", sizes}}).dump() + "\n");
-  for (const NamedFile& file : result.files) write_all(output.get(), file.content.view());
-  check_call(fsync(output.get()), "fsync");
+  write_result(written.path(), result);
+  // A copy of the data folder may have lost the empty ones.
+  for (const char* name : {"results", "failed"}) mkdir((place(item.batch) / name).c_str(), 0777);
   if (result.files.empty()) mark(place(item.batch) / "failed" / item.asset);
   if (is_owed(item) && link_unless(EEXIST, written.path(), place(item.batch) / "results" / item.asset))
     assets_.folder().stored().add(size_on_disk(written.path()));
+} catch (const std::system_error&) {
+  throw folder().current_failure();
 }
 
-std::optional<ItemResult> BatchStore::result(const BatchItem& item) const {
-  const auto bytes =
-      is_asset_id(item.asset) ? read_if_present(place(item.batch) / "results" / item.asset) : std::nullopt;
-  if (!bytes) return std::nullopt;
-  size_t at = bytes->view().find('\n') + 1;
-  const Field header(Json::parse(bytes->view().substr(0, at))), sizes = header.require("sizes");
-  ItemResult found;
-  const Field report = header.require("report");
-  for (const auto& [key, value] : report.members()) found.report.emplace_back(key, value.json());
-  for (const auto& [name, size] : sizes.members()) {
-    found.files.push_back({std::string(name), bytes->slice(at, static_cast<size_t>(size.number(0)))});
-    at += found.files.back().content.size();
+std::optional<ItemResult> BatchStore::read_result(const BatchItem& item) const {
+  if (!is_asset_id(item.asset)) return std::nullopt;
+  const fs::path path = place(item.batch) / "results" / item.asset;
+  std::optional<Bytes> bytes = read_if_present(path);
+  if (!bytes && !has_finished(item.batch)) return std::nullopt;
+  // It may have been the last one, published just now.
+  if (!bytes) bytes = read_if_present(path);
+  if (auto found = bytes ? parse_result(*bytes, item.asset) : std::nullopt) return found;
+  throw folder().integrity().report(fmt::format("the result of {} in batch {}", item.asset, item.batch),
+                                    bytes ? "its file is spoilt" : "its file is missing",
+                                    "draw that asset in another batch");
+}
+
+std::optional<ItemResult> BatchStore::result(const BatchItem& item) const try {
+  std::optional<ItemResult> found;
+  const auto damage = damage_from([&] { found = read_result(item); });
+  if (!damage) return found;
+  // The mark makes the batch's status count it, if the folder can be written.
+  const Descriptor marked(
+      open((place(item.batch) / "failed" / item.asset).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  return ItemResult{{{"asset", item.asset}, {"name", ""}, {"status", "failed"}, {"error", to_json(*damage)}}};
+} catch (const std::system_error&) {
+  throw folder().current_failure();
+}
+
+std::vector<Error> BatchStore::find_damage(const std::string& id) const {
+  std::vector<Error> found;
+  const auto note = [&](const auto& check) {
+    if (auto damage = damage_from(check)) found.push_back(std::move(*damage));
+  };
+  std::vector<std::string> assets;
+  note([&] { assets = items(id); });
+  for (const std::string& asset : assets) note([&] { read_result({id, asset}); });
+  for (const std::string& asset : sorted_names(place(id) / "assets")) {
+    const AssetFiles held = held_files(folder(), place(id), asset);
+    if (!is_asset_id(asset) || !is_open(id)) continue;
+    const auto damage = damage_from([&] {
+      held.read_facts();
+      held.check_content();
+    });
+    if (damage) found.push_back({ErrorCode::damaged, "in batch {}, {}", id, damage->what()});
   }
   return found;
 }

@@ -1,20 +1,14 @@
 #pragma once
 
 #include "server/batch/batch_queue.h"
-#include "server/pool/task.h"
+#include "server/batch/result_file.h"
 #include "server/store/asset_store.h"
 
 namespace farframe {
 
-// How an item ended.
-struct ItemResult {
-  Json::Object report;           // Its line in the batch's report.
-  std::vector<NamedFile> files;  // None if it failed.
-};
-
 // A batch's state is whatever is on disk, so it outlasts a server and may be shared by several:
 //
-//   batches/ID/manifest.json   its options and size
+//   batches/ID/manifest.json   its options, its size and the hash of `items`
 //              items           the assets to draw, a line each
 //              assets/         hard links to all that it reads, until it has finished
 //              results/ASSET   published with link(), so the first writer wins
@@ -33,10 +27,12 @@ class BatchStore {
   std::string add(const std::vector<std::string>& items, const OptionValues& options) const;
   void cancel(std::string_view id) const;
   void remove(std::string_view id) const;
+  // Gives the batches that hold an asset the files that it has in the store, after those were mended.
+  void relink(const std::string& asset) const;
 
   // Oldest first.
   std::vector<std::string> ids() const;
-  // As GET /v1/batches/ID gives it.
+  // As GET /v1/batches/ID gives it. This and the next two throw `damaged` if its manifest or its items are.
   std::optional<Json> status(std::string_view id) const;
   std::vector<std::string> items(std::string_view id) const;
   // The items that have no result and still need one. If there are none, the batch lets go of its assets.
@@ -54,15 +50,25 @@ class BatchStore {
   std::optional<Task> task_for(const BatchItem& item) const;
   // Does nothing if the item has a result, or its batch is cancelled or gone.
   void publish(const BatchItem& item, const ItemResult& result) const;
+  // One that is damaged, or lost from a finished batch, is a failure with the code `damaged`.
   std::optional<ItemResult> result(const BatchItem& item) const;
+  // Reads all of a batch, and returns what is damaged.
+  std::vector<Error> find_damage(const std::string& id) const;
 
  private:
   std::filesystem::path place(std::string_view id) const;
+  const DataFolder& folder() const { return assets_.folder(); }
+  std::optional<Json> manifest(std::string_view id) const;
   bool is_owed(const BatchItem& item) const;
+  bool has_finished(std::string_view id) const;
+  // Throws `damaged`.
+  std::optional<ItemResult> read_result(const BatchItem& item) const;
 
   const AssetStore& assets_;
 };
 
 bool is_batch_id(std::string_view text);
+// What stands in a list for a batch that has no status.
+Json damaged_status(std::string_view id, const Error& damage);
 
 }  // namespace farframe

@@ -103,6 +103,14 @@ CLI::App* add_token(CLI::App& app, TokenCommand& token) {
   return &command;
 }
 
+CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
+  CLI::App& command = *app.add_subcommand("verify", "Check all that a server has stored, and name what is damaged");
+  verify.data_dir = default_data_dir();
+  command.add_option("--data-dir", verify.data_dir, "The server's data folder")->type_name("DIR");
+  allow_variables(command);
+  return &command;
+}
+
 CLI::App* add_sign(CLI::App& app, SignCommand& sign) {
   CLI::App& command = *app.add_subcommand("sign", "Print a signed URL, using the first key");
   add_signing_flags(command, sign.access);
@@ -165,6 +173,12 @@ CLI::App* add_serve(CLI::App& app, ServeCommand& serve) {
   return &command;
 }
 
+void add_root(CLI::App& command, std::string& root) {
+  command.add_option("--root", root, "The folder that files named by the input must lie in. Its own by default")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR");
+}
+
 CLI::App* add_render(CLI::App& app, RenderCommand& render) {
   CLI::App& command = *app.add_subcommand("render", "Make pictures from a scene or a model, with no server");
   command.add_option("INPUT", render.input, "A scene or a model. - reads standard input")->required();
@@ -173,6 +187,7 @@ CLI::App* add_render(CLI::App& app, RenderCommand& render) {
                   "The picture, in the format that its ending names. For views or passes, a folder or a .zip. "
                   "- is standard output")
       ->required();
+  add_root(command, render.root);
   add_worker_flags(command, render.pool);
   add_picture_options(command, render.options);
   return &command;
@@ -220,6 +235,7 @@ CLI::App* add_info(CLI::App& app, InfoCommand& info) {
   CLI::App& command = *app.add_subcommand("info", "Say what a model holds");
   command.add_option("FILE", info.input, "A model, a scene, an image or an HDR. - reads standard input")->required();
   command.add_flag("--json", info.as_json, "Print JSON");
+  add_root(command, info.root);
   add_worker_flags(command, info.pool);
   return &command;
 }
@@ -262,12 +278,14 @@ int run_command_line(int argc, char** argv) {
   InfoCommand info;
   TokenCommand token;
   SignCommand sign;
+  VerifyCommand verify;
   const CLI::App* serving = add_serve(app, serve);
   const CLI::App* rendering = add_render(app, render);
   const CLI::App* thumbnailing = add_thumbnails(app, thumbnails);
   const CLI::App* informing = add_info(app, info);
   const CLI::App* telling_token = add_token(app, token);
   const CLI::App* signing = add_sign(app, sign);
+  const CLI::App* verifying = add_verify(app, verify);
   app.add_subcommand("doctor", "Say which back ends work here, and how to mend the others");
   try {
     app.parse(argc, argv);
@@ -277,6 +295,7 @@ int run_command_line(int argc, char** argv) {
     if (*informing) return info.run();
     if (*telling_token) return token.run();
     if (*signing) return sign.run();
+    if (*verifying) return verify.run();
     return *rendering ? render.run() : run_doctor();
   } catch (const CLI::Success& request) {
     return app.exit(request);

@@ -37,7 +37,7 @@ struct SignCommand {
 };
 
 struct RenderCommand {
-  std::string input, output;
+  std::string input, output, root;
   OptionValues options;
   PoolConfig pool;
 
@@ -55,9 +55,15 @@ struct ThumbnailsCommand {
 };
 
 struct InfoCommand {
-  std::string input;
+  std::string input, root;
   bool as_json = false;
   PoolConfig pool;
+
+  int run() const;
+};
+
+struct VerifyCommand {
+  std::string data_dir;
 
   int run() const;
 };

@@ -35,6 +35,8 @@ void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureC
 
 int ServeCommand::run() const {
   const ServerLog log(log_level);
+  // Before a library that only some servers load can change it.
+  spdlog::debug("build {}", build_hash());
   allow_many_descriptors();
   // A write past the limit on a file's size then fails as it would on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);

@@ -5,10 +5,12 @@
 #include <fstream>
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "renderer/scene/error.h"
+#include "protocol/problem.h"
 
 namespace farframe {
 namespace {
@@ -16,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int format_version = 1;
+constexpr std::string_view version_name = "format-version";
 
 void check_format(const fs::path& file) {
   int found = 0;
@@ -30,14 +33,26 @@ void check_format(const fs::path& file) {
   }
 }
 
+// What is made from here on is closed to other users. The folder's group gets what it has on the folder if that was
+// someone's choice, which a mode such as 0755 is not.
+void make_private(const fs::path& root) {
+  const mode_t inherited = umask(S_IRWXG | S_IRWXO);
+  fs::create_directories(root);
+  struct stat status {};
+  check_call(stat(root.c_str(), &status), "stat");
+  const bool is_for_group = (status.st_mode & S_ISGID) != 0 || (status.st_mode & S_IRWXO) == 0;
+  if (is_for_group) umask(((inherited | ~status.st_mode) & S_IRWXG) | S_IRWXO);
+}
+
 // Only these are ever swept, in case the folder was someone's own before.
 constexpr std::string_view temporary_prefix = "farframe-";
 
 }  // namespace
 
 DataFolder::DataFolder(fs::path root, size_t most_stored) : root_(std::move(root)), stored_(root_, most_stored) {
-  const fs::path version_file = root_ / "format-version";
+  const fs::path version_file = root_ / version_name;
   try {
+    make_private(root_);
     const bool is_new = !fs::exists(version_file);
     if (!is_new) check_format(version_file);
     for (const char* name : {"assets", "batches", "pictures", "tmp"}) fs::create_directories(root_ / name);
@@ -50,6 +65,42 @@ DataFolder::DataFolder(fs::path root, size_t most_stored) : root_(std::move(root
     throw Error(ErrorCode::unavailable, "can't use the data folder \"{}\": {}; choose another with --data-dir",
                 root_.string(), failure.code().message());
   }
+}
+
+DataFolder::DataFolder(fs::path root, ReadOnly) : root_(std::move(root)), stored_(root_, SIZE_MAX) {
+  if (access((root_ / version_name).c_str(), R_OK) != 0) {
+    throw Error(ErrorCode::storage_failed, "can't read \"{}\": {}; name a server's data folder with --data-dir",
+                (root_ / version_name).string(), std::strerror(errno));
+  }
+  check_format(root_ / version_name);
+}
+
+void DataFolder::check_present() const {
+  // The empty place that an unmounted volume leaves must not pass for a folder with nothing stored.
+  for (const fs::path& path : {root_ / version_name, root_ / "assets", root_ / "batches"}) {
+    if (access(path.c_str(), R_OK) != 0) throw failure(errno == ENOENT ? "it is missing" : std::strerror(errno));
+  }
+}
+
+void DataFolder::check_writable() const {
+  check_present();
+  // Someone may have cleared it away by hand.
+  mkdir((root_ / "tmp").c_str(), 0777);
+  for (const char* name : {".", "assets", "batches", "tmp"}) {
+    if (access((root_ / name).c_str(), W_OK | X_OK) != 0) throw failure(std::strerror(errno));
+  }
+  if (has_failed_.exchange(false)) spdlog::info("the data folder \"{}\" can be written", root_.string());
+}
+
+Error DataFolder::current_failure() const try { throw; } catch (const std::system_error& fault) {
+  // A full disk and a lack of descriptors have codes of their own.
+  const Error usual = current_error();
+  return usual.code() == ErrorCode::render_failed ? failure(fault.code().message()) : usual;
+}
+
+Error DataFolder::failure(std::string_view cause) const {
+  if (!has_failed_.exchange(true)) spdlog::error("the data folder \"{}\" can't be used: {}", root_.string(), cause);
+  return {ErrorCode::storage_failed, "the server's data folder can't be used: {}", cause};
 }
 
 fs::path DataFolder::place(std::string_view kind, std::string_view hash) const {
@@ -79,11 +130,14 @@ std::string random_name() {
   return fmt::format("{:016x}{:016x}", random[0], random[1]);
 }
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
+std::string utc_text(std::time_t time) {
   std::tm fields{};
   char text[32];
-  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&now, &fields))};
+  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&time, &fields))};
+}
+
+std::string utc_now() {
+  return utc_text(std::time(nullptr));
 }
 
 Descriptor open_path(const fs::path& path, int flags) {
@@ -92,7 +146,7 @@ Descriptor open_path(const fs::path& path, int flags) {
 
 Descriptor open_if_present(const fs::path& path) {
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file && errno != ENOENT) check_call(-1, "open");
+  if (!file && errno != ENOENT && errno != ENOTDIR && errno != EACCES) check_call(-1, "open");
   return file;
 }
 

@@ -1,14 +1,23 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "protocol/worker/messages.h"
 #include "server/store/data_folder.h"
 
 namespace farframe {
 
-// A hash of these facts and of the program's own build, so that no other code's picture is taken for ours.
-std::string picture_key(const std::vector<std::string>& facts);
+// A hash of the code of the program and of its libraries, as loaded at the first call.
+const std::string& build_hash();
+
+struct PictureKey {
+  // The hash covers these facts and the build, so that no other code's picture is taken for ours.
+  PictureKey(const std::vector<std::string>& facts, std::set<std::string> shown);
+
+  std::string hash;
+  std::set<std::string> assets;  // All that the picture is made from. There is at least one.
+};
 
 // Pictures on disk within a budget. Those used longest ago go first. A file's time is the only record of its use, so
 // there is no index to lose or to share.
@@ -22,11 +31,15 @@ class PictureCache {
   PictureCache(const DataFolder& folder, size_t budget) : folder_(folder), budget_(budget) {}
 
   // Empty if it is missing or damaged.
-  std::optional<Picture> find(std::string_view key) const;
+  std::optional<Picture> find(const PictureKey& key) const;
 
   // These two wait for the disk, and never throw: a cache that fails only costs time.
-  void add(std::string_view key, const Picture& picture);
+  void add(const PictureKey& key, const Picture& picture);
   void trim();
+  // Removes every picture made from an asset that has left the store, whichever server drew it.
+  void forget(std::string_view asset);
+  // Reads every picture. Returns the paths of the damaged ones.
+  std::vector<std::filesystem::path> find_damaged() const;
 
  private:
   void evict();

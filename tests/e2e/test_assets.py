@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import mmap
 import os
 import signal
 import socket
@@ -249,11 +250,15 @@ def test_workers_keep_what_fits_their_budget(budget, is_kept):
     with Server("--workers", 2, "--ready-memory", budget) as server:
         body = large_model()
         asset = upload(server, body)
-        before = pixels(render(server, asset, size=32))
-        # Spoiling the stored file shows whether it is read again.
+        # Spoiling the stored file shows whether it is read again. Only the first write to a mapped page changes the
+        # file's times, so the server sees nothing of the second.
         [path] = [path for path in files_under(server.data_dir / "assets") if os.path.getsize(path) == len(body)]
-        with open(path, "r+b") as file:
-            file.write(binary_stl(np.tile(box(), (5000, 1, 1))))
+        with open(path, "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
+            mapped[:] = body
+            # A check within the same tick of the clock as a write would not be remembered.
+            time.sleep(0.05)
+            before = pixels(render(server, asset, size=32))
+            mapped[:] = binary_stl(np.tile(box(), (5000, 1, 1)))
         with ThreadPoolExecutor(2) as threads:
             # The other worker is now as likely to have been used last.
             list(threads.map(lambda _: requests.post(server.url + "/v1/render", data=body, timeout=PATIENCE), range(4)))
