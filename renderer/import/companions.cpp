@@ -3,40 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <boost/locale/utf.hpp>
-
+#include "renderer/import/disk_folder.h"
+#include "renderer/import/namesakes.h"
 #include "renderer/import/paths.h"
 #include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
-
-// A file's name in lower case, with one "*" for each run of letters that systems encode differently.
-struct NameKey {
-  std::string text;
-  bool is_portable = true;  // It is UTF-8, without the separate accents that macOS writes.
-};
-
-NameKey name_key(std::string_view path) {
-  namespace utf = boost::locale::utf;
-  const std::string_view name = name_of(path);
-  NameKey key;
-  for (auto at = name.begin(); at != name.end();) {
-    const auto start = at;
-    const utf::code_point letter = utf::utf_traits<char>::decode(at, name.end());
-    const bool is_invalid = letter == utf::illegal || letter == utf::incomplete;
-    const bool is_accent = (letter >= 0x300 && letter < 0x370) || letter == 0x3099 || letter == 0x309A;
-    if (is_invalid) at = start + 1;
-    if (is_accent && !key.text.empty()) key.text.pop_back();
-    if (is_invalid || is_accent) key.is_portable = false;
-    if (letter < 0x80) {
-      key.text += lower_case(*start);
-    } else if (!key.text.ends_with('*')) {
-      key.text += '*';
-    }
-  }
-  return key;
-}
 
 std::string join(std::string_view referrer, std::string reference) {
   std::ranges::replace(reference, '\\', '/');
@@ -44,8 +17,7 @@ std::string join(std::string_view referrer, std::string reference) {
 }
 
 bool stays_inside(std::string_view path) {
-  return !path.empty() && !path.starts_with('/') && !path.starts_with("../") && path != ".." &&
-         path.find('\0') == std::string_view::npos;
+  return !path.starts_with('/') && !path.starts_with("../") && path != "..";
 }
 
 // Greater for a path that ends more like `wanted`, then for one that starts more like it, then for a shorter one.
@@ -66,13 +38,28 @@ std::optional<Companions::File> Companions::find(std::string_view reference, std
   }
   if (reference.empty() || reference.size() > longest_path) return std::nullopt;
   const std::string spellings[] = {join(referrer, std::string(reference)), join(referrer, percent_decode(reference))};
-  for (const std::string& path : spellings) {
-    if (auto file = stays_inside(path) ? open(path) : std::nullopt) return file;
-  }
-  for (const std::string& path : spellings) {
-    if (auto file = open_nearest(path)) return file;
-  }
-  return std::nullopt;
+  const auto first_of = [&](const auto& attempt) -> std::optional<File> {
+    for (const std::string& path : spellings) {
+      const bool names_a_file = !name_of(path).empty() && path.find('\0') == std::string::npos;
+      if (auto file = names_a_file ? attempt(path) : std::nullopt) return file;
+    }
+    return std::nullopt;
+  };
+  // On a disk, whoever opens the files decides how far a path may lead.
+  auto* disk = dynamic_cast<DiskFolder*>(&folder_);
+  const auto as_written = [&](const std::string& path) {
+    return disk || stays_inside(path) ? open(path) : std::nullopt;
+  };
+  const auto by_name = [&](const std::string& path) { return open_nearest(path); };
+  if (auto file = first_of(as_written)) return file;
+  if (!disk) return first_of(by_name);
+
+  const auto open_any = [&](const std::optional<std::string>& path) { return path ? open(*path) : std::nullopt; };
+  if (auto file = first_of([&](const std::string& path) { return open_any(disk->respelled(path)); })) return file;
+  auto file = first_of([&](const std::string& path) { return open_any(disk->moved(path)); });
+  if (!file) file = first_of(by_name);
+  file ? disk->note_found_by_name(reference, file->path) : disk->note_missing(reference, spellings[0]);
+  return file;
 }
 
 std::shared_ptr<const EncodedImage> Companions::find_image(std::string_view reference, std::string_view referrer,
@@ -98,20 +85,13 @@ std::optional<Companions::File> Companions::open_nearest(const std::string& want
     paths_by_name_.emplace();
     std::vector<std::string> paths = folder_.list();
     std::ranges::sort(paths);
-    for (const std::string& path : paths) (*paths_by_name_)[name_key(path).text].push_back(path);
+    for (const std::string& path : paths) (*paths_by_name_)[loose_name(path)].push_back(path);
   }
-  const NameKey key = name_key(wanted);
-  const auto alike = paths_by_name_->find(key.text);
+  const auto alike = paths_by_name_->find(loose_name(wanted));
   if (alike == paths_by_name_->end()) return std::nullopt;
-  const std::string* best = nullptr;
-  for (const std::string& path : alike->second) {
-    if (!equal_ignoring_case(name_of(path), name_of(wanted))) continue;
-    if (!best || likeness(path, wanted) > likeness(*best, wanted)) best = &path;
-  }
-  if (best) return open(*best);
-  // The name may be in another code page or Unicode form. That is only guessed when one file fits.
-  const std::string& only = alike->second[0];
-  return alike->second.size() == 1 && !(key.is_portable && name_key(only).is_portable) ? open(only) : std::nullopt;
+  const std::vector<std::string> found = namesakes_among(alike->second, wanted);
+  if (found.empty()) return std::nullopt;
+  return open(*std::ranges::max_element(found, {}, [&](const std::string& path) { return likeness(path, wanted); }));
 }
 
 }  // namespace farframe

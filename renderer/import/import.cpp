@@ -7,6 +7,7 @@
 #include "renderer/import/bundle/multipart.h"
 #include "renderer/import/bundle/zip_archive.h"
 #include "renderer/import/collision_hulls.h"
+#include "renderer/import/disk_folder.h"
 #include "renderer/import/foreign_formats.h"
 #include "renderer/import/gltf/gltf.h"
 #include "renderer/import/obj/obj.h"
@@ -140,7 +141,9 @@ std::unique_ptr<Folder> open_bundle(const Bytes& file, const std::shared_ptr<Unp
 Model import_model(const Bytes& file, const std::string& path, const ModelOptions& options, Folder& folder) {
   const auto budget = std::make_shared<UnpackBudget>(file.size());
   if (const auto bundle = open_bundle(file, budget)) return read_bundle(*bundle, options, budget, read_one_model);
-  return read_one_model({file, path, options, folder, budget});
+  const auto read = [&] { return read_one_model({file, path, options, folder, budget}); };
+  auto* disk = dynamic_cast<DiskFolder*>(&folder);
+  return disk ? disk->with_notes(read) : read();
 }
 
 std::unique_ptr<Folder> open_bundle(const Bytes& file) {

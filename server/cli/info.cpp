@@ -1,13 +1,14 @@
 #include "protocol/facts.h"
 #include "server/api/asset_tasks.h"
 #include "server/cli/commands.h"
-#include "server/cli/local_files.h"
+#include "server/cli/local_task.h"
 #include "server/cli/run_task.h"
 
 namespace farframe {
 
 int InfoCommand::run() const {
-  Task task = local_task(input, {});
+  ReadFiles read;
+  Task task = local_task(input, root, {}, read);
   task.job.kind = message::Job::Kind::inspect;
   const std::string id = sha256(map_file(task.input->get(), task.job.input_size).view());
   const Json facts = asset_facts(id, run_task(pool, std::move(task), input));

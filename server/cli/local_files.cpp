@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "renderer/scene/text.h"
@@ -36,59 +37,82 @@ bool lies_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-Descriptor open_companion(const fs::path& folder, const fs::path& name) {
-  // Links are followed first, so that none leads out of the folder.
-  std::error_code error;
-  const fs::path root = fs::canonical(folder, error), path = fs::canonical(folder / name, error);
-  if (error || !lies_within(path, root)) throw file_error("read", name, "it is not in the model's folder");
-  return open_regular_file(path);
-}
-
-std::string list_folder(const fs::path& folder, const ListFilter& keeps) {
-  constexpr size_t most_entries = 50000;
-  std::string listing;
-  std::vector<fs::path> folders{""};
-  size_t entries = 0;
-  std::error_code error;
-  for (size_t i = 0; i < folders.size(); ++i) {
-    for (fs::directory_iterator entry(folder / folders[i], error), end; entry != end && entries++ < most_entries;
-         entry.increment(error)) {
-      const fs::path name = folders[i] / entry->path().filename();
-      const bool is_folder = entry->is_directory(error);
-      if (keeps && !keeps(name.native(), is_folder)) continue;
-      if (!is_folder) {
-        listing.append(name.string()).push_back('\0');
-      } else if (!entry->is_symlink(error)) {
-        folders.push_back(name);
-      }
-    }
-  }
-  return listing;
-}
-
 namespace {
 
-Descriptor open_input(const fs::path& path) {
-  std::error_code ignored;
-  if (path != "-" && !fs::is_fifo(path, ignored)) return open_regular_file(path);
-  const Descriptor pipe(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return seal_bytes(read_to_end(pipe));
+Error outside_error() {
+  return {ErrorCode::forbidden, "it lies outside the folder that may be read"};
+}
+
+fs::path resolve_within(const fs::path& root, const fs::path& path) {
+  if (path.native().find('\0') != std::string::npos) throw outside_error();
+  // Dots go first, or a way out and back in would show whether the folders on it exist.
+  const fs::path plain = path.lexically_normal();
+  std::error_code error;
+  fs::path real = fs::weakly_canonical(plain, error);
+  if (error) real = plain;
+  if (!lies_within(real, root)) throw outside_error();
+  // A link that is left leads nowhere, and saying so would tell what is missing outside.
+  for (fs::path part = real; part.native().size() > root.native().size(); part = part.parent_path()) {
+    if (fs::is_symlink(part, error)) throw outside_error();
+  }
+  return real;
 }
 
 }  // namespace
 
-Task local_task(const fs::path& input, OptionValues options) {
-  auto file = std::make_shared<const Descriptor>(open_input(input));
-  const auto open_file = [folder = fs::absolute(input).parent_path()](const message::FileRequest& request) {
-    using enum message::FileRequest::Kind;
-    std::string named = request.source;
-    std::error_code ignored;
-    if (!fs::exists(folder / named, ignored)) std::ranges::replace(named, '\\', '/');
-    if (request.kind == source) return OpenedFile{open_regular_file(folder / named)};
-    const fs::path beside = named.empty() ? folder : (folder / named).parent_path();
-    return OpenedFile{request.kind == listing ? seal_bytes(list_folder(beside)) : open_companion(beside, request.path)};
-  };
-  return {{std::move(options), file_size(file->get()), input.filename()}, file, open_file};
+Descriptor open_within(const fs::path& root, const fs::path& path) {
+  const fs::path real = resolve_within(root, path);
+  Descriptor file(open(real.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+  if (!file) throw Error(ErrorCode::not_found, "{}", std::strerror(errno));
+  // A folder on the way may have been swapped for a link meanwhile.
+  std::error_code unknown;
+  const fs::path opened = fs::read_symlink(fmt::format("/proc/self/fd/{}", file.get()), unknown);
+  if (!unknown && !lies_within(opened, root)) throw outside_error();
+  if (!fs::is_regular_file(real, unknown)) throw Error(ErrorCode::not_found, "it is not a file");
+  return file;
+}
+
+std::vector<std::string> names_within(const fs::path& root, const fs::path& folder) {
+  constexpr size_t most_entries = 200'000;
+  std::vector<std::string> names;
+  std::error_code error, ignored;
+  for (fs::directory_iterator entry(resolve_within(root, folder), error), end;
+       entry != end && names.size() < most_entries; entry.increment(error)) {
+    names.push_back(entry->path().filename().native() + (entry->is_directory(ignored) ? "/" : ""));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string join_zero_ended(const std::vector<std::string>& fields) {
+  std::string text;
+  for (const std::string& field : fields) text.append(field).push_back('\0');
+  return text;
+}
+
+void ReadFiles::add(const Descriptor& file) {
+  struct stat status {};
+  if (fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode)) identities_.emplace(status.st_dev, status.st_ino);
+}
+
+void ReadFiles::add(const fs::path& path) {
+  add(Descriptor(open(path.c_str(), O_PATH | O_CLOEXEC)));
+}
+
+bool ReadFiles::contains(const fs::path& path) const {
+  // Writing makes the missing folders, after which "new/../a.png" is "a.png".
+  std::error_code ignored;
+  for (const fs::path& spelling : {path, fs::weakly_canonical(fs::absolute(path, ignored), ignored)}) {
+    struct stat status {};
+    if (stat(spelling.c_str(), &status) == 0 && identities_.contains({status.st_dev, status.st_ino})) return true;
+  }
+  return false;
+}
+
+void ReadFiles::protect_from(const fs::path& output) const {
+  if (output == "-" || !contains(output)) return;
+  throw Error(ErrorCode::invalid_option,
+              "\"{}\" is read as an input, and the output would overwrite it; choose another name", output.string());
 }
 
 template <class Step>
@@ -107,6 +131,10 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   }
   std::error_code ignored;
   // Renaming onto a device or a link would replace it.
+  if (fs::is_symlink(path_, ignored) && fs::is_regular_file(path_, ignored)) {
+    held_.emplace();
+    return;
+  }
   const fs::file_status status = fs::symlink_status(path_, ignored);
   if (!fs::exists(status) || fs::is_regular_file(status))
     temporary_ = path_.parent_path() / fmt::format(".farframe-{}.tmp", getpid());
@@ -121,10 +149,15 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  attempt([&] { write_all(file_.get(), bytes); });
+  if (held_) {
+    held_->append(bytes);
+  } else {
+    attempt([&] { write_all(file_.get(), bytes); });
+  }
 }
 
 void OutputFile::finish() {
+  if (held_) attempt([&] { write_all(open_path(path_, O_WRONLY | O_TRUNC).get(), *held_); });
   if (!temporary_.empty()) attempt([&] { fs::rename(temporary_, path_); });
   temporary_.clear();
 }

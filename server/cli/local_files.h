@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "server/pool/task.h"
 
@@ -13,18 +14,29 @@ Error file_error(std::string_view verb, const std::filesystem::path& path, std::
 bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 Descriptor open_regular_file(const std::filesystem::path& path);
-// Refuses what does not lie in or under `folder`.
-Descriptor open_companion(const std::filesystem::path& folder, const std::filesystem::path& name);
 std::string read_to_end(const Descriptor& pipe);
 
-// The paths of the files under a folder, each ended by a zero byte. Nearer files come first, and a folder such as a
-// whole home is not walked to its end.
-using ListFilter = std::function<bool(std::string_view path, bool is_folder)>;
-std::string list_folder(const std::filesystem::path& folder, const ListFilter& keeps = nullptr);
+// These two throw `forbidden` for a path that leads out of `root`, which is canonical, even through a link. That error
+// is the same whether or not anything is there. No error repeats the path.
+Descriptor open_within(const std::filesystem::path& root, const std::filesystem::path& path);
+// The names in a folder, in order. Those of folders end in "/".
+std::vector<std::string> names_within(const std::filesystem::path& root, const std::filesystem::path& folder);
 
-// A task that reads `input`, or standard input for "-". A scene may name any file, by a path relative to its own.
-// A model's companions must lie in or under its folder.
-Task local_task(const std::filesystem::path& input, OptionValues options);
+// Each field is ended by a zero byte.
+std::string join_zero_ended(const std::vector<std::string>& fields);
+
+// The files that a command has read, whatever names they go by.
+class ReadFiles {
+ public:
+  void add(const Descriptor& file);
+  void add(const std::filesystem::path& path);
+  bool contains(const std::filesystem::path& path) const;
+  // Throws `invalid_option` if writing to `output` would replace one of them.
+  void protect_from(const std::filesystem::path& output) const;
+
+ private:
+  std::set<std::pair<uint64_t, uint64_t>> identities_;  // Device and inode.
+};
 
 // A file that appears whole, when it is finished, or not at all. "-" is standard output.
 class OutputFile {
@@ -41,6 +53,7 @@ class OutputFile {
 
   std::filesystem::path path_, temporary_;
   Descriptor file_;
+  std::optional<std::string> held_;  // For a link to a file, which is written through and so only at the end.
 };
 
 void write_output(const std::filesystem::path& path, std::string_view bytes);

@@ -1,6 +1,9 @@
+#include <unistd.h>
+
 #include "renderer/scene/text.h"
 #include "server/cli/commands.h"
-#include "server/cli/local_files.h"
+#include "server/cli/held_outputs.h"
+#include "server/cli/local_task.h"
 #include "server/cli/run_task.h"
 #include "server/store/zip_writer.h"
 
@@ -18,10 +21,11 @@ bool is_zip_name(const fs::path& output) {
   return lower_case(output.extension().string()) == ".zip" && !is_folder(output);
 }
 
-// Where the files of views and passes go: a folder, or a zip.
+// Where the files of views and passes go: a folder, or a zip. A later view may read any file that is there, so none
+// is replaced before the last view is drawn.
 class ManyFiles {
  public:
-  explicit ManyFiles(fs::path output) : output_(std::move(output)) {}
+  ManyFiles(fs::path output, const ReadFiles& read) : output_(std::move(output)), read_(read) {}
 
   void add(const NamedFile& file) {
     has_any_ = true;
@@ -33,11 +37,26 @@ class ManyFiles {
     if (output_.has_extension() && !is_folder(output_)) {
       throw Error(ErrorCode::invalid_option, "views and passes make many files; the output must be a folder or a .zip");
     }
-    write_output(output_ / file.name, file.content.view());
+    fs::path path = output_ / file.name;
+    std::error_code ignored;
+    if (fs::exists(fs::weakly_canonical(fs::absolute(path), ignored), ignored)) {
+      fs::create_directories(output_, ignored);
+      replacements_.emplace_back(std::move(path), held_.hold(file.content.view()));
+    } else {
+      write_output(path, file.content.view());
+      added_.push_back(std::move(path));
+    }
   }
 
   // Returns whether there were any.
   bool finish() {
+    try {
+      for (const auto& [path, place] : replacements_) read_.protect_from(path);
+    } catch (const Error&) {
+      for (const fs::path& path : added_) unlink(path.c_str());
+      throw;
+    }
+    for (const auto& [path, place] : replacements_) write_output(path, held_.take(place));
     if (zip_file_) {
       zip_file_->write(zip_.finish());
       zip_file_->finish();
@@ -47,6 +66,10 @@ class ManyFiles {
 
  private:
   fs::path output_;
+  const ReadFiles& read_;
+  HeldOutputs held_{output_};
+  std::vector<std::pair<fs::path, HeldOutputs::Place>> replacements_;
+  std::vector<fs::path> added_;
   bool has_any_ = false;
   ZipWriter zip_;
   std::optional<OutputFile> zip_file_;
@@ -73,17 +96,18 @@ OptionValues with_format_of(const fs::path& output, OptionValues options) {
 }  // namespace
 
 int RenderCommand::run() const {
-  std::error_code ignored;
-  if (fs::equivalent(input, output, ignored))
-    throw Error(ErrorCode::invalid_option, "the output would overwrite the input");
-  ManyFiles files(output);
-  Task task = local_task(input, with_format_of(output, options));
+  ReadFiles read;
+  if (input != "-") read.add(fs::path(input));
+  read.protect_from(output);
+  ManyFiles files(output, read);
+  Task task = local_task(input, root, with_format_of(output, options), read);
   task.take_part = [&](const NamedFile& file, const std::function<void()>& proceed) {
     // The worker draws the next while this one is written.
     proceed();
     files.add(file);
   };
   const Result result = run_task(pool, std::move(task), input);
+  read.protect_from(output);
   if (files.finish()) return exit_done;
   if (is_zip_name(output) || is_folder(output)) {
     throw Error(ErrorCode::invalid_option,

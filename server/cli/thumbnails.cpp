@@ -5,7 +5,7 @@
 #include "renderer/scene/data_uri.h"
 #include "renderer/scene/text.h"
 #include "server/cli/commands.h"
-#include "server/cli/local_files.h"
+#include "server/cli/held_outputs.h"
 #include "server/cli/thumbnails/library.h"
 #include "server/cli/thumbnails/output_folder.h"
 #include "server/cli/thumbnails/progress.h"
@@ -55,9 +55,54 @@ void settle(Item& item, const Made& made, const OutputFolder& output) try {
   item.refuse(is_no_model ? Status::unsupported : Status::failed, error);
 }
 
+// What has been drawn for models whose old pictures some other model may yet turn out to read.
+class WaitingPictures {
+ public:
+  explicit WaitingPictures(const fs::path& folder) : held_(folder) {}
+
+  void add(Item& item, Made made) try {
+    std::vector<HeldOutputs::Place> places;
+    for (NamedFile& file : made.files) places.push_back(held_.hold(std::exchange(file.content, {}).view()));
+    models_.push_back({&item, std::move(made), std::move(places)});
+    item.status = Status::drawn;
+  } catch (const Error& error) {
+    item.refuse(Status::failed, error);
+  }
+
+  void settle_all(const OutputFolder& output) {
+    for (; !models_.empty(); models_.pop_front()) {
+      auto& [item, made, places] = models_.front();
+      for (size_t i = 0; i < places.size(); ++i) made.files[i].content = Bytes(held_.take(places[i]));
+      settle(*item, made, output);
+    }
+  }
+
+ private:
+  struct Waiting {
+    Item* item;
+    Made made;
+    std::vector<HeldOutputs::Place> places;
+  };
+
+  HeldOutputs held_;
+  std::deque<Waiting> models_;
+};
+
+void find_unchanged(const ThumbnailsCommand& command, const Order& order, OutputFolder& output,
+                    std::deque<Item>& items) {
+  if (!command.server.empty() && std::ranges::count(items, Status::waiting, &Item::status) > 0)
+    output.drawn_by(ask_server_build(command.server, command.token, command.pool.timeout, order));
+  for (Item& item : items) {
+    auto facts = item.status == Status::waiting && !command.force ? output.find_current(item) : std::nullopt;
+    if (!facts) continue;
+    item.status = Status::unchanged;
+    item.facts = std::move(*facts);
+  }
+}
+
 // Until all are done, or a signal comes.
-void draw_waiting(const ThumbnailsCommand& command, const Order& order, const OutputFolder& output,
-                  std::deque<Item>& items) {
+void draw_waiting(const ThumbnailsCommand& command, const Order& order, OutputFolder& output, std::deque<Item>& items,
+                  WaitingPictures& waiting) {
   size_t left = std::ranges::count(items, Status::waiting, &Item::status);
   if (left == 0) return;
   PoolConfig pool = command.pool;
@@ -75,7 +120,8 @@ void draw_waiting(const ThumbnailsCommand& command, const Order& order, const Ou
     Item& item = *next++;
     maker->make(item, [&, started = std::chrono::steady_clock::now()](const Made& made) {
       start_one();
-      settle(item, made, output);
+      output.note_reads(item, made.reads);
+      !made.error&& output.must_wait(item) ? waiting.add(item, made) : settle(item, made, output);
       const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - started;
       if (item.status == Status::failed) item.facts = Json(Json::Object{{"milliseconds", took.count()}}).dump();
       progress.count(item.status);
@@ -99,19 +145,19 @@ int ThumbnailsCommand::run() const {
   for (Item& item : items) {
     std::error_code unknown;
     if (const size_t size = fs::file_size(item.file(), unknown); !unknown) item.size = size;
-    auto facts = item.status == Status::waiting && !force ? folder.find_current(item) : std::nullopt;
-    if (!facts) continue;
-    item.status = Status::unchanged;
-    item.facts = std::move(*facts);
   }
 
   std::optional<Error> fault;
+  WaitingPictures waiting(output);
   try {
-    draw_waiting(*this, order, folder, items);
+    find_unchanged(*this, order, folder, items);
+    draw_waiting(*this, order, folder, items, waiting);
   } catch (const std::exception&) {
     fault = current_error();
   }
+  waiting.settle_all(folder);
   print_summary(items, std::chrono::steady_clock::now() - start);
+  for (const std::string& report : reports) folder.read().protect_from(report);
   for (const std::string& report : reports) write_report(report, items, output, order.set);
   if (fault) throw Error(*fault);
   const auto is_undone = [](const Item& item) {

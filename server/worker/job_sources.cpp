@@ -51,7 +51,7 @@ JobSources::Subject JobSources::read_input() {
       scene_path_ = scene->path;
       return nullptr;
     }
-    ParentFolder beside(parent_, "");
+    ParentFolder beside(parent_, "", name);
     return std::make_shared<const Model>(import_model(input(), name, settings.model, beside));
   };
   subject.model = is_stored ? ready_.model(key_of_asset(job_.asset, name), settings.model, load) : load();
@@ -87,8 +87,8 @@ JobSources::Opened JobSources::open(std::string_view source) {
   const auto sent = std::make_shared<const SourceFile>(request_source(parent_, source));
   const auto read = [sent] { return map_file(sent->file.get(), file_size(sent->file.get())); };
   if (sent->reply.is_asset) return {read, sent->reply.asset_name, key_of_asset(source, sent->reply.asset_name)};
-  return {read, std::filesystem::path(source).filename(), "",
-          std::make_shared<ParentFolder>(parent_, std::string(source))};
+  const std::string name = std::filesystem::path(source).filename();
+  return {read, name, "", std::make_shared<ParentFolder>(parent_, std::string(source), name)};
 }
 
 std::shared_ptr<const Model> JobSources::model(std::string_view source, const ModelOptions& options) {

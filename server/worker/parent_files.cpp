@@ -23,8 +23,9 @@ SourceFile ask(Channel& parent, message::FileRequest request) {
   return {std::move(reply.file), std::get<message::FileReply>(reply.message)};
 }
 
-std::optional<Bytes> content_of(const SourceFile& sent) {
-  return sent.file ? std::optional(map_file(sent.file.get(), file_size(sent.file.get()))) : std::nullopt;
+Bytes content_of(const SourceFile& sent) {
+  if (!sent.file) throw Error(sent.reply.code, "{}", sent.reply.refusal);
+  return map_file(sent.file.get(), file_size(sent.file.get()));
 }
 
 }  // namespace
@@ -32,20 +33,21 @@ std::optional<Bytes> content_of(const SourceFile& sent) {
 SourceFile request_source(Channel& parent, std::string_view source) {
   constexpr size_t longest_path = 4096;
   SourceFile sent = ask(parent, {Kind::source, std::string(source.substr(0, longest_path))});
-  if (!sent.file) throw Error(ErrorCode::invalid_scene, "{}", sent.reply.refusal);
-  return sent;
+  if (sent.file) return sent;
+  const bool is_stores_fault = sent.reply.code == ErrorCode::damaged || sent.reply.code == ErrorCode::storage_failed;
+  throw Error(is_stores_fault ? sent.reply.code : ErrorCode::invalid_scene, "{}", sent.reply.refusal);
 }
 
 bool take_missed_interrupt() {
   return has_missed_interrupt.exchange(false);
 }
 
-std::optional<Bytes> ParentFolder::open(const std::string& path) {
+Bytes ParentFolder::read(const std::string& path) {
   return content_of(ask(parent_, {Kind::companion, source_, path}));
 }
 
-std::vector<std::string> ParentFolder::list() {
-  const Bytes listing = content_of(ask(parent_, {Kind::listing, source_})).value_or(Bytes());
+std::vector<std::string> ParentFolder::read_names(const std::string& folder) {
+  const Bytes listing = content_of(ask(parent_, {Kind::listing, source_, folder}));
   std::vector<std::string> paths;
   for (std::string_view rest = listing.view(); !rest.empty(); rest.remove_prefix(paths.back().size() + 1)) {
     paths.emplace_back(rest.substr(0, rest.find('\0')));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/worker/channel.h"
-#include "renderer/import/folder.h"
+#include "renderer/import/disk_folder.h"
 
 // A worker opens no user's path. It asks its parent, which decides what it may see.
 namespace farframe {
@@ -18,15 +18,16 @@ SourceFile request_source(Channel& parent, std::string_view source);
 bool take_missed_interrupt();
 
 // The folder that a model lies in.
-class ParentFolder : public Folder {
+class ParentFolder : public DiskFolder {
  public:
-  // An empty `source` is the job's input.
-  ParentFolder(Channel& parent, std::string source) : parent_(parent), source_(std::move(source)) {}
-
-  std::optional<Bytes> open(const std::string& path) override;
-  std::vector<std::string> list() override;
+  // An empty `source` is the job's input. `model` is its path in the folder.
+  ParentFolder(Channel& parent, std::string source, std::string model)
+      : DiskFolder(std::move(model)), parent_(parent), source_(std::move(source)) {}
 
  private:
+  Bytes read(const std::string& path) override;
+  std::vector<std::string> read_names(const std::string& folder) override;
+
   Channel& parent_;
   std::string source_;
 };

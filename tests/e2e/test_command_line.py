@@ -79,7 +79,7 @@ def test_a_scene_names_files_relative_to_itself(folder):
     (folder / "scenes/green.png").write_bytes(png([[GREEN]]))
     cube = {"model": "../cube.stl", "scale": 10, "material": {"type": "unlit", "color": "red"}}
     (folder / "scenes/scene.json").write_text(json.dumps(flat_scene(cube, unlit(rectangle(), texture="green.png"))))
-    picture = pixels(farframe("render", "scenes/scene.json", "-o", "-", cwd=folder).stdout)
+    picture = pixels(farframe("render", "scenes/scene.json", "-o", "-", "--root", ".", cwd=folder).stdout)
     assert (at(picture, 0, 0), at(picture, 20, 0)) == (RED, GREEN)
 
 
@@ -88,12 +88,13 @@ def render_painted_cube(folder, reference):
     return farframe("render", folder / "cube.obj", "-o", "-", "--size", 64)
 
 
-@pytest.mark.parametrize("reference", ["parts/paint.mtl", r"PARTS\Paint.MTL", r"C:\Users\me\paint.mtl", "p%61int.mtl"])
+@pytest.mark.parametrize("reference", ["parts/paint.mtl", r"PARTS\Paint.MTL", r"C:\me\parts\paint.mtl",
+                                       "parts/p%61int.mtl"])
 def test_companions_are_found_as_their_author_meant(tmp_path, reference):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/paint.mtl").write_text(RED_MTL)
     done = render_painted_cube(tmp_path, reference)
-    assert is_red(pixels(done.stdout)) and done.stderr == ""
+    assert is_red(pixels(done.stdout)) and (done.stderr == "") != reference.startswith("C:")
 
 
 @pytest.mark.parametrize("reference", ["../private.mtl", "{outside}/private.mtl", "link.mtl", "up/private.mtl"])

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <csignal>
-#include <mutex>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -10,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "renderer/import/disk_folder.h"
 #include "renderer/import/import.h"
 #include "renderer/import/paths.h"
 #include "server/cli/local_files.h"
@@ -21,7 +21,7 @@ namespace farframe {
 namespace {
 
 bool may_have_companions(const Item& item, const Descriptor& model) {
-  if (!has_ending(item.path, "glb")) return !has_ending(item.path, "stl 3mf off zip");
+  if (!has_ending(item.path, "glb")) return may_name_files(item.path);
   // Most name no file in their JSON, whose length follows the header.
   constexpr size_t header = 20, most_searched = 4 << 20;
   char start[header];
@@ -31,39 +31,46 @@ bool may_have_companions(const Item& item, const Descriptor& model) {
          json.find("\"uri\"") != std::string::npos;
 }
 
-// Prints each name that is asked for, and its stamp.
-class PrintingFolder : public Folder {
- public:
-  explicit PrintingFolder(ModelFolder& folder) : folder_(folder) {}
+// The process prints records of three fields, the first of which is one of these.
+constexpr const char *read_mark = "read", *note_mark = "note";
 
-  std::optional<Bytes> open(const std::string& path) override try {
-    const std::lock_guard lock(mutex_);
+void print_record(const std::string& mark, const std::string& key, const std::string& value) {
+  write_all(STDOUT_FILENO, join_zero_ended({mark, key, value}));
+}
+
+// Prints each path that is asked for, and its stamp.
+class PrintingFolder : public DiskFolder {
+ public:
+  PrintingFolder(ModelFolder& folder, std::string model) : DiskFolder(std::move(model)), folder_(folder) {}
+
+ private:
+  Bytes read(const std::string& path) override {
     print(path);
     const Descriptor file = folder_.open_companion(path);
     return map_file(file.get(), file_size(file.get()));
-  } catch (const Error&) {
-    return std::nullopt;
   }
 
-  std::vector<std::string> list() override {
-    const std::lock_guard lock(mutex_);
-    print("");
-    return zero_ended_fields(folder_.list());
+  std::vector<std::string> read_names(const std::string& folder) override {
+    print(listing_key(folder));
+    return folder_.names_in(folder);
   }
 
- private:
   void print(const std::string& path) {
     folder_.note(path);
-    write_all(STDOUT_FILENO, path + '\0' + folder_.reads().at(path) + '\0');
+    print_record(read_mark, path, folder_.reads().at(path));
   }
 
   ModelFolder& folder_;
-  std::mutex mutex_;
 };
 
 }  // namespace
 
-Reads search_companions(const Item& item, const Descriptor& model, const OptionValues& options, double timeout) {
+bool may_name_files(std::string_view path) {
+  return !has_ending(path, "stl 3mf off zip");
+}
+
+FoundCompanions search_companions(const Item& item, const Descriptor& model, const OptionValues& options,
+                                  double timeout) {
   if (!may_have_companions(item, model)) return {};
   std::vector<std::string> words{"farframe", "companions", item.root->folder, item.path, std::to_string(timeout)};
   for (const auto& [name, value] : options) words.insert(words.end(), {name, value});
@@ -93,9 +100,12 @@ Reads search_companions(const Item& item, const Descriptor& model, const OptionV
     throw Error(ErrorCode::render_failed, "the search for its companions {}",
                 WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? "took too long" : "crashed or ran out of memory");
   }
-  Reads reads;
-  for (size_t i = 0; i + 1 < fields.size(); i += 2) reads.emplace(fields[i], fields[i + 1]);
-  return reads;
+  FoundCompanions found;
+  for (size_t i = 0; i + 2 < fields.size(); i += 3) {
+    if (fields[i] == read_mark) found.reads.emplace(fields[i + 1], fields[i + 2]);
+    if (fields[i] == note_mark) found.notes.add({fields[i + 1], fields[i + 2]});
+  }
+  return found;
 }
 
 int print_companions(const std::vector<std::string>& arguments) try {
@@ -104,12 +114,13 @@ int print_companions(const std::vector<std::string>& arguments) try {
   OptionValues options;
   for (size_t i = 3; i + 1 < arguments.size(); i += 2) options.emplace(arguments[i], arguments[i + 1]);
   ModelFolder folder(arguments[0], arguments[1]);
-  PrintingFolder printing(folder);
+  PrintingFolder printing(folder, arguments[1]);
   const Descriptor file = folder.open_model();
   // A symbolic link may have led out of the root, and textures are sought one folder above the model.
   const std::filesystem::path root = arguments[0], own = std::filesystem::path(arguments[1]).parent_path();
   enter_sandbox({usable_memory() / 4, usable_cores(), false, {root, root / own, root / own.parent_path()}});
   import_model(map_file(file.get(), file_size(file.get())), arguments[1], with_options({}, options).model, printing);
+  for (const Warning& note : printing.notes().list()) print_record(note_mark, note.code, note.detail);
   return 0;
 } catch (const Error&) {
   // The server will say the same.

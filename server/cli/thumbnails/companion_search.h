@@ -7,8 +7,17 @@
 // unlike a worker it needs no GL.
 namespace farframe {
 
+// Whether a model of that name is in a format that has companions.
+bool may_name_files(std::string_view path);
+
+struct FoundCompanions {
+  Reads reads;
+  Warnings notes;  // On how they were found, which a server can't know.
+};
+
 // The files that reading the model asks for. Throws if that crashes, or takes over `timeout` seconds.
-Reads search_companions(const Item& item, const Descriptor& model, const OptionValues& options, double timeout);
+FoundCompanions search_companions(const Item& item, const Descriptor& model, const OptionValues& options,
+                                  double timeout);
 
 // That process. Its arguments are the root, the model's path, the timeout, then names and values of options.
 int print_companions(const std::vector<std::string>& arguments);

@@ -92,7 +92,7 @@ int should_stop(const std::atomic<bool>* is_stopping, curl_off_t, curl_off_t, cu
 HttpClient::HttpClient(const std::atomic<bool>& is_stopping)
     : is_stopping_(is_stopping), handle_(curl().easy_init(), curl().easy_cleanup) {}
 
-HttpReply HttpClient::post(const std::string& url, const std::vector<std::string>& headers,
+HttpReply HttpClient::send(const std::string& url, const std::vector<std::string>& headers,
                            const std::vector<BodyPiece>& body, double patience) {
   constexpr long seconds_to_connect = 10, upload_block = 512 << 10;
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> list(nullptr, curl().slist_free_all);
@@ -105,8 +105,10 @@ HttpReply HttpClient::post(const std::string& url, const std::vector<std::string
   const auto set = [&](CURLoption option, auto value) { curl().easy_setopt(handle_.get(), option, value); };
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_HTTPHEADER, list.get());
-  set(CURLOPT_POST, 1L);
-  set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(reader.size()));
+  if (!body.empty()) {
+    set(CURLOPT_POST, 1L);
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(reader.size()));
+  }
   set(CURLOPT_UPLOAD_BUFFERSIZE, upload_block);
   set(CURLOPT_READFUNCTION, BodyReader::read);
   set(CURLOPT_READDATA, &reader);

@@ -32,8 +32,8 @@ class HttpClient {
   // Throws `unavailable` without libcurl. A request ends within a second of `is_stopping` being set.
   explicit HttpClient(const std::atomic<bool>& is_stopping);
 
-  // Gives up once nothing has moved either way for `patience` seconds.
-  HttpReply post(const std::string& url, const std::vector<std::string>& headers, const std::vector<BodyPiece>& body,
+  // A POST, or a GET if there is no body. Gives up once nothing has moved either way for `patience` seconds.
+  HttpReply send(const std::string& url, const std::vector<std::string>& headers, const std::vector<BodyPiece>& body,
                  double patience);
 
  private:

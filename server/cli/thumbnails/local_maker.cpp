@@ -49,7 +49,7 @@ class LocalMaker : public Maker {
 
   OpenedFile open(ModelFolder& folder, const message::FileRequest& request) const {
     using enum message::FileRequest::Kind;
-    if (request.kind == listing) return {seal_bytes(folder.list())};
+    if (request.kind == listing) return {seal_bytes(join_zero_ended(folder.names_in(request.path)))};
     if (request.kind == companion) {
       folder.note(request.path);
       return {folder.open_companion(request.path)};

@@ -34,5 +34,7 @@ class Maker {
 std::unique_ptr<Maker> make_local_maker(EventLoop& loop, PoolConfig config, const Order& order);
 std::unique_ptr<Maker> make_remote_maker(EventLoop& loop, std::string url, const std::string& token, double timeout,
                                          const Order& order);
+// Text that changes when that server is upgraded. Throws if it can't be reached or refuses access.
+std::string ask_server_build(std::string url, const std::string& token, double timeout, const Order& order);
 
 }  // namespace farframe

@@ -4,8 +4,8 @@
 
 #include <sys/stat.h>
 
+#include "renderer/import/disk_folder.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/text.h"
 #include "server/cli/local_files.h"
 #include "server/cli/thumbnails/library.h"
 #include "server/store/sha256.h"
@@ -26,43 +26,29 @@ bool could_be_companion(std::string_view path) {
   return true;
 }
 
-bool is_for_textures(std::string_view folder) {
-  const std::string name = lower_case(folder);
-  return std::ranges::any_of(std::array{"tex", "map", "mat", "image", "img"},
-                             [&](const char* start) { return name.starts_with(start); });
-}
-
-std::string list_near(const fs::path& root, const std::string& folder) {
-  const std::string own = folder.substr(0, folder.size() - !folder.empty()), parent(folder_of(own));
-  std::vector<std::string> paths;
-  const auto add = [&](const std::string& start, const ListFilter& keeps) {
-    for (const std::string& path : zero_ended_fields(list_folder(root / start, keeps))) paths.push_back(start + path);
-  };
-  add(folder, [](std::string_view path, bool is_folder) { return is_folder || could_be_companion(path); });
-  if (!folder.empty()) {
-    add(parent, [&](std::string_view path, bool is_folder) {
-      if (!is_folder) return could_be_companion(path);
-      return !folder_of(path).empty() || (is_for_textures(path) && path != name_of(own));
-    });
-  }
-  std::ranges::sort(paths);
-  std::string listing;
-  for (const std::string& path : paths) listing.append(path).push_back('\0');
-  return listing;
-}
-
 struct Listing {
-  std::string paths, hash;
+  std::vector<std::string> names;
+  std::string hash_of_files;
 };
 
 // Models come folder by folder, so a few lists serve them all.
-const Listing& listing_of(const fs::path& root, const std::string& folder) {
-  constexpr size_t most_kept = 16;
-  static thread_local std::map<std::pair<std::string, std::string>, Listing> kept;
-  if (const auto known = kept.find({root, folder}); known != kept.end()) return known->second;
-  if (kept.size() == most_kept) kept.clear();
-  const std::string paths = list_near(root, folder);
-  return kept[{root, folder}] = {paths, sha256(paths)};
+const Listing& listing_of(const std::pair<fs::path, fs::path>& place) {
+  constexpr size_t most_kept = 64;
+  static thread_local std::map<std::pair<fs::path, fs::path>, Listing> kept;
+  if (const auto known = kept.find(place); known != kept.end()) return known->second;
+  if (kept.size() == most_kept)
+    kept.erase(std::ranges::min_element(kept, {}, [](const auto& entry) { return entry.second.names.size(); }));
+  Listing listing;
+  std::string files;
+  for (std::string& name : names_within(place.first, place.second)) {
+    if (!name.ends_with('/')) {
+      if (!could_be_companion(name)) continue;
+      files.append(name).push_back('\0');
+    }
+    listing.names.push_back(std::move(name));
+  }
+  listing.hash_of_files = sha256(files);
+  return kept[place] = std::move(listing);
 }
 
 // The time of the last change to the inode shows an edit even where the modification time was put back.
@@ -80,24 +66,47 @@ Descriptor ModelFolder::open_model() {
   return open_regular_file(root_ / model_);
 }
 
-Descriptor ModelFolder::open_companion(const std::string& path) const {
-  const std::string_view own = folder_of(model_);
-  try {
-    return farframe::open_companion(root_, path);
-  } catch (const Error&) {
-    // A symbolic link may have led the walk out of the root.
-    if (!path.starts_with(own)) throw;
-    return farframe::open_companion(root_ / own, path.substr(own.size()));
+std::pair<fs::path, fs::path> ModelFolder::locate(const std::string& path) const {
+  // A symbolic link may have led the walk out of the root.
+  if (const std::string_view own = folder_of(model_); !own.empty() && path.starts_with(own)) {
+    std::error_code error;
+    const fs::path real = fs::canonical(root_ / own, error);
+    if (!error && !lies_within(real, root_)) return {real, real / path.substr(own.size())};
   }
+  return {root_, root_ / path};
 }
 
-std::string ModelFolder::list() {
-  note("");
-  return listing_of(root_, std::string(folder_of(model_))).paths;
+Descriptor ModelFolder::open_companion(const std::string& path) const try {
+  const auto [limit, place] = locate(path);
+  return open_within(limit, place);
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::forbidden) throw;
+  throw Error(error.code(), "{}; give a folder that holds it as the input", error.what());
+}
+
+std::vector<std::string> ModelFolder::names_in(const std::string& folder) {
+  note(listing_key(folder));
+  return listing_of(locate(folder)).names;
+}
+
+// The folders of other models are left out, or adding one would outdate its neighbours' pictures.
+std::string ModelFolder::stamp_of_names(const std::string& folder) const try {
+  const Listing& listing = listing_of(locate(folder == listing_key("") ? "" : folder));
+  std::string text = listing.hash_of_files;
+  for (const std::string_view name : listing.names) {
+    if (name.ends_with('/') && is_texture_folder(name.substr(0, name.size() - 1), model_)) text += name;
+  }
+  return sha256(text);
+} catch (const Error&) {
+  return "outside";
 }
 
 void ModelFolder::note(const std::string& path) {
-  reads_.emplace(path, path.empty() ? listing_of(root_, std::string(folder_of(model_))).hash : stamp_of(root_ / path));
+  if (!reads_.contains(path)) reads_.emplace(path, path.ends_with('/') ? stamp_of_names(path) : stamp_of(root_ / path));
+}
+
+std::string listing_key(const std::string& folder) {
+  return folder.empty() ? "./" : folder;
 }
 
 std::vector<std::string> zero_ended_fields(std::string_view text) {

@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 #include "renderer/scene/text.h"
-#include "server/cli/local_files.h"
+#include "server/cli/thumbnails/companion_search.h"
 #include "server/store/data_folder.h"
+#include "server/store/picture_cache.h"
 #include "server/store/sha256.h"
 
 namespace farframe {
@@ -32,6 +33,14 @@ void replace_file(const fs::path& path, std::string_view content) {
   }
 }
 
+bool lies_in_any(fs::path path, const std::set<fs::path>& folders) {
+  while (path.has_relative_path()) {
+    path = path.parent_path();
+    if (folders.contains(path)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(const fs::path& folder, const Order& order) : order_(order) {
@@ -48,8 +57,11 @@ OutputFolder::OutputFolder(const fs::path& folder, const Order& order) : order_(
     throw file_error("write to", folder, failure.code().message());
   }
   ModelFolder everywhere("/", "");
-  if (!order.environment.empty()) everywhere.note(order.environment);
-  settings_ = FARFRAME_VERSION;
+  if (!order.environment.empty()) {
+    everywhere.note(order.environment);
+    read_.add(order.environment);
+  }
+  settings_ = build_hash();
   for (const auto* pairs : {&order.options, &everywhere.reads()}) {
     for (const auto& [name, value] : *pairs) settings_ += '\0' + name + '\0' + value;
   }
@@ -61,7 +73,40 @@ bool OutputFolder::ignores_case() const {
 }
 
 void OutputFolder::protect(const std::deque<Item>& items) {
-  for (const Item& item : items) inputs_.insert(item.root->is_whole ? item.root->folder : item.file());
+  std::set<fs::path> model_folders;
+  for (const Item& item : items) {
+    inputs_.insert(item.root->is_whole ? item.root->folder : item.file());
+    read_.add(item.file());
+    if (item.status != Status::waiting || !may_name_files(item.path)) continue;
+    reach_.insert(item.root->folder);
+    // A symbolic link may have led the walk out of the root.
+    std::error_code ignored;
+    if (const fs::path own = item.file().parent_path(); model_folders.insert(own).second)
+      reach_.insert(fs::canonical(own, ignored));
+  }
+}
+
+void OutputFolder::drawn_by(std::string_view server_build) {
+  settings_.append(1, '\0').append(server_build);
+}
+
+void OutputFolder::note_reads(const Item& item, const Reads& reads) {
+  for (const auto& [path, stamp] : reads) {
+    if (path != item.path) read_.add(item.root->folder / path);
+  }
+}
+
+bool OutputFolder::is_within_reach(const fs::path& path) const {
+  std::error_code ignored;
+  return lies_in_any(fs::canonical(path.parent_path(), ignored) / path.filename(), reach_);
+}
+
+bool OutputFolder::must_wait(const Item& item) const {
+  return std::ranges::any_of(order_.set.pictures(), [&](const std::string& picture) {
+    std::error_code ignored;
+    const fs::path path = path_of(item, picture);
+    return fs::exists(path, ignored) && is_within_reach(path);
+  });
 }
 
 fs::path OutputFolder::path_of(const Item& item, std::string_view picture) const {
@@ -78,22 +123,21 @@ std::string OutputFolder::key_of(const Item& item, const Reads& reads) const {
 }
 
 // A model's line holds its key, its facts, then the paths that were read beside its own.
-std::optional<std::string> OutputFolder::find_current(const Item& item) const {
+std::optional<std::string> OutputFolder::find_current(const Item& item) {
   const auto words = ledger_->find(item.stem);
   if (!words || words->size() < 2) return std::nullopt;
   ModelFolder folder(item.root->folder, item.path);
   folder.note(item.path);
   for (size_t i = 2; i < words->size(); ++i) folder.note((*words)[i]);
-  return key_of(item, folder.reads()) == (*words)[0] ? std::optional((*words)[1]) : std::nullopt;
+  if (key_of(item, folder.reads()) != (*words)[0]) return std::nullopt;
+  note_reads(item, folder.reads());
+  return (*words)[1];
 }
 
 // Where pictures lie among inputs, each has a line too, written before the picture, with the hashes that it may have.
-void OutputFolder::claim(const fs::path& path, std::string_view content, const Item& item, const Reads& reads) const {
+void OutputFolder::claim(const fs::path& path, std::string_view content) const {
   const fs::path real = fs::canonical(path.parent_path()) / path.filename();
-  bool is_among_inputs = inputs_.contains(real) || reads.contains(real.lexically_relative(item.root->folder));
-  for (fs::path above = real; above.has_relative_path();)
-    is_among_inputs |= inputs_.contains(above = above.parent_path());
-  if (!is_among_inputs) return;
+  if (!inputs_.contains(real) && !lies_in_any(real, inputs_)) return;
 
   const std::string key = "/" + path.lexically_relative(folder_).native();
   std::vector<std::string> hashes{sha256(content)};
@@ -110,12 +154,19 @@ void OutputFolder::claim(const fs::path& path, std::string_view content, const I
 std::string OutputFolder::store(const Item& item, const Made& made) const {
   const auto find = [&](std::string_view name) { return std::ranges::find(made.files, name, &NamedFile::name); };
   for (const std::string& picture : order_.set.pictures()) {
+    const fs::path path = path_of(item, picture);
+    std::error_code ignored;
+    // A link is replaced, not followed, so only one that a model could have gone through matters.
+    if (read_.contains(path) && (!fs::is_symlink(path, ignored) || is_within_reach(path)))
+      throw file_error("write", path, "it is read as an input, and a picture would overwrite it");
+  }
+  for (const std::string& picture : order_.set.pictures()) {
     const auto file = find(picture);
     if (file == made.files.end()) throw Error(ErrorCode::render_failed, "{} is missing from the answer", picture);
     const fs::path path = path_of(item, picture);
     try {
       fs::create_directories(path.parent_path());
-      claim(path, file->content.view(), item, made.reads);
+      claim(path, file->content.view());
       // If the run ends between two pictures, the old line must not vouch for them.
       if (picture == order_.set.pictures()[0] && ledger_->find(item.stem)) ledger_->add(item.stem, {});
       replace_file(path, file->content.view());

@@ -21,7 +21,9 @@ std::string unhidden(const std::string& path) {
 Upload::Upload(const Item& item, const Order& order, double timeout) : media_type("application/octet-stream") {
   ModelFolder folder(item.root->folder, item.path);
   Descriptor model = folder.open_model();
-  reads = search_companions(item, model, order.set.common(), timeout);
+  FoundCompanions found = search_companions(item, model, order.set.common(), timeout);
+  reads = std::move(found.reads);
+  notes = std::move(found.notes);
   reads.erase(item.path);
 
   const std::string boundary = random_name(), entry = unhidden(item.path);
@@ -32,7 +34,7 @@ Upload::Upload(const Item& item, const Order& order, double timeout) : media_typ
   };
   for (const auto& [path, stamp] : reads) {
     try {
-      if (!path.empty()) add(entry == item.path ? path : unhidden(path), folder.open_companion(path));
+      if (!path.ends_with('/')) add(entry == item.path ? path : unhidden(path), folder.open_companion(path));
     } catch (const Error&) {
       // It is missing, and the server warns of that.
     }

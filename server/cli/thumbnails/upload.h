@@ -12,6 +12,7 @@ struct Upload {
   std::string query, media_type;
   std::vector<BodyPiece> body;
   Reads reads;
+  Warnings notes;
 };
 
 }  // namespace farframe
