@@ -28,8 +28,8 @@ import websocket
 ROOT = Path(__file__).resolve().parents[1]
 LONGEST = 16384
 # Those that send the most kinds of input for the time that they take.
-END_TO_END = ["cameras", "errors", "geometry", "lighting", "look_environment", "look_models", "stream", "strokes",
-              "textures", "views"]
+END_TO_END = ["cameras", "errors", "geometry", "image_formats", "lighting", "look_environment", "look_models",
+              "stream", "strokes", "textures", "views"]
 
 
 def beside(files: Iterable[tuple[str, bytes]]) -> bytes:

@@ -4,7 +4,7 @@ find_package(meshoptimizer REQUIRED)
 find_package(TBB REQUIRED)
 
 farframe_component(scene LIBRARIES fmt::fmt TBB::tbb)
-farframe_component(image USES scene PACKAGES libisal libturbojpeg libwebp libwebpmux spng stb zlib)
+farframe_component(image USES scene PACKAGES libisal libtiff-4 libturbojpeg libwebp libwebpmux OpenEXR spng stb zlib)
 add_subdirectory(import)
 farframe_component(gl LIBRARIES ${CMAKE_DL_LIBS})
 farframe_component(visibility USES scene PACKAGES libhwy LIBRARIES embree meshoptimizer::meshoptimizer)

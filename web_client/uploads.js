@@ -35,7 +35,7 @@ async function droppedFiles(transfer) {
  * @param {string[]} paths
  */
 function nameOf(paths) {
-  const companion = /\.(png|jpe?g|webp|tga|bmp|hdr|mtl|bin|txt|md)$/i;
+  const companion = /\.(png|jpe?g|webp|tga|bmp|tiff?|exr|hdr|mtl|bin|txt|md)$/i;
   return (paths.find((path) => !companion.test(path)) ?? paths[0]).split('/')[0];
 }
 

@@ -1,5 +1,6 @@
-// Our PNG rows, held to libspng's, and our guards around stb's Radiance reader. A PNG may come as all that is before
-// its IDAT chunks with a file named IDAT beside it, which is deflated here so that a mutation reaches the filters.
+// Our PNG rows, held to libspng's, and our guards around the Radiance, TIFF and OpenEXR readers. A PNG may come as all
+// that is before its IDAT chunks with a file named IDAT beside it, which is deflated here so that a mutation reaches
+// the filters.
 
 #include <spng.h>
 
@@ -37,6 +38,11 @@ void compare_with_libspng(std::string_view file, const ImageHeader& header) {
   expect(ours.pixels == theirs.pixels, "our pixels are libspng's");
 }
 
+void expect_finite_light(std::string_view file) {
+  const Panorama small = resize(decode_panorama(file), 8, 4);
+  for (const glm::vec3& texel : small.texels) expect(is_finite(texel), "light is finite");
+}
+
 }  // namespace
 
 bool run(std::string_view input) {
@@ -45,14 +51,17 @@ bool run(std::string_view input) {
   const Bytes bytes = rows ? whole_png(files.main, *rows) : files.main;
   const std::string_view file = bytes.view();
   if (file.starts_with("#?")) {
-    const Panorama small = resize(decode_panorama(file), 8, 4);
-    for (const glm::vec3& texel : small.texels) expect(is_finite(texel), "light is finite");
+    expect_finite_light(file);
     return true;
   }
   // A small file may truly hold a huge picture, which takes long and shows nothing new.
-  const auto header = file.starts_with("\x89PNG") ? read_image_header(file) : std::nullopt;
+  const auto header =
+      file.starts_with("\x89PNG") || file.starts_with("II") || file.starts_with("MM") || file.starts_with("v/1")
+          ? read_image_header(file)
+          : std::nullopt;
   if (!header || int64_t{header->width} * header->height > 1 << 17) return false;
-  compare_with_libspng(file, *header);
+  if (header->format == "png") compare_with_libspng(file, *header);
+  if (header->has_floats) expect_finite_light(file);
   halve(halve(decode_image(file), true), false);
   return true;
 }

@@ -36,7 +36,7 @@ bool has_alpha(const Image& image) {
 std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, ReadyTexture& ready) {
   std::vector<Image> levels;
   try {
-    levels.push_back(decode_image(image.bytes.view()));
+    levels.push_back((use == TextureUse::color ? decode_image : decode_data_image)(image.bytes.view()));
   } catch (const Error& error) {
     ready.failure = error;
     return levels;

@@ -15,6 +15,13 @@ bool decode_jpeg(std::string_view file, Image& image);
 std::optional<ImageHeader> read_webp_header(std::string_view file);
 bool decode_webp(std::string_view file, Image& image);
 
+std::optional<ImageHeader> read_tiff_header(std::string_view file);
+bool decode_tiff(std::string_view file, Image& image);
+bool decode_float_tiff(std::string_view file, const ImageHeader& header, const TakeRow& take);
+
+std::optional<ImageHeader> read_exr_header(std::string_view file);
+bool decode_exr(std::string_view file, const ImageHeader& header, const TakeRow& take);
+
 inline const unsigned char* unsigned_data(std::string_view file) {
   return reinterpret_cast<const unsigned char*>(file.data());
 }

@@ -1,10 +1,12 @@
 #include "renderer/image/decode.h"
 
+#include <algorithm>
 #include <climits>
 
 #include <stb/stb_image.h>
 
 #include "renderer/image/codecs.h"
+#include "renderer/image/srgb.h"
 #include "renderer/scene/error.h"
 #include "renderer/scene/limits.h"
 
@@ -36,15 +38,50 @@ struct Codec {
   std::string_view signature;
   std::optional<ImageHeader> (*read_header)(std::string_view);
   bool (*decode)(std::string_view, Image&);
+  bool (*decode_floats)(std::string_view, const ImageHeader&, const TakeRow&) = nullptr;
 };
 
 Codec codec_for(std::string_view file) {
   for (const Codec& codec : {Codec{"\x89PNG", codecs::read_png_header, codecs::decode_png},
                              Codec{"\xFF\xD8", codecs::read_jpeg_header, codecs::decode_jpeg},
-                             Codec{"RIFF", codecs::read_webp_header, codecs::decode_webp}}) {
+                             Codec{"RIFF", codecs::read_webp_header, codecs::decode_webp},
+                             Codec{"II", codecs::read_tiff_header, codecs::decode_tiff, codecs::decode_float_tiff},
+                             Codec{"MM", codecs::read_tiff_header, codecs::decode_tiff, codecs::decode_float_tiff},
+                             Codec{"v/1\x01", codecs::read_exr_header, nullptr, codecs::decode_exr}}) {
     if (file.starts_with(codec.signature)) return codec;
   }
   return {"", read_other_header, decode_other};
+}
+
+[[noreturn]] void refuse_damaged(const ImageHeader& header) {
+  const bool may_be_rare_kind = header.format == "tiff" || header.format == "exr";
+  throw Error(ErrorCode::unknown_format, "it is damaged or cut short{}",
+              may_be_rare_kind ? ", or stores its pixels in an unusual way" : "");
+}
+
+Image decode_as(std::string_view file, bool is_color) {
+  const ImageHeader header = require_image_header(file);
+  Image image(header.width, header.height);
+  if (!header.has_floats) {
+    if (!codec_for(file).decode(file, image)) refuse_damaged(header);
+    return image;
+  }
+  const SrgbTables& tables = srgb_tables();
+  // NaN becomes zero.
+  const auto scaled = [](float value, float top) {
+    return static_cast<uint32_t>(value > 0 ? std::min(value, 1.f) * top + 0.5f : 0);
+  };
+  const auto plain = [&](float value) { return static_cast<uint8_t>(scaled(value, 255)); };
+  decode_floats(file, header, [&](int y, std::span<const glm::vec4> row) {
+    std::ranges::transform(row, image.row(y), [&](const glm::vec4& value) {
+      const auto channel = [&](float linear) {
+        return is_color ? tables.encode(scaled(value.a > 0 && value.a < 1 ? linear / value.a : linear, 65535))
+                        : plain(linear);
+      };
+      return Pixel{channel(value.r), channel(value.g), channel(value.b), plain(value.a)};
+    });
+  });
+  return image;
 }
 
 }  // namespace
@@ -54,16 +91,27 @@ std::optional<ImageHeader> read_image_header(std::string_view file) {
   return header && header->width > 0 && header->height > 0 ? header : std::nullopt;
 }
 
-Image decode_image(std::string_view file) {
+ImageHeader require_image_header(std::string_view file) {
   const auto header = read_image_header(file);
-  if (!header) throw Error(ErrorCode::unknown_format, "it is not a PNG, JPEG, WebP, BMP, GIF or TGA image");
+  if (!header)
+    throw Error(ErrorCode::unknown_format, "it is not a PNG, JPEG, WebP, TIFF, OpenEXR, BMP, GIF or TGA image");
   if (header->width > limits::texture_side || header->height > limits::texture_side) {
     throw Error(ErrorCode::limit_exceeded, "it is {} x {} pixels; a texture may be up to {} on each side",
                 header->width, header->height, limits::texture_side);
   }
-  Image image(header->width, header->height);
-  if (!codec_for(file).decode(file, image)) throw Error(ErrorCode::unknown_format, "it is damaged or cut short");
-  return image;
+  return *header;
+}
+
+void decode_floats(std::string_view file, const ImageHeader& header, const TakeRow& take) {
+  if (!codec_for(file).decode_floats(file, header, take)) refuse_damaged(header);
+}
+
+Image decode_image(std::string_view file) {
+  return decode_as(file, true);
+}
+
+Image decode_data_image(std::string_view file) {
+  return decode_as(file, false);
 }
 
 }  // namespace farframe

@@ -17,6 +17,7 @@ namespace farframe {
 namespace {
 
 constexpr float pi = std::numbers::pi_v<float>;
+constexpr float brightest = 1e9f;
 
 // Past the end of its input stb reads zeros, which would pass for darkness or never finish a row. This source gives
 // bytes that end decoding instead, and notes that they were needed.
@@ -54,9 +55,23 @@ Panorama decode_radiance(std::string_view file) {
       stbi_image_free);
   if (!values || input.ran_out) throw Error(ErrorCode::unknown_format, "it is damaged or cut short");
   Panorama panorama(width, height);
-  constexpr float brightest = 1e9f;
   for (size_t i = 0; i < panorama.texels.size(); ++i)
     panorama.texels[i] = min(load<glm::vec3>(values.get() + 3 * i), brightest);
+  return panorama;
+}
+
+Panorama decode_linear(std::string_view file, const ImageHeader& header) {
+  Panorama panorama(header.width, header.height);
+  // A sun too bright for half floats is stored as infinity. NaN and negative light become zero.
+  const auto light = [](float value) {
+    constexpr float highest_half = 65504;
+    return value > 0 ? std::isinf(value) ? highest_half : std::min(value, brightest) : 0;
+  };
+  decode_floats(file, header, [&](int y, std::span<const glm::vec4> row) {
+    std::ranges::transform(row, &panorama.at(0, y), [&](const glm::vec4& value) {
+      return glm::vec3(light(value.r), light(value.g), light(value.b));
+    });
+  });
   return panorama;
 }
 
@@ -88,9 +103,9 @@ glm::vec3 Panorama::direction_at(const glm::vec2& uv) {
 
 Panorama decode_panorama(std::string_view file) {
   if (file.starts_with("#?")) return decode_radiance(file);
-  if (file.starts_with("v/1\x01")) throw Error(ErrorCode::unknown_format, "it is OpenEXR; save it as Radiance .hdr");
   if (!read_image_header(file))
-    throw Error(ErrorCode::unknown_format, "it is not a Radiance .hdr, PNG, JPEG or WebP image");
+    throw Error(ErrorCode::unknown_format, "it is not a Radiance .hdr, OpenEXR, TIFF, PNG, JPEG or WebP image");
+  if (const ImageHeader header = require_image_header(file); header.has_floats) return decode_linear(file, header);
   const Image image = decode_image(file);
   Panorama panorama(image.width, image.height);
   std::ranges::transform(image.pixels, panorama.texels.begin(),

@@ -23,7 +23,8 @@ struct Panorama {
   Buffer<glm::vec3> texels;
 };
 
-// Reads a Radiance HDR file, or an ordinary image as sRGB. The file is untrusted. Throws an Error.
+// Reads a Radiance HDR file or an image of floats, or an ordinary image as sRGB. The file is untrusted. Throws an
+// Error.
 Panorama decode_panorama(std::string_view file);
 
 // Averages by area when shrinking, so no light is lost, and interpolates when growing.

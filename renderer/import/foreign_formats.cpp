@@ -55,7 +55,7 @@ bool is_bitmap(Text start) {
 
 bool is_image(Text start) {
   return starts_with_any(start, {"\x89PNG\r\n", "\xFF\xD8\xFF", "GIF87a", "GIF89a", "II*\0"sv, "MM\0*"sv, "8BPS\0"sv,
-                                 "#?RADIANCE", "#?RGBE"}) ||
+                                 "#?RADIANCE", "#?RGBE", "v/1\x01"}) ||
          (start.starts_with("RIFF") && has_at(start, 8, "WEBP")) || has_at(start, 4, "ftypheic") ||
          has_at(start, 4, "ftypavif") || is_bitmap(start);
 }
@@ -116,7 +116,7 @@ constexpr ForeignFormat foreign_formats[] = {
      [](Text s) { return is_markup_with(s, "<!doctype html") || is_markup_with(s, "<html"); }},
     {"a PDF document", send_model, "pdf", [](Text s) { return s.starts_with("%PDF-"); }},
     {"an SVG drawing", send_model, "svg", [](Text s) { return is_markup_with(s, "<svg"); }},
-    {"an image", send_model, "png jpg jpeg gif webp bmp tif tiff tga psd hdr heic avif", is_image},
+    {"an image", send_model, "png jpg jpeg gif webp bmp tif tiff tga psd hdr exr heic avif", is_image},
 };
 
 }  // namespace

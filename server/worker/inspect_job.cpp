@@ -45,6 +45,7 @@ Findings inspect(JobSources& sources) {
   const std::string_view file = sources.input().view();
   if (is_radiance(file)) return inspect_pixels("environment", "hdr", file, decode_panorama);
   const auto header = read_image_header(file);
+  if (header && header->format == "exr") return inspect_pixels("environment", "exr", file, decode_panorama);
   if (header && header->format != "image") return inspect_pixels("image", header->format, file, decode_image);
   try {
     const auto [model, scene] = sources.read_input();

@@ -14,7 +14,8 @@ constexpr size_t most_entries = 1024;
 size_t ready_size(const EncodedImage& image) {
   const ImageHeader header = read_image_header(image.bytes.view()).value_or(ImageHeader{});
   // Light needs wider numbers than colours do. Smaller copies add a third.
-  const size_t pixel_size = image.bytes.view().starts_with("#?") ? 4 * sizeof(float) : sizeof(Pixel);
+  const size_t pixel_size =
+      header.has_floats || image.bytes.view().starts_with("#?") ? 4 * sizeof(float) : sizeof(Pixel);
   const size_t pixels = std::min(static_cast<size_t>(header.width) * header.height, size_t{1} << 32);
   return image.bytes.size() + pixels * pixel_size * 4 / 3;
 }
