@@ -163,6 +163,9 @@ class Assembler {
 
   const std::vector<Part>& surface_of(Source& source, uint32_t id, Object& object, std::span<const Volume> volumes) {
     if (const auto* known = find_in(surfaces_, &object)) return *known;
+    if (object.is_stand_in) {
+      warnings_.add("low_resolution", "drew the low-resolution mesh that stands in for an object's slices");
+    }
     try {
       return surfaces_[&object] = build_surface(object, volumes, source.palette, filaments_, warnings_);
     } catch (const Error& error) {

@@ -59,7 +59,8 @@ class DocumentReader : public XmlHandler {
   Document document;
 
   void start(const Element& element) override {
-    if (element.name == "vertex" && element.parent == "vertices") return geometry_.add_vertex(element);
+    // Slices, which lie outside any object, have vertices too.
+    if (object_ && element.name == "vertex" && element.parent == "vertices") return geometry_.add_vertex(element);
     if (element.name == "triangle" && element.parent == "triangles") return geometry_.add_triangle(element);
     if (element.parent.empty()) return start_model(element);
     if (element.parent == "resources") return start_resource(element);
@@ -75,7 +76,7 @@ class DocumentReader : public XmlHandler {
   }
 
   size_t read_run(std::string_view name, std::string_view text) override {
-    if (name == "vertices") return geometry_.read_vertices(text);
+    if (object_ && name == "vertices") return geometry_.read_vertices(text);
     return name == "triangles" ? geometry_.read_triangles(text) : 0;
   }
 
@@ -110,17 +111,20 @@ class DocumentReader : public XmlHandler {
     if (name == "object") {
       if (document.objects.contains(id))
         document.warnings.add("duplicate_id", "two objects have id {}; drew the last", id);
-      object_ = &(document.objects[required_index(element, "id")] = {.name = std::string(element["name"]),
-                                                                     .group = index_or_none(element["pid"]),
-                                                                     .entry = index_or_none(element["pindex"]),
-                                                                     .is_other = element["type"] == "other"});
+      object_ =
+          &(document.objects[required_index(element, "id")] = {.name = std::string(element["name"]),
+                                                               .group = index_or_none(element["pid"]),
+                                                               .entry = index_or_none(element["pindex"]),
+                                                               .is_other = element["type"] == "other",
+                                                               .is_stand_in = element["meshresolution"] == "lowres"});
     } else if (id == none) {
       return;
     } else if (name == "texture2d") {
       document.textures[id] = {std::string(element["path"]),
                                {.filter = element["filter"] == "nearest" ? Filter::nearest : Filter::linear,
                                 .wrap_u = parse_tile_style(element["tilestyleu"]),
-                                .wrap_v = parse_tile_style(element["tilestylev"])}};
+                                .wrap_v = parse_tile_style(element["tilestylev"])},
+                               {element["tilestyleu"] == "none", element["tilestylev"] == "none"}};
     } else if (name.ends_with("displayproperties")) {
       finishes_ = &document.finishes[id];
     } else {

@@ -21,7 +21,8 @@ struct Object {
   Geometry geometry;
   Buffer<uint32_t> beams;  // Two vertices each.
   std::vector<Reference> components;
-  bool is_other = false;  // Its type is "other": not a thing to print.
+  bool is_other = false;     // Its type is "other": not a thing to print.
+  bool is_stand_in = false;  // Its mesh is a rough copy of its slices.
   // Cura keeps its settings in the object.
   bool is_modifier = false;
   uint32_t filament = 0;
@@ -50,6 +51,7 @@ struct PropertyGroup {
 struct TextureFile {
   std::string path;
   Texture sampling;
+  glm::bvec2 ends{false};  // Along u and v: past its edges it is clear, and the layers below show.
 };
 
 // An entry of a group of display properties.

@@ -2,17 +2,14 @@
 
 #include <algorithm>
 
-#include <simdjson.h>
-
 #include "renderer/import/paths.h"
-#include "renderer/import/text_scanner.h"
 #include "renderer/import/threemf/xml.h"
 #include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {
 
-constexpr size_t most_filaments = 256;
+constexpr size_t most_filaments = 272;  // The most that PrusaSlicer's paint can name.
 
 using Colors = std::vector<std::optional<Color>>;
 
@@ -23,46 +20,52 @@ std::optional<Color> filament_color(std::string_view text) {
   return color;
 }
 
-Colors read_bambu(const Bytes& file) {
-  const Bytes text = decode_text(file);
-  simdjson::dom::parser parser;
-  simdjson::dom::element settings;
-  if (parser.parse(simdjson::padded_string(text.view())).get(settings)) {
-    throw Error(ErrorCode::invalid_model, "\"Metadata/project_settings.config\" is not JSON");
-  }
-  Colors colors;
-  simdjson::dom::array list;
-  if (settings["filament_colour"].get(list)) return colors;
-  for (const simdjson::dom::element item : list) {
-    std::string_view color;
-    if (colors.size() < most_filaments) colors.push_back(item.get(color) ? std::nullopt : filament_color(color));
-  }
-  return colors;
+// Filaments count from 1.
+void set_color(Colors& colors, size_t filament, const std::optional<Color>& color) {
+  if (filament == 0 || filament > most_filaments) return;
+  colors.resize(std::max(colors.size(), filament));
+  if (color) colors[filament - 1] = color;
 }
 
-// The value on a line "key = value", which PrusaSlicer puts after "; ". Empty if there is none.
-std::string_view setting(const Bytes& file, std::string_view key) {
-  for (TextScanner scanner(file.view()); !scanner.at_end(); scanner.next_line()) {
-    std::string_view word = scanner.word();
-    if (word == ";") word = scanner.word();
-    if (word == key && scanner.word() == "=") return scanner.rest_of_line();
+void set_colors(Colors& colors, const JsonValue& list) {
+  size_t filament = 0;
+  for (const JsonValue& item : items_of(list)) set_color(colors, ++filament, filament_color(text_of(item)));
+}
+
+// PrusaSlicer mixes a colour by taking filaments in turn, layer by layer, and numbers each mix as a further extruder.
+void set_extruders(Colors& colors, const JsonValue& extruders) {
+  for (const JsonValue& extruder : items_of(extruders)) {
+    std::optional<Color> color = filament_color(text_of(extruder["color"]));
+    Color sum(0);
+    float total = 0;
+    for (const JsonValue& component : items_of(extruder["components"])) {
+      const size_t index = index_of(component["extruder"]).value_or(0) - size_t{1};
+      if (index >= colors.size()) continue;
+      const std::optional<Color>& ingredient = colors[index];
+      const auto share = static_cast<float>(std::clamp(number_of(component["ratio"]).value_or(1), 0.0, 1e6));
+      if (!ingredient) continue;
+      sum += share * *ingredient;
+      total += share;
+    }
+    if (!color && total > 0) color = sum / total;
+    set_color(colors, index_of(extruder["id"]).value_or(0), color);
   }
-  return {};
 }
 
 // An extruder's colour, where one is set, hides its filament's.
-Colors read_prusa(const Bytes& file) {
+Colors read_prusa(const Bytes& file, const JsonValue& mixes) {
   Colors colors;
-  for (const char* key : {"filament_colour", "extruder_colour"}) {
+  const auto set_from = [&](std::string_view key) {
     std::string list(setting(file, key));
     std::erase(list, '"');
-    for (size_t i = 0, at = 0; at < list.size() && i < most_filaments; ++i) {
-      const size_t end = std::min(list.find(';', at), list.size());
-      if (i == colors.size()) colors.emplace_back();
-      if (const auto color = filament_color(trim(std::string_view(list).substr(at, end - at)))) colors[i] = color;
-      at = end + 1;
-    }
-  }
+    size_t filament = 0;
+    for (const std::string_view item : split_list(list, ';', most_filaments))
+      set_color(colors, ++filament, filament_color(item));
+  };
+  set_from("filament_colour");
+  set_extruders(colors, mixes["physical_extruders"]);
+  set_from("extruder_colour");
+  set_extruders(colors, mixes["virtual_extruders"]);
   return colors;
 }
 
@@ -103,9 +106,22 @@ Colors read_cura(const Package& package) {
 }  // namespace
 
 Colors read_filament_colors(const Package& package) {
-  if (const auto file = package.open("Metadata/project_settings.config")) return read_bambu(*file);
-  if (const auto file = package.open("Metadata/Slic3r_PE.config")) return read_prusa(*file);
-  return read_cura(package);
+  if (const JsonPart bambu(package, "Metadata/project_settings.config"); bambu) {
+    Colors colors;
+    set_colors(colors, bambu.root()["filament_colour"]);
+    return colors;
+  }
+  const auto prusa = package.open("Metadata/Slic3r_PE.config");
+  const JsonPart mixes(package, "Metadata/Prusa_Slicer_full_spectrum.json");
+  return prusa || mixes ? read_prusa(prusa.value_or(Bytes()), mixes.root()) : read_cura(package);
+}
+
+Colors read_prusa3_colors(const JsonValue& printer) {
+  Colors colors;
+  set_colors(colors, printer["configuration"]["filament_settings"]["filament_colour"]);
+  set_colors(colors, printer["configuration"]["project_settings"]["extruder_colour"]);
+  set_extruders(colors, printer["virtual_extruders"]);
+  return colors;
 }
 
 }  // namespace farframe::threemf

@@ -73,7 +73,7 @@ struct Triangle {
   static constexpr size_t usual_size = 36;
   std::array<uint32_t, 3> corners;
   PropertyUse use;
-  std::string_view paint;
+  std::string_view paint, prusa_paint;
   unsigned given = 0;
 
   auto visit(std::string_view name, auto read) {
@@ -85,7 +85,7 @@ struct Triangle {
       return read(corners[corner]);
     }
     if (name == "pid") return read(use.group);
-    return read(name == "paint_color" || name.ends_with(":mmu_segmentation") ? paint : unused);
+    return read(name == "paint_color" ? paint : name.ends_with(":mmu_segmentation") ? prusa_paint : unused);
   }
 
   static void reserve(Geometry& geometry, size_t count) { geometry.corners.reserve(3 * count); }
@@ -94,7 +94,9 @@ struct Triangle {
       geometry.properties.resize(geometry.triangle_count());
       geometry.properties.push_back(use);
     }
-    if (!paint.empty()) geometry.painted.push_back({geometry.triangle_count(), std::string(paint)});
+    if (!paint.empty() || !prusa_paint.empty())
+      geometry.painted.push_back(
+          {geometry.triangle_count(), std::string(paint.empty() ? prusa_paint : paint), paint.empty()});
     for (const uint32_t corner : corners) geometry.corners.push_back(corner);
   }
 };
@@ -205,7 +207,8 @@ Geometry GeometryReader::finish() {
   for (Geometry& stretch : stretches) {
     const size_t first = first_triangle.back();
     if (!stretch.properties.empty()) with_properties = first + stretch.properties.size();
-    for (auto& [triangle, code] : stretch.painted) whole.painted.push_back({first + triangle, std::move(code)});
+    for (auto& [triangle, code, is_prusas] : stretch.painted)
+      whole.painted.push_back({first + triangle, std::move(code), is_prusas});
     first_vertex.push_back(first_vertex.back() + stretch.vertices.size());
     first_triangle.push_back(first + stretch.triangle_count());
   }

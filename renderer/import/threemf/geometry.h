@@ -18,6 +18,7 @@ struct PropertyUse {
 struct PaintedTriangle {
   size_t triangle;
   std::string code;
+  bool is_prusas = false;  // PrusaSlicer and Bambu Studio number their filaments past 16 differently.
 };
 
 // The content of a <mesh>, or a stretch of it. Indices are not checked.

@@ -13,6 +13,7 @@ using Corners = std::array<uint32_t, 3>;
 // which corner the cut is anchored, and the pieces follow.
 struct Decoder {
   std::string_view code;
+  bool is_prusas;
   Buffer<glm::dvec3>& vertices;
   std::vector<Patch>& patches;
   bool malformed = false;
@@ -23,6 +24,17 @@ struct Decoder {
                 std::from_chars(&code.back(), code.data() + code.size(), digit, 16).ec != std::errc();
     if (!malformed) code.remove_suffix(1);
     return digit;
+  }
+
+  // After an E, PrusaSlicer writes a byte to add, low digit first. After an F, Bambu Studio writes one more digit.
+  uint32_t read_rest_of_filament() {
+    uint32_t sum = next_digit();
+    if (is_prusas && sum == 14) {
+      sum += next_digit();
+      return sum + 16 * next_digit();
+    }
+    for (uint32_t more = sum; more == 15; sum += more) more = next_digit();
+    return sum;
   }
 
   uint32_t midpoint(uint32_t a, uint32_t b) {
@@ -36,9 +48,7 @@ struct Decoder {
     malformed = malformed || depth > deepest || (halved > 0 && high == 3);
     if (malformed) return;
     if (halved == 0) {
-      uint32_t filament = high;
-      for (uint32_t more = high == 3 ? 15 : 0; more == 15; filament += more) more = next_digit();
-      patches.push_back({corners, filament});
+      patches.push_back({corners, high == 3 ? high + read_rest_of_filament() : high});
       return;
     }
     const auto read_each = [&](std::initializer_list<Corners> pieces) {
@@ -58,10 +68,10 @@ struct Decoder {
 
 }  // namespace
 
-bool decode_paint(std::string_view code, const Corners& corners, Buffer<glm::dvec3>& vertices,
+bool decode_paint(const PaintedTriangle& paint, const Corners& corners, Buffer<glm::dvec3>& vertices,
                   std::vector<Patch>& patches) {
   patches.clear();
-  Decoder decoder{code, vertices, patches};
+  Decoder decoder{paint.code, paint.is_prusas, vertices, patches};
   decoder.read(corners, 0);
   return !decoder.malformed && decoder.code.find_first_not_of('0') == std::string_view::npos;
 }

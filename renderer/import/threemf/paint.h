@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "renderer/scene/bytes.h"
-#include "renderer/scene/vectors.h"
+#include "renderer/import/threemf/geometry.h"
 
 namespace farframe::threemf {
 
@@ -16,7 +15,7 @@ struct Patch {
 
 // Cuts a triangle into patches as a slicer's paint code says, adding the new corners to `vertices`.
 // Returns false if the code is malformed.
-bool decode_paint(std::string_view code, const std::array<uint32_t, 3>& corners, Buffer<glm::dvec3>& vertices,
+bool decode_paint(const PaintedTriangle& paint, const std::array<uint32_t, 3>& corners, Buffer<glm::dvec3>& vertices,
                   std::vector<Patch>& patches);
 
 }  // namespace farframe::threemf

@@ -46,10 +46,12 @@ Mesh Palette::build(const FaceList& faces) const {
 }
 
 std::vector<Swatch> Palette::from_colors(std::span<const Color> colors, uint32_t finishes) {
-  std::vector<Swatch> swatches(colors.size(), {.varying = share(finished(finishes, 0))});
+  Material varying = finished(finishes, 0);
+  varying.srgb_vertex_colors = true;
+  std::vector<Swatch> swatches(colors.size(), {.varying = share(std::move(varying))});
   for (size_t i = 0; i < colors.size(); ++i) {
     swatches[i].color = static_cast<uint32_t>(pool_.normals.size());
-    pool_.normals.emplace_back(colors[i]);
+    pool_.normals.emplace_back(linear_to_srgb(colors[i].r), linear_to_srgb(colors[i].g), linear_to_srgb(colors[i].b));
     if (colors.size() > most_materials && colors[i].a == 1) continue;
     Material material = finished(finishes, i);
     material.color = colors[i];
@@ -70,6 +72,7 @@ std::vector<Swatch> Palette::from_layers(const PropertyGroup& group) {
     const PropertyGroup* group;
     const uint32_t* entries;  // Every `stride`th is this layer's.
     Texture texture;
+    glm::bvec2 ends;
     bool multiplies;
   };
   const size_t stride = group.layers.size(), count = group.size();
@@ -84,7 +87,10 @@ std::vector<Swatch> Palette::from_layers(const PropertyGroup& group) {
     }
     const Texture texture = source->kind == Kind::texture ? texture_of(*source) : Texture();
     if (source->kind == Kind::texture && !texture.image) continue;
-    sources.push_back({source, &group.layer_entries[layer], texture, group.multiplies[layer]});
+    // The lowest layer has nothing below it to show.
+    const glm::bvec2 ends =
+        texture.image && !sources.empty() ? document_.textures.at(source->texture).ends : glm::bvec2(false);
+    sources.push_back({source, &group.layer_entries[layer], texture, ends, group.multiplies[layer]});
   }
   if (sources.empty()) return {};
   const uint32_t finishes = sources[0].group->finishes;
@@ -93,7 +99,7 @@ std::vector<Swatch> Palette::from_layers(const PropertyGroup& group) {
     std::vector<Layer> stack;
     for (const Source& source : sources) {
       const Color color = source.texture.image ? Color(1) : source.group->colors[source.entries[i * stride]];
-      stack.push_back({source.texture.image, color, source.multiplies});
+      stack.push_back({source.texture, source.ends, color, source.multiplies, source.group->kind == Kind::materials});
     }
     return stack;
   };
@@ -116,6 +122,9 @@ std::vector<Swatch> Palette::from_layers(const PropertyGroup& group) {
   };
   if (std::erase_if(sources, lies_otherwise) > 0) simplified();
 
+  Box<float> uvs;
+  for (size_t i = 0; i < count; ++i) uvs.add(glm::vec3(uv_of(top, i), 0));
+
   // One blended image for each choice of the colours around it.
   std::map<std::vector<uint32_t>, MaterialPtr> materials;
   const MaterialPtr top_alone = with_texture(finished(finishes, 0), top.texture);
@@ -124,8 +133,7 @@ std::vector<Swatch> Palette::from_layers(const PropertyGroup& group) {
     std::vector<uint32_t> choice;
     for (const Source& source : sources) choice.push_back(source.texture.image ? 0 : source.entries[i * stride]);
     if (!materials.contains(choice) && materials.size() < most_materials) {
-      Texture texture = top.texture;
-      texture.image = blend_images(stack_at(i), textures_.pixels_left);
+      const Texture texture = blend_images(stack_at(i), uvs, textures_.pixels_left);
       materials[choice] = texture.image ? with_texture(finished(finishes, choice[0]), texture) : top_alone;
     }
     const MaterialPtr* material = find_in(materials, choice);

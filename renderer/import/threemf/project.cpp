@@ -3,20 +3,12 @@
 #include <algorithm>
 
 #include "renderer/import/threemf/filaments.h"
+#include "renderer/import/threemf/prusa.h"
 #include "renderer/scene/limits.h"
 #include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {
-
-VolumeRole role_of(std::string_view type) {
-  if (type == "negative_part" || type == "NegativeVolume") return VolumeRole::negative;
-  for (const char* modifier : {"modifier_part", "support_blocker", "support_enforcer", "ParameterModifier",
-                               "SupportBlocker", "SupportEnforcer"}) {
-    if (type == modifier) return VolumeRole::modifier;
-  }
-  return VolumeRole::solid;
-}
 
 // Bambu Studio's file descends from PrusaSlicer's, so one reader serves both.
 class SettingsReader : public XmlHandler {
@@ -66,6 +58,15 @@ class SettingsReader : public XmlHandler {
 
 }  // namespace
 
+VolumeRole role_of(std::string_view volume_type) {
+  if (volume_type == "negative_part" || volume_type == "NegativeVolume") return VolumeRole::negative;
+  for (const char* modifier : {"modifier_part", "support_blocker", "support_enforcer", "ParameterModifier",
+                               "SupportBlocker", "SupportEnforcer"}) {
+    if (volume_type == modifier) return VolumeRole::modifier;
+  }
+  return VolumeRole::solid;
+}
+
 Project read_project(const Package& package, Warnings& warnings) {
   const auto attempt = [&](std::string_view what, auto read) {
     try {
@@ -88,6 +89,7 @@ Project read_project(const Package& package, Warnings& warnings) {
     }
   });
   attempt("filament colours", [&] { project.filaments = read_filament_colors(package); });
+  if (project.plates.empty()) attempt("project", [&] { read_prusa_project(package, project); });
   return project;
 }
 

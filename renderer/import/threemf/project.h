@@ -30,12 +30,23 @@ struct Plate {
   std::vector<std::pair<uint32_t, uint32_t>> instances;
 };
 
+// PrusaSlicer does not list what is on a plate. An object belongs to the bed that it stands over.
+struct Bed {
+  glm::dvec2 low, high;
+  std::vector<std::optional<Color>> filaments;  // Empty if they are the project's.
+};
+
 // What a slicer keeps beside the model. It is empty for a plain 3MF.
 struct Project {
   std::vector<std::optional<Color>> filaments;
   std::map<uint32_t, ObjectSettings> objects;  // By their ids in the root part.
   std::vector<Plate> plates;
+  std::vector<Bed> beds;
+  bool ends_at_last_used_bed = false;                      // Otherwise empty beds are plates too.
+  std::map<uint32_t, std::vector<PaintedTriangle>> paint;  // Kept apart from the meshes, by a volume's object.
 };
+
+VolumeRole role_of(std::string_view volume_type);
 
 // Settings that can't be read are a warning.
 Project read_project(const Package& package, Warnings& warnings);

@@ -131,7 +131,7 @@ class SurfaceBuilder {
         const MaterialPtr& base = swatches[0] && swatches[0]->uniform ? swatches[0]->uniform : plain;
         while (painted != geometry_.painted.end() && painted->triangle < triangle) ++painted;
         if (painted != geometry_.painted.end() && painted->triangle == triangle) {
-          if (add_painted(painted->code, corners, base)) continue;
+          if (add_painted(*painted, corners, base)) continue;
         }
         if (uniform) {
           add_plain(corners, base);
@@ -143,8 +143,8 @@ class SurfaceBuilder {
     }
   }
 
-  bool add_painted(std::string_view code, const std::array<uint32_t, 3>& corners, const MaterialPtr& unpainted) {
-    if (!decode_paint(code, corners, geometry_.vertices, patches_)) {
+  bool add_painted(const PaintedTriangle& paint, const std::array<uint32_t, 3>& corners, const MaterialPtr& unpainted) {
+    if (!decode_paint(paint, corners, geometry_.vertices, patches_)) {
       warnings_.add({"invalid_paint", "left out paint that could not be read"});
       return false;
     }

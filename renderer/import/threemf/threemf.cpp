@@ -5,6 +5,7 @@
 
 #include "renderer/import/bundle/zip_archive.h"
 #include "renderer/import/threemf/assembly.h"
+#include "renderer/import/threemf/prusa.h"
 #include "renderer/import/units.h"
 #include "renderer/scene/choice.h"
 #include "renderer/scene/text.h"
@@ -53,25 +54,30 @@ std::vector<std::vector<Reference>> sort_onto_plates(const std::vector<Reference
   return sorted;
 }
 
+struct Selection {
+  std::vector<Reference> items;
+  size_t plate = 0;
+};
+
 // Plates lie far apart, so a picture of all would show specks. The default is the first that holds anything.
-std::vector<Reference> items_to_draw(const std::vector<Reference>& items, const std::vector<Plate>& plates,
-                                     const std::optional<std::string>& wanted, Model& model) {
+Selection items_to_draw(const std::vector<Reference>& items, const std::vector<Plate>& plates,
+                        const std::optional<std::string>& wanted, Model& model) {
   for (const Plate& plate : plates) model.plates.push_back(plate.name);
   const auto sorted = sort_onto_plates(items, plates);
   const auto first_used = std::ranges::find_if(sorted, [](const auto& on_plate) { return !on_plate.empty(); });
   if (wanted) {
     const size_t chosen =
         choose_by_name_or_number("plate", *wanted, plates.empty() ? std::vector<std::string>{"Plate 1"} : model.plates);
-    if (first_used == sorted.end() && chosen == 0) return items;
+    if (first_used == sorted.end() && chosen == 0) return {items};
     if (sorted[chosen].empty()) throw Error(ErrorCode::empty_model, "plate {} is empty", chosen + 1);
-    return sorted[chosen];
+    return {sorted[chosen], chosen};
   }
-  if (first_used == sorted.end()) return items;
+  if (first_used == sorted.end()) return {items};
   if (first_used->size() < items.size()) {
     model.warnings.add("other_plates", "drew plate {} of {}, with {} of the {} objects; the plate option picks another",
                        first_used - sorted.begin() + 1, plates.size(), first_used->size(), items.size());
   }
-  return *first_used;
+  return {*first_used, static_cast<size_t>(first_used - sorted.begin())};
 }
 
 }  // namespace
@@ -104,8 +110,13 @@ Model read_3mf(const ModelFile& file) {
   if (!root.unit.empty() && root.unit != model.unit) {
     model.warnings.add("unknown_unit", "took the unit {} as millimetres", quote(root.unit));
   }
-  const Project project = read_project(package, model.warnings);
-  const auto items = items_to_draw(build_items(root, model.warnings), project.plates, file.options.plate, model);
+  Project project = read_project(package, model.warnings);
+  const std::vector<Reference> all_items = build_items(root, model.warnings);
+  if (project.plates.empty()) project.plates = plates_from_beds(project, root, all_items);
+  const auto [items, plate] = items_to_draw(all_items, project.plates, file.options.plate, model);
+  if (plate < project.beds.size() && !project.beds[plate].filaments.empty())
+    project.filaments = project.beds[plate].filaments;
+  apply_paint(project, root);
   model.root = assemble(std::move(root), items, project, package, zip, model.warnings);
   if (holds_gcode(package) && flatten(*model.root).empty()) refuse_sliced();
   return model;

@@ -137,7 +137,7 @@ TEST(ThreeMf, CompositesAndLayersMixInLinearLight) {
       "<m:multiproperties id='8' pids='5 7'><m:multi pindices='0'/><m:multi pindices='1 1'/></m:multiproperties>"
       "<m:multiproperties id='9' pids='5 7' blendmethods='multiply'><m:multi pindices='0 2'/></m:multiproperties>" +
       object_xml(1, {"pid='6' p1='0'", "pid='8' p1='0'", "pid='8' p1='1'", "pid='9' p1='0'"})));
-  EXPECT_EQ(areas_by_color(model), (Areas{{"BC00BC", 8}, {"00FF00", 8}, {"0000FF", 8}, {"BC0000", 8}}));
+  EXPECT_EQ(areas_by_color(model), (Areas{{"BC00BC", 8}, {"00FF00", 8}, {"0000FF", 8}, {"BCFFFF", 8}}));
 }
 
 TEST(ThreeMf, TexturesKeepTheirCoordinatesAndSampling) {
@@ -162,6 +162,28 @@ TEST(ThreeMf, LayeredTexturesBecomeOneImage) {
   const Image image = decode_image(only_part(model).material->texture(TextureSlot::color).image->bytes.view());
   EXPECT_THAT(image.pixels, ElementsAre(blue, green, white));
   EXPECT_EQ(warnings_of(model), "");
+}
+
+TEST(ThreeMf, LayersAreBlendedWithEachOtherBeforeTheMaterial) {
+  const Model model =
+      import_xml(model_xml(red_and_blue +
+                           "<colorgroup id='7'><color color='#FFFF00'/><color color='#FFFF0000'/></colorgroup>"
+                           "<colorgroup id='8'><color color='#00FFFF'/></colorgroup>"
+                           "<multiproperties id='9' pids='5 7 8' blendmethods='multiply multiply'><multi pindices='1 "
+                           "0'/><multi pindices='1 1'/></multiproperties>" +
+                           object_xml(1, {"pid='9' p1='0'", "pid='9' p1='1'"})));
+  EXPECT_EQ(areas_by_color(model), (Areas{{"00FF00", 8}, {"0000FF", 8}}));
+}
+
+TEST(ThreeMf, SlicesArePassedOverAndARoughStandInIsNamed) {
+  const std::string slices =
+      "<s:slicestack id='2'><s:slice ztop='1'><s:vertices><s:vertex x='9' "
+      "y='9'/></s:vertices></s:slice></s:slicestack>";
+  const Model model = import_xml(model_xml(slices + object_xml(1, {""}, "s:slicestackid='2'")));
+  EXPECT_EQ(corners_of(model), triangle);
+  EXPECT_EQ(warnings_of(model), "");
+  EXPECT_THAT(warnings_of(import_xml(model_xml(slices + object_xml(1, {""}, "s:meshresolution='lowres'")))),
+              HasSubstr("low-resolution"));
 }
 
 TEST(ThreeMf, DisplayPropertiesMakeMetal) {
