@@ -1,7 +1,9 @@
 #include "renderer/image/content.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <set>
 
 #include "renderer/scene/vectors.h"
 
@@ -56,12 +58,33 @@ AlphaContent alpha_content_of(const Image& image) {
     highest = max(highest, value);
   });
   const glm::ivec4 range = highest - lowest;
-  if (highest.a < near_end) return AlphaContent::data;
   if (clear > all / 50 && blank > 0.8 * clear) return AlphaContent::cut_out;
+  if (highest.a < near_end) return AlphaContent::data;
   // Glass has an even alpha, and smoke or a shadow has an even colour.
   const bool both_vary = range.a > 2 * near_end && std::max({range.r, range.g, range.b}) > 4 * near_end;
   // Hair and wire are seldom solid either, but they are mostly clear.
   return both_vary && solid < all / 100 && clear < all / 4 ? AlphaContent::data : AlphaContent::unknown;
+}
+
+bool is_pixel_art(const Image& image) {
+  constexpr int hard_step = 40;
+  constexpr size_t most_colors = 128;
+  std::set<uint32_t> colors;
+  size_t steps = 0, hard_steps = 0;
+  const auto compare = [&](Pixel a, Pixel b) {
+    steps += a != b;
+    hard_steps +=
+        std::max({std::abs(a.r - b.r), std::abs(a.g - b.g), std::abs(a.b - b.b), std::abs(a.a - b.a)}) > hard_step;
+  };
+  for (int y = 0; y < image.height; ++y) {
+    for (int x = 0; x < image.width; ++x) {
+      colors.insert(std::bit_cast<uint32_t>(image.row(y)[x]));
+      if (x > 0) compare(image.row(y)[x], image.row(y)[x - 1]);
+      if (y > 0) compare(image.row(y)[x], image.row(y - 1)[x]);
+    }
+  }
+  // A single row or column of a few colours may be the stops of a gradient.
+  return std::min(image.width, image.height) > 1 && colors.size() <= most_colors && hard_steps > steps / 8;
 }
 
 }  // namespace farframe

@@ -19,4 +19,7 @@ enum class AlphaContent {
 // It reads a few thousand pixels.
 AlphaContent alpha_content_of(const Image& image);
 
+// Whether a small image has few colours and hard edges, as against a reduced photograph or a gradient.
+bool is_pixel_art(const Image& image);
+
 }  // namespace farframe

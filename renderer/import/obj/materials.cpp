@@ -27,16 +27,21 @@ class Libraries {
  public:
   explicit Libraries(Companions& companions) : companions_(companions) {}
 
+  // The arguments must outlive this.
+  void add(std::string_view text, std::string_view path) {
+    for (const Definition& definition : split_library(text, path)) {
+      by_loose_name_.try_emplace(loosely(definition.name),
+                                 &by_name_.try_emplace(definition.name, definition).first->second);
+    }
+  }
+
   bool open(std::string_view reference, std::string_view referrer) {
     const auto file = companions_.find(reference, referrer);
     if (!file) return false;
     const auto [entry, is_new] = texts_.try_emplace(file->path);
     if (!is_new) return true;
     entry->second = decode_text(file->bytes);
-    for (const Definition& definition : split_library(entry->second.view(), entry->first)) {
-      by_loose_name_.try_emplace(loosely(definition.name),
-                                 &by_name_.try_emplace(definition.name, definition).first->second);
-    }
+    add(entry->second.view(), entry->first);
     return true;
   }
 
@@ -75,11 +80,12 @@ class Libraries {
 
 }  // namespace
 
-std::map<std::string_view, MaterialPtr> load_materials(const ModelFile& file,
-                                                       std::span<const std::string_view> libraries,
-                                                       const std::set<std::string_view>& names, Warnings& warnings) {
-  Companions companions(file.folder);
+std::map<std::string_view, MaterialPtr> load_materials(const ModelFile& file, const Contents& contents,
+                                                       const std::set<std::string_view>& names, Companions& companions,
+                                                       UdimTiles& images, Warnings& warnings) {
+  const std::vector<std::string_view>& libraries = contents.libraries;
   Libraries known(companions);
+  if (contents.defines_materials) known.add(file.bytes.view(), file.path);
   std::vector<std::string_view> missing;
   for (const std::string_view statement : libraries) {
     std::ranges::copy(known.open_all(without_comment(statement), file.path), std::back_inserter(missing));
@@ -107,7 +113,7 @@ std::map<std::string_view, MaterialPtr> load_materials(const ModelFile& file,
     }
     definitions[name] = definition;
     if (classics.contains(definition)) continue;
-    MtlMaterial& classic = classics[definition] = read_material(*definition, companions, warnings);
+    MtlMaterial& classic = classics[definition] = read_material(*definition, images, warnings);
     by_opacity_keyword[classic.opacity_from_tr].push_back(&classic);
   }
   for (const auto& group : by_opacity_keyword) mend_opacities(group, warnings);

@@ -63,8 +63,8 @@ Map read_map(TextScanner scanner) {
 
 class MaterialReader {
  public:
-  MaterialReader(const Definition& definition, Companions& companions, Warnings& warnings)
-      : definition_(definition), companions_(companions), warnings_(warnings), scanner_(definition.statements) {}
+  MaterialReader(const Definition& definition, UdimTiles& images, Warnings& warnings)
+      : definition_(definition), images_(images), warnings_(warnings), scanner_(definition.statements) {}
 
   MtlMaterial read() {
     for (scanner_.skip_empty_lines(); !scanner_.at_end(); scanner_.next_line()) {
@@ -74,6 +74,9 @@ class MaterialReader {
       read_value();
       read_texture();
     }
+    // MTL has no word on it, and viewers cut out by a colour texture's alpha, so many files count on that.
+    material_.diffuse_map.ignores_alpha = definition_.links_alpha && !names_opacity_map_;
+    material_.diffuse_map.alpha_is_guessed = true;
     material_.linear_colors = definition_.from_blender;
     // Where the two conflict, it is "Tr" that was misunderstood.
     if (!material_.opacity && transparency_) {
@@ -113,19 +116,27 @@ class MaterialReader {
       names_diffuse_map_ = true;
       load(material_.diffuse_map);
     } else if (keyword_ == "map_d") {
+      names_opacity_map_ = true;
       load(material_.opacity_map);
     } else if (keyword_ == "map_ke") {
       load(material_.emissive_map);
-    } else if (keyword_ == "map_pr") {
+    } else if (keyword_ == "map_pr" || (keyword_ == "map_ns" && uses_blenders_slots())) {
       load(material_.roughness_map);
     } else if (keyword_ == "norm" || keyword_ == "map_norm" || keyword_ == "map_kn" ||
                (is_bump && definition_.from_blender)) {
       material_.normal_scale = load(material_.normal_map);
     } else if (is_bump) {
       material_.bump_scale = load(material_.bump_map);
-    } else if (keyword_ == "map_pm") {
-      warnings_.add("unsupported", "left out the metallic maps of {}", quote(definition_.library));
+    } else if (keyword_ == "map_pm" || ((keyword_ == "map_refl" || keyword_ == "refl") && uses_blenders_slots())) {
+      load(material_.metallic_map);
     }
+  }
+
+  // Since 2.80 Blender writes its roughness as the map of the highlight, and metallic as that of the reflection.
+  // Before, it wrote hardness and mirror colour there, and shaped a highlight of 50 by default, which it wrote as this.
+  bool uses_blenders_slots() const {
+    constexpr float old_default_shininess = 96.078431f;
+    return definition_.from_blender && material_.shininess != old_default_shininess;
   }
 
   // Returns the bump multiplier.
@@ -133,7 +144,7 @@ class MaterialReader {
     const Map map = read_map(scanner_);
     if (map.file.empty()) return 1;
     const Wrap wrap = map.clamp ? Wrap::clamp : Wrap::repeat;
-    texture = {.image = companions_.find_image(map.file, definition_.library, warnings_),
+    texture = {.image = images_.find_image(map.file, definition_.library, warnings_),
                .wrap_u = wrap,
                .wrap_v = wrap,
                .uv_transform = {{map.scale.x, 0, 0}, {0, map.scale.y, 0}, {map.offset.x, map.offset.y, 1}}};
@@ -163,14 +174,14 @@ class MaterialReader {
   }
 
   const Definition& definition_;
-  Companions& companions_;
+  UdimTiles& images_;
   Warnings& warnings_;
   TextScanner scanner_;
   std::string keyword_;
   MtlMaterial material_;
   std::optional<glm::vec3> ambient_;
   std::optional<float> transparency_, illumination_;
-  bool names_diffuse_map_ = false;
+  bool names_diffuse_map_ = false, names_opacity_map_ = false;
 };
 
 }  // namespace
@@ -182,19 +193,29 @@ std::string_view without_comment(std::string_view text) {
 std::vector<Definition> split_library(std::string_view text, std::string_view path) {
   const bool from_blender = trim(text).starts_with("# Blender");
   std::vector<Definition> definitions;
+  bool is_open = false, names_opacity_map = false;
   TextScanner scanner(text);
   for (scanner.skip_empty_lines(); !scanner.at_end(); scanner.next_line()) {
     const char* line = scanner.remaining().data();
-    if (scanner.at_line_end() || !equal_ignoring_case(scanner.word(), "newmtl")) continue;
-    if (!definitions.empty()) definitions.back().statements = {definitions.back().statements.data(), line};
+    const std::string_view keyword = scanner.at_line_end() ? "" : scanner.word();
+    names_opacity_map |= equal_ignoring_case(keyword, "map_d");
+    const bool starts_next = equal_ignoring_case(keyword, "newmtl");
+    // In an OBJ file, geometry follows.
+    if (!starts_next && keyword != "endmtl" && keyword != "v" && keyword != "f") continue;
+    if (std::exchange(is_open, starts_next))
+      definitions.back().statements = {definitions.back().statements.data(), line};
+    if (!starts_next) continue;
     const std::string_view name = without_comment(scanner.rest_of_line());
     definitions.push_back({name, scanner.remaining(), path, from_blender});
   }
+  const bool links_alpha =
+      from_blender || names_opacity_map || text.substr(0, 200).find("guruware") != std::string_view::npos;
+  for (Definition& definition : definitions) definition.links_alpha = links_alpha;
   return definitions;
 }
 
-MtlMaterial read_material(const Definition& definition, Companions& companions, Warnings& warnings) {
-  return MaterialReader(definition, companions, warnings).read();
+MtlMaterial read_material(const Definition& definition, UdimTiles& images, Warnings& warnings) {
+  return MaterialReader(definition, images, warnings).read();
 }
 
 }  // namespace farframe::obj

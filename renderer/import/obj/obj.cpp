@@ -6,6 +6,7 @@
 #include "renderer/import/obj/assemble.h"
 #include "renderer/import/obj/materials.h"
 #include "renderer/import/obj/parse.h"
+#include "renderer/import/obj/pixel_art.h"
 #include "renderer/import/text_scanner.h"
 #include "renderer/scene/parallel.h"
 #include "renderer/scene/text.h"
@@ -48,6 +49,7 @@ MeshPtr as_points(Mesh pool, Warnings& warnings) {
 bool is_obj(std::string_view text) {
   // Comments, names and statements that we don't know may come before the first vertex, but not without end.
   constexpr int most_other_lines = 200;
+  bool has_materials = false;
   TextScanner scanner(text);
   scanner.skip_empty_lines();
   for (int others = 0; others < most_other_lines && !scanner.at_end(); scanner.next_line()) {
@@ -58,6 +60,9 @@ bool is_obj(std::string_view text) {
       if (scanner.word().find_first_of("0123456789") != std::string_view::npos) return true;
     }
     if (keyword == "mtllib") return true;
+    // Materials may stand at the top. Without vertices after them, this is an MTL file.
+    if (keyword == "newmtl" && !std::exchange(has_materials, true) && text.find("\nv ") != std::string_view::npos)
+      return true;
     ++others;
   }
   return false;
@@ -74,7 +79,9 @@ Model read_obj(const ModelFile& file) {
 
   std::set<std::string_view> names;
   for (const Batch& batch : batches) names.insert(batch.material);
-  const auto materials = obj::load_materials(file, contents.libraries, names, model.warnings);
+  Companions companions(file.folder);
+  UdimTiles tiles(companions);
+  const auto materials = obj::load_materials(file, contents, names, companions, tiles, model.warnings);
 
   std::vector<Part> parts(batches.size());
   std::vector<Warnings> warnings(batches.size());
@@ -88,11 +95,13 @@ Model read_obj(const ModelFile& file) {
   });
 
   Node root;
+  PixelArt pixel_art(file.bytes.view().substr(0, 512));
   std::map<std::string_view, std::shared_ptr<Node>> objects;
   for (size_t i = 0; i < batches.size(); ++i) {
     std::shared_ptr<Node>& object = objects[batches[i].object];
     if (!object) root.children.push_back(object = std::make_shared<Node>(Node{std::string(batches[i].object)}));
-    object->parts.push_back(parts[i]);
+    for (Part& part : tiles.split(parts[i], model.warnings))
+      object->parts.push_back(pixel_art.sharpen(std::move(part)));
     model.warnings.add(warnings[i]);
   }
   model.root = share(std::move(root));

@@ -60,6 +60,7 @@ class PieceParser {
 
   std::vector<Run> runs;
   std::vector<std::string_view> libraries;
+  bool defines_materials = false;
   std::vector<std::pair<size_t, glm::vec4>> colors;  // By vertex, as written.
   Warnings warnings;
 
@@ -93,6 +94,9 @@ class PieceParser {
         return;
       case key("mtllib"):
         return libraries.push_back(scanner_.rest_of_line());
+      case key("newmtl"):
+        defines_materials = true;
+        return;
       case key("curv"):
       case key("surf"):
         return warnings.add("unsupported", "left out free-form curves and surfaces; export them as polygons");
@@ -272,6 +276,7 @@ Contents parse(std::string_view text) {
   for (PieceParser& piece : pieces) {
     std::ranges::move(piece.runs, std::back_inserter(contents.runs));
     contents.libraries.insert(contents.libraries.end(), piece.libraries.begin(), piece.libraries.end());
+    contents.defines_materials |= piece.defines_materials;
     contents.warnings.add(piece.warnings);
   }
   return contents;

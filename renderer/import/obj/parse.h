@@ -37,6 +37,7 @@ struct Contents {
   Mesh pool;
   std::vector<Run> runs;
   std::vector<std::string_view> libraries;  // What follows each "mtllib".
+  bool defines_materials = false;
   Warnings warnings;
 };
 
