@@ -9,6 +9,7 @@ import select
 import struct
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -149,6 +150,14 @@ def png(rows):
     """A PNG from rows of grey, RGB or RGBA values, top row first."""
     file = io.BytesIO()
     Image.fromarray(np.asarray(rows, np.uint8)).save(file, "PNG")
+    return file.getvalue()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, to_bytes(content))
     return file.getvalue()
 
 

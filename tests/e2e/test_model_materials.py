@@ -1,25 +1,14 @@
 """Materials and cameras as exporters of OBJ, glTF and 3MF write them."""
 
-import io
-import zipfile
-
 import numpy as np
 import pytest
 from look_inputs import Gltf, lambert, surface, swatch
 from scenes import assert_near, at, coverage, flat_scene, outline, sun, to_level
 
-from harness import data_uri, png
+from harness import data_uri, png, zipped
 
 BLENDER = "# Blender 4.2 MTL File\n"
 SQUARE = "v -32 -32 0\nv 32 -32 0\nv 32 32 0\nv -32 32 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl a\nf 1/1 2/2 3/3 4/4\n"
-
-
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def draw_obj(server, statements, heading="", scene=None, **images):
