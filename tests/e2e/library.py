@@ -14,6 +14,12 @@ def write(folder, files):
         (folder / name).write_bytes(to_bytes(content))
 
 
+def store(server, body, name="part"):
+    reply = server.post("/v1/assets", body, params={"name": name})
+    assert reply.ok, reply.text
+    return reply.json()["id"]
+
+
 def made(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.suffix in (".png", ".webp")}
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from harness import Server, binary_stl, box, pixels, png, problem, texture
-from library import CUBE, wait_until
+from library import CUBE, store, wait_until
 
 # Long enough to be under way whenever a test looks. No test waits for it to end.
 ENDLESS = {"size": 8192, "fidelity": "high"}
@@ -20,12 +20,6 @@ ENDLESS = {"size": 8192, "fidelity": "high"}
 def server():
     with Server("--workers", 1) as running:
         yield running
-
-
-def store(server, body, name="part"):
-    reply = server.post("/v1/assets", body, params={"name": name})
-    assert reply.ok, reply.text
-    return reply.json()["id"]
 
 
 def bricks(server, count):

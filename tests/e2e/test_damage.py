@@ -12,7 +12,7 @@ import pytest
 import requests
 
 from harness import BINARY, PATIENCE, ROOT, Server, binary_stl, box, farframe, png, problem
-from library import CUBE, wait_until
+from library import CUBE, store, wait_until
 
 # Too large to be hashed at once.
 LARGE = binary_stl([*box((1, 2, 3))] * 400)
@@ -38,12 +38,6 @@ HARMS = [alter, cut, os.unlink]
 def own():
     with Server("--workers", 1) as server:
         yield server
-
-
-def upload(server, body, name="first.stl"):
-    reply = server.post("/v1/assets", body, params={"name": name})
-    assert reply.ok, reply.text
-    return reply.json()["id"]
 
 
 def place(server, asset):
@@ -76,7 +70,7 @@ def pictures(folder):
 @pytest.mark.parametrize("body, file", [(CUBE, "content"), (LARGE, "content"), (CUBE, "facts.json")],
                          ids=["small", "large", "facts"])
 def test_a_damaged_asset_is_never_used_and_an_upload_mends_it(own, body, file, harm):
-    asset = upload(own, body)
+    asset = store(own, body)
     uses = [lambda: own.get(f"/v1/assets/{asset}/render?size=16"),
             lambda: own.render({"nodes": [{"model": asset}]}, size=16), lambda: own.get(f"/v1/assets/{asset}")]
     if file == "content":
@@ -89,7 +83,7 @@ def test_a_damaged_asset_is_never_used_and_an_upload_mends_it(own, body, file, h
         assert [set(entry) for entry in own.get("/v1/assets").json()["assets"]] == [{"id", "damaged"}]
         assert own.post("/v1/assets?name=second.stl", body).status_code == 200
     assert all(use().ok for use in uses) and own.get(f"/v1/assets/{asset}/content").content == body
-    assert own.get(f"/v1/assets/{asset}").json()["name"] == ("first.stl" if file == "content" else "second.stl")
+    assert own.get(f"/v1/assets/{asset}").json()["name"] == ("part" if file == "content" else "second.stl")
     wait_until(lambda: f'message="asset {asset} is damaged' in own.log())
     verify(own.data_dir, 0)
     harm(place(own, asset) / file)
@@ -98,7 +92,7 @@ def test_a_damaged_asset_is_never_used_and_an_upload_mends_it(own, body, file, h
 
 def test_a_full_store_takes_the_upload_that_mends(tmp_path):
     with Server("--workers", 1, data_dir=tmp_path) as server:
-        asset = upload(server, LARGE)
+        asset = store(server, LARGE)
         limit = server.get("/v1/info").json()["stored_bytes"]
     with Server("--workers", 1, "--max-stored", limit, data_dir=tmp_path) as server:
         for headers in {}, {"Expect": "100-continue"}:
@@ -111,7 +105,7 @@ def test_a_full_store_takes_the_upload_that_mends(tmp_path):
 
 
 def test_an_altered_cached_picture_is_drawn_again(own):
-    path = f"/v1/assets/{upload(own, CUBE)}"
+    path = f"/v1/assets/{store(own, CUBE)}"
     first = own.get(path + "/render").content
     [picture] = wait_until(lambda: pictures(own.data_dir))
     alter(picture)
@@ -123,7 +117,7 @@ def test_an_altered_cached_picture_is_drawn_again(own):
 @pytest.mark.parametrize("harm", HARMS)
 @pytest.mark.parametrize("file", ["manifest.json", "items"])
 def test_a_damaged_batch_spoils_no_list_and_can_be_deleted(own, file, harm):
-    damaged, whole = (finished(own, start_batch(own, upload(own, CUBE))) for _ in range(2))
+    damaged, whole = (finished(own, start_batch(own, store(own, CUBE))) for _ in range(2))
     harm(own.data_dir / "batches" / damaged / file)
     assert {batch["id"]: batch["state"] for batch in own.get("/v1/batches").json()["batches"]} == {
         damaged: "damaged", whole: "done"}
@@ -135,7 +129,7 @@ def test_a_damaged_batch_spoils_no_list_and_can_be_deleted(own, file, harm):
 
 @pytest.mark.parametrize("harm", HARMS)
 def test_a_damaged_result_is_a_failed_item(own, harm):
-    lost, kept = upload(own, CUBE), upload(own, LARGE)
+    lost, kept = store(own, CUBE), store(own, LARGE)
     batch = finished(own, start_batch(own, lost, kept))
     wait_until(lambda: not (own.data_dir / "batches" / batch / "assets").exists())
     harm(own.data_dir / "batches" / batch / "results" / lost)
@@ -149,15 +143,28 @@ def test_a_damaged_result_is_a_failed_item(own, harm):
 
 def test_a_damaged_asset_fails_only_its_own_item():
     with Server("--workers", 1) as server:
-        damaged, whole = upload(server, LARGE), upload(server, CUBE)
+        damaged, whole = store(server, LARGE), store(server, CUBE)
         alter(place(server, damaged) / "content")
         names, report = results(server, finished(server, start_batch(server, damaged, whole)))
         assert names == [f"{whole}.png", "report.json"] and report["items"][0]["error"]["code"] == "damaged"
 
 
+def test_an_upload_mends_the_copy_that_a_running_batch_holds():
+    with Server("--workers", 1) as server:
+        assets = [store(server, binary_stl(box((width, 1, 1)))) for width in (2, 3, 4)] + [store(server, CUBE)]
+        [worker] = server.workers()
+        worker.suspend()
+        batch = start_batch(server, *assets)
+        alter(place(server, assets[-1]) / "content")
+        assert f"in batch {batch}" in verify(server.data_dir, 1)
+        store(server, CUBE)
+        worker.resume()
+        assert results(server, finished(server, batch))[1]["succeeded"] == 4
+
+
 def test_records_with_no_checksum_are_read():
     with Server("--workers", 1) as server:
-        asset = upload(server, CUBE)
+        asset = store(server, CUBE)
         batch = finished(server, start_batch(server, asset))
         expected = server.get(f"/v1/assets/{asset}").json(), results(server, batch)
         folder = server.data_dir / "batches" / batch
@@ -171,7 +178,7 @@ def test_records_with_no_checksum_are_read():
 
 def test_a_vanished_folder_is_named_and_all_recovers_with_it(tmp_path):
     with Server("--workers", 1, data_dir=tmp_path / "data") as server:
-        assets = [upload(server, binary_stl(box((width, 1, 1)))) for width in range(1, 6)]
+        assets = [store(server, binary_stl(box((width, 1, 1)))) for width in range(1, 6)]
         [worker] = server.workers()
         worker.suspend()
         batch = start_batch(server, *assets)
@@ -192,7 +199,7 @@ def test_a_vanished_folder_is_named_and_all_recovers_with_it(tmp_path):
 @pytest.mark.skipif(os.geteuid() == 0, reason="root can write to any folder")
 def test_a_read_only_folder_is_named_and_still_read():
     with Server("--workers", 1) as server:
-        path = f"/v1/assets/{upload(server, CUBE)}"
+        path = f"/v1/assets/{store(server, CUBE)}"
         subprocess.run(["chmod", "-R", "a-w", server.data_dir], check=True)
         for reply in server.get("/readyz"), server.post("/v1/assets", LARGE), server.request("DELETE", path):
             problem(reply, 503, "storage_failed")
@@ -208,7 +215,7 @@ def test_what_is_stored_is_private(tmp_path, mode, for_others):
         folder.mkdir(mode)
     with Server("--workers", 1, data_dir=folder) as server:
         os.umask(inherited)
-        asset = upload(server, CUBE)
+        asset = store(server, CUBE)
         finished(server, start_batch(server, asset))
         server.get(f"/v1/assets/{asset}/render?size=16")
         wait_until(lambda: pictures(folder))
@@ -222,8 +229,8 @@ def test_deleting_removes_every_picture_made_from_an_asset(tmp_path):
     (tmp_path / "pictures/ab" / ("ab" * 32)).write_text("a picture whose name tells no asset")
     with Server("--workers", 1, data_dir=tmp_path) as one, Server("--workers", 1, data_dir=tmp_path) as other:
         wait_until(lambda: not pictures(tmp_path))
-        cube, image = upload(one, CUBE), upload(one, png([[(0, 255, 0)]]))
-        scene = upload(one, {"nodes": [{"mesh": {"shape": "box"}, "material": {"texture": image}}]})
+        cube, image = store(one, CUBE), store(one, png([[(0, 255, 0)]]))
+        scene = store(one, {"nodes": [{"mesh": {"shape": "box"}, "material": {"texture": image}}]})
         kept = [one.get(f"/v1/assets/{asset}/render?size={size}").content
                 for asset, size in [(cube, 16), (cube, 17), (scene, 16)]][:2]
         wait_until(lambda: len(pictures(tmp_path)) == 3)
@@ -245,7 +252,7 @@ def test_deleting_removes_every_picture_made_from_an_asset(tmp_path):
 def test_the_manuals_backup_restores(tmp_path):
     steps = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/backup.md").read_text(), re.DOTALL))
     with Server("--workers", 1, data_dir=tmp_path / "DATA") as server:
-        asset = upload(server, CUBE)
+        asset = store(server, CUBE)
         [worker] = server.workers()
         worker.suspend()
         batch = start_batch(server, asset)
