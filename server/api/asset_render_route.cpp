@@ -79,16 +79,16 @@ class AssetRender : public net::Exchange {
 
 routes::Exchange routes::render_asset(const Call& call) {
   const AssetStore& store = call.service.assets;
-  const Asset asset = require_asset(store, call.id);
   OptionValues options = query_options(call.request);
   // A live view's signature opens its still too.
   if (call.grant) options.erase("adaptive");
+  AssetTask work = asset_task(store, call.id, options);
+  const Asset& asset = work.asset;
   with_options({}, options);
   if (asset.kind() == "image" || asset.kind() == "environment") {
     throw Error(ErrorCode::invalid_model, "this asset is an {}, for a scene to use; only models and scenes are drawn",
                 asset.kind());
   }
-  AssetTask work = asset_task(store, asset, options);
 
   const std::vector<std::string> used = asset.uses();
   std::set<std::string> shown(used.begin(), used.end());

@@ -7,10 +7,11 @@
 namespace farframe {
 namespace {
 
-OpenedFile open_stored(const AssetStore& store, std::string_view id) {
+std::pair<Asset, OpenedFile> open_stored(const AssetStore& store, std::string_view id) {
   std::optional<AssetFiles> files = store.files(id);
   if (!files) throw no_such_asset(id);
-  return open_for_worker(std::move(*files));
+  const Asset asset = files->read_facts();
+  return {asset, open_for_worker(std::move(*files), asset)};
 }
 
 }  // namespace
@@ -22,7 +23,7 @@ FileOpener asset_opener(const AssetStore& store) {
                   "expected an asset id or a data: URI, but found {}; the server opens no paths or URLs",
                   quote(request.source));
     }
-    return open_stored(store, request.source);
+    return open_stored(store, request.source).second;
   };
 }
 
@@ -53,13 +54,13 @@ Error no_such_asset(std::string_view id) {
   return {ErrorCode::not_found, "there is no asset {}; an id is 64 lower-case hex digits", quote(id)};
 }
 
-AssetTask asset_task(const AssetStore& store, const Asset& asset, OptionValues options) {
-  OpenedFile opened = open_stored(store, asset.id());
+AssetTask asset_task(const AssetStore& store, std::string_view id, OptionValues options) {
+  auto [asset, opened] = open_stored(store, id);
   const auto file = std::make_shared<const Descriptor>(std::move(opened.file));
   Task task{{std::move(options), file_size(file->get()), asset.name(), asset.id()}, file, asset_opener(store)};
   task.assets = assets_named_in(task.job.options);
   task.assets.push_back(asset.id());
-  return {std::move(task), std::move(opened.slow_check)};
+  return {asset, std::move(task), std::move(opened.slow_check)};
 }
 
 Json::Object asset_facts(const std::string& id, const Result& inspected) {

@@ -17,11 +17,12 @@ Asset require_asset(const AssetStore& store, std::string_view id);
 Error no_such_asset(std::string_view id);
 
 struct AssetTask {
+  Asset asset;
   Task task;
   std::function<void()> slow_check;  // If it is set, it has to pass, off the network thread, before the task is run.
 };
 // Draws a stored model or scene. Throws `not_found` or `damaged`.
-AssetTask asset_task(const AssetStore& store, const Asset& asset, OptionValues options);
+AssetTask asset_task(const AssetStore& store, std::string_view id, OptionValues options);
 
 // The id, then what an `inspect` job found.
 Json::Object asset_facts(const std::string& id, const Result& inspected);

@@ -81,7 +81,10 @@ AssetFiles held_files(const DataFolder& folder, const fs::path& batch, const std
 
 OpenedFile open_held(const DataFolder& folder, const fs::path& batch, const std::string& id) {
   if (is_asset_id(id)) {
-    if (AssetFiles files = held_files(folder, batch, id); files.has_any()) return open_for_worker(std::move(files));
+    if (AssetFiles files = held_files(folder, batch, id); files.has_any()) {
+      const Asset asset = files.read_facts();
+      return open_for_worker(std::move(files), asset);
+    }
   }
   folder.check_present();
   throw Error(ErrorCode::not_found, "there was no asset {} when the batch was accepted", quote(id));
