@@ -1,14 +1,12 @@
 """The /v1/assets requests, the store behind them, and `farframe info`."""
 
 import hashlib
-import io
 import json
 import mmap
 import os
 import signal
 import socket
 import time
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -16,7 +14,8 @@ import psutil
 import pytest
 import requests
 
-from harness import PATIENCE, Server, binary_stl, box, farframe, obj, pixels, png, problem, to_bytes, warnings
+from harness import (PATIENCE, Server, binary_stl, box, farframe, obj, pixels, png, problem, to_bytes, warnings,
+                     zipped)
 
 RED, GREEN = (255, 0, 0), (0, 255, 0)
 
@@ -37,14 +36,6 @@ def hdr(colour):
 
 def painted(source):
     return {"nodes": [{"mesh": {"shape": "box"}, "material": {"type": "unlit", "texture": source}}]}
-
-
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, to_bytes(content))
-    return file.getvalue()
 
 
 def upload(server, body, name=""):
