@@ -129,7 +129,7 @@ bool decode_exr(std::string_view file, const ImageHeader& header, const TakeRow&
     Imf::Header::setMaxTileSize(limits::texture_side / 4, limits::texture_side / 4);
     return true;
   }();
-  // No compression packs more rows together than this, so no block is unpacked twice.
+  // No compression packs more scan lines together than this, and tiles are seldom taller.
   constexpr size_t band = 256;
   try {
     parallel_runs(header.height, band, [&](size_t first, size_t last) {

@@ -22,9 +22,9 @@ class Tiff {
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_quiet, nullptr);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), static_cast<tmsize_t>(most_bytes + file.size()));
     tiff_.reset(TIFFClientOpenExt(
-        "image", "rm", this, read, [](thandle_t, void*, tmsize_t) { return tmsize_t{-1}; }, seek,
-        [](thandle_t) { return 0; }, [](thandle_t self) { return toff_t{of(self).file_.size()}; }, nullptr, nullptr,
-        options.get()));
+        "image", "r", this, read, [](thandle_t, void*, tmsize_t) { return tmsize_t{-1}; }, seek,
+        [](thandle_t) { return 0; }, [](thandle_t self) { return toff_t{of(self).file_.size()}; }, map,
+        [](thandle_t, void*, toff_t) {}, options.get()));
   }
   Tiff(const Tiff&) = delete;
   Tiff& operator=(const Tiff&) = delete;
@@ -55,6 +55,13 @@ class Tiff {
     const size_t count = tiff.at_ < tiff.file_.size() ? tiff.file_.copy(static_cast<char*>(data), size, tiff.at_) : 0;
     tiff.at_ += count;
     return static_cast<tmsize_t>(count);
+  }
+
+  // libtiff only reads what is mapped.
+  static int map(thandle_t self, void** start, toff_t* size) {
+    *start = const_cast<char*>(of(self).file_.data());
+    *size = of(self).file_.size();
+    return 1;
   }
 
   static toff_t seek(thandle_t self, toff_t offset, int from) {
