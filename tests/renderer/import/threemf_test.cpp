@@ -120,10 +120,14 @@ TEST(ThreeMf, OtherPartsHaveTheirOwnIdsAndUnits) {
 
 TEST(ThreeMf, ColorGroupsShadeEachCorner) {
   const Model model = import_xml(
-      model_xml("<m:colorgroup id='2'><m:color color='#FF000000'/><m:color color='#00FF00'/></m:colorgroup>" +
+      model_xml("<m:colorgroup id='2'><m:color color='#FF000000'/><m:color color='#008000'/></m:colorgroup>" +
                 object_xml(1, {"pid='2' p1='1' p2='0' p3='1'"})));
   const Mesh& mesh = *only_part(model).mesh;
-  EXPECT_THAT(mesh.colors, ElementsAre(Color(0, 1, 0, 1), Color(1, 0, 0, 1), Color(0, 1, 0, 1)));
+  std::vector<glm::ivec4> levels;
+  for (const Color& color : mesh.colors) levels.emplace_back(round(color * 255.f));
+  const glm::ivec4 red(255, 0, 0, 255), green(0, 128, 0, 255);
+  EXPECT_THAT(levels, ElementsAre(green, red, green));
+  EXPECT_TRUE(only_part(model).material->srgb_vertex_colors);
   EXPECT_TRUE(mesh.normals.empty());
 }
 
