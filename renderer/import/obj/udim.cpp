@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderer/import/copy_vertices.h"
 #include "renderer/scene/text.h"
 
 namespace farframe {
@@ -52,15 +53,7 @@ Mesh extract(const Mesh& whole, std::span<const uint32_t> triangles, std::vector
       mesh.indices.push_back(place);
     }
   }
-  const auto pick = [&](const auto& values, auto& picked) {
-    for (size_t i = 0; i < vertices.size() && !values.empty(); ++i) picked.push_back(values[vertices[i]]);
-  };
-  pick(whole.positions, mesh.positions);
-  pick(whole.normals, mesh.normals);
-  pick(whole.uvs[0], mesh.uvs[0]);
-  pick(whole.uvs[1], mesh.uvs[1]);
-  pick(whole.colors, mesh.colors);
-  pick(whole.tangents, mesh.tangents);
+  copy_vertices(whole, vertices, mesh);
   for (const uint32_t vertex : vertices) places[vertex] = UINT32_MAX;
   return mesh;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderer/import/copy_vertices.h"
 #include "renderer/import/subject/outliers.h"
 #include "renderer/import/subject/primitives.h"
 #include "renderer/import/subject/props.h"
@@ -47,16 +48,7 @@ MeshPtr select_primitives(const Mesh& mesh, std::span<const uint32_t> list, bool
       chosen.indices.push_back(new_numbers[vertex]);
     }
   }
-  const auto pick = [&](const auto& from, auto& to) {
-    to.resize(from.empty() ? 0 : vertices.size());
-    for (size_t i = 0; i < to.size(); ++i) to[i] = from[vertices[i]];
-  };
-  pick(mesh.positions, chosen.positions);
-  pick(mesh.normals, chosen.normals);
-  pick(mesh.uvs[0], chosen.uvs[0]);
-  pick(mesh.uvs[1], chosen.uvs[1]);
-  pick(mesh.colors, chosen.colors);
-  pick(mesh.tangents, chosen.tangents);
+  copy_vertices(mesh, vertices, chosen);
   Warnings known;
   return finish_mesh(std::move(chosen), known);
 }
