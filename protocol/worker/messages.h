@@ -9,6 +9,9 @@
 // What a worker and its parent say to each other. Large things travel beside a message, as a file descriptor.
 namespace farframe::message {
 
+// The most asset ids that a message may list.
+constexpr size_t most_assets = 1024;
+
 // To the worker.
 
 // The first message.
@@ -35,8 +38,9 @@ struct Job {
   Kind kind = Kind::render;
   size_t ready_budget = 0;  // Bytes that the worker may spend on keeping stored assets ready to draw.
   std::string plan;         // Makes a render give a set of pictures. See run_plan_job.
+  size_t parts_taken = 0;   // Before it was paused. If there are any, its Paused message follows this one.
 
-  auto fields() { return std::tie(options, input_size, input_path, asset, kind, ready_budget, plan); }
+  auto fields() { return std::tie(options, input_size, input_path, asset, kind, ready_budget, plan, parts_taken); }
 };
 
 // Answers a FileRequest. It comes with the file, or else says why not.
@@ -51,9 +55,18 @@ struct FileReply {
 
 // Answers a Part, once the parent has room for another.
 struct PartReply {
-  bool wants_more = true;
+  enum class Next { more, pause, stop };
 
-  auto fields() { return std::tie(wants_more); }
+  Next next = Next::more;
+
+  auto fields() { return std::tie(next); }
+};
+
+// Has an idle worker drop its ready copies of assets that were deleted. It has no answer.
+struct Forget {
+  std::vector<std::string> assets;
+
+  auto fields() { return std::tie(assets); }
 };
 
 // From the worker.
@@ -81,8 +94,16 @@ struct FileRequest {
 // Comes with one file of a result that has many. The worker then waits for a PartReply.
 struct Part {
   std::string name;
+  bool is_last = false;
 
-  auto fields() { return std::tie(name); }
+  auto fields() { return std::tie(name, is_last); }
+};
+
+// Ends a job that was told to pause. It comes with whatever else any worker needs in order to go on with the job.
+struct Paused {
+  Warnings warnings;
+
+  auto fields() { return std::tie(warnings); }
 };
 
 // Comes with the result, which is empty if it went as parts.
@@ -111,8 +132,12 @@ struct StreamInput {
   std::string text;
   size_t size = 0;
   size_t ready_budget = 0;
+  bool is_pick = false;
+  bool more_follow = false;  // So the scene need not be read yet.
 
-  auto fields() { return std::tie(stream, options, last_seq, is_replay, text, size, ready_budget); }
+  auto fields() {
+    return std::tie(stream, options, last_seq, is_replay, text, size, ready_budget, is_pick, more_follow);
+  }
 };
 
 struct StreamTaken {
@@ -139,12 +164,25 @@ struct StreamDraw {
   auto fields() { return std::tie(stream, is_final, most_pixels, quality, most_error, may_trace); }
 };
 
-// Abandons a final picture, if one is still being drawn. It has no answer of its own.
+// Asks for the request under way to be answered soon, by StreamUnfinished if need be. It has no answer of its own.
 struct StreamInterrupt {
   auto fields() { return std::tie(); }
 };
 
-// Comes with the image, unless it was abandoned.
+// The same request must be sent again. Others may come first.
+struct StreamUnfinished {
+  enum class State {
+    loading,    // A model goes on loading meanwhile.
+    suspended,  // The picture goes on from where it is, unless its scene changes first.
+    abandoned,  // The final picture starts afresh, since a worker holds only one that is suspended.
+  };
+
+  State state = State::abandoned;
+
+  auto fields() { return std::tie(state); }
+};
+
+// Comes with the image.
 struct StreamFrame {
   int width = 0, height = 0;
   double milliseconds = 0;
@@ -161,6 +199,14 @@ struct StreamSnapshot {
   auto fields() { return std::tie(stream); }
 };
 
+// Answered by Done, or by Failed with `not_found` if the scene names one of these deleted assets.
+struct StreamCheck {
+  uint64_t stream = 0;
+  std::vector<std::string> assets;
+
+  auto fields() { return std::tie(stream, assets); }
+};
+
 // Answered by Done.
 struct StreamEnd {
   std::vector<uint64_t> streams;
@@ -169,7 +215,8 @@ struct StreamEnd {
 };
 
 using Any = std::variant<Job, FileReply, PartReply, Ready, FileRequest, Part, Done, Failed, StreamInput, StreamTaken,
-                         StreamDraw, StreamInterrupt, StreamFrame, StreamSnapshot, StreamEnd, Setup>;
+                         StreamDraw, StreamInterrupt, StreamFrame, StreamSnapshot, StreamEnd, Setup, Forget, Paused,
+                         StreamUnfinished, StreamCheck>;
 
 std::string encode(Any message);
 // The bytes are untrusted. Throws if they are malformed.

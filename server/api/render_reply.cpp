@@ -13,12 +13,14 @@ namespace {
 // A job's files, as a zip that is sent while the worker makes more.
 class ZipStream : public net::BodyStream {
  public:
+  explicit ZipStream(UnsentBytes unsent) : unsent_(std::move(unsent)) {}
+
   void add(const NamedFile& file, std::function<void()> proceed) {
     // Copying a small file costs less than sending it apart from its header.
     constexpr size_t largest_copied = 64 << 10;
     std::string header = zip_.add(file.name, file.content.view());
     const bool is_small = file.content.size() <= largest_copied;
-    push(Bytes(is_small ? header.append(file.content.view()) : header));
+    push(unsent_.count(Bytes(is_small ? header.append(file.content.view()) : header)));
     if (!is_small) push(file.content);
     has_begun_ = true;
     proceed_ = std::move(proceed);
@@ -62,9 +64,11 @@ class ZipStream : public net::BodyStream {
     } else if (deliver_ && is_broken_) {
       std::exchange(deliver_, nullptr)(std::nullopt);
     }
-    if (proceed_ && ready_bytes_ < most_ready_bytes) std::exchange(proceed_, nullptr)();
+    const bool may_run_ahead = ready_bytes_ < most_ready_bytes && unsent_.has_room_to_spare();
+    if (proceed_ && (deliver_ || may_run_ahead)) std::exchange(proceed_, nullptr)();
   }
 
+  UnsentBytes unsent_;
   ZipWriter zip_;
   std::deque<Bytes> ready_;
   size_t ready_bytes_ = 0;
@@ -77,7 +81,7 @@ class ZipStream : public net::BodyStream {
 
 Pool::Ticket start_render(Pool& pool, Task task, std::function<void(Outcome)> on_outcome, net::Exchange::Reply on_zip) {
   // The stream holds the ticket, so neither callback is called once it has gone.
-  const auto stream = std::make_shared<ZipStream>();
+  const auto stream = std::make_shared<ZipStream>(pool.unsent());
   task.take_part = [weak = std::weak_ptr(stream), on_zip = std::move(on_zip)](const NamedFile& file,
                                                                               std::function<void()> proceed) mutable {
     const auto zip = weak.lock();

@@ -6,6 +6,7 @@
 
 #include "protocol/problem.h"
 #include "renderer/scene/text.h"
+#include "server/pool/time_slice.h"
 
 namespace farframe {
 
@@ -31,9 +32,15 @@ struct Pool::Entry {
   double waited = 0;  // Milliseconds.
   bool must_run_alone = false;
   int times_displaced = 0;
-  bool has_sent_parts = false;                     // It can't start again then.
-  std::optional<Clock::time_point> stalled_since;  // While the worker waits for a part to be taken.
-  Clock::duration held_up_others{0};               // The stalls during which other tasks were waiting.
+
+  // For a result with many files.
+  TimeSlice slice;
+  bool awaits_client = false;  // It has taken a file, and has yet to ask for the next.
+  size_t room_needed = 0;      // The size of the next file, if there was no room for that.
+  std::shared_ptr<const Channel::Received> paused;
+
+  // It can't start afresh then.
+  bool has_sent_parts() const { return task.job.parts_taken > 0; }
 };
 
 struct Pool::Slot {
@@ -55,6 +62,8 @@ struct Pool::Slot {
   bool has_worked = false;  // It may hold memory from that.
   size_t memory = 0;        // As last measured.
   std::shared_ptr<Entry> entry;
+  std::optional<NamedFile> part;  // That the task has yet to get.
+  bool is_on_last_part = false, is_pausing = false;
   std::optional<Error> failure;    // Why we are ending the worker, or why it could not start.
   std::deque<std::string> assets;  // That the worker had lately, the latest first.
   Timer timer;
@@ -65,7 +74,9 @@ Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
       config_(std::move(config)),
       on_start_(std::move(on_start)),
       memory_watch_(loop, config_.memory_limit),
-      way_timer_(loop) {
+      way_timer_(loop),
+      room_timer_(loop),
+      unsent_(config_.unsent_budget) {
   memory_watch_.add(*this);
   config_.ready_budget = std::min(config_.ready_budget, config_.memory_limit / 2);
   for (size_t i = 0; i < config_.workers; ++i) start(slots_.emplace_back(loop));
@@ -103,30 +114,39 @@ void Pool::refuse_requests(const Error& error) {
 }
 
 void Pool::refuse_waiting(const Error& error) {
-  while (!waiting_.empty()) {
-    const auto entry = waiting_.front();
-    waiting_.pop_front();
-    std::exchange(entry->task.finish, nullptr)(error);
+  for (auto* line : {&waiting_, &paused_}) {
+    while (!line->empty()) {
+      const auto entry = line->front();
+      line->pop_front();
+      std::exchange(entry->task.finish, nullptr)(error);
+    }
   }
 }
 
-// Clients that read slowly would otherwise fill memory with pictures. Small ones go straight into the socket.
 std::optional<Error> Pool::check_unsent(const Entry& entry, size_t size) const {
-  constexpr size_t largest_small = 64 << 10;
-  const size_t unsent = *unsent_;
-  const bool fits = size <= largest_small || unsent == 0 || unsent + size <= config_.unsent_budget;
-  if (fits || entry.task.yields || entry.has_sent_parts) return std::nullopt;
-  return Error(ErrorCode::busy, "{} bytes of pictures are still being sent; try again in a moment", unsent);
+  if (entry.task.yields || entry.has_sent_parts() || unsent_.has_room_for(size)) return std::nullopt;
+  return Error(ErrorCode::busy, "{} bytes of pictures are still being sent; try again in a moment", unsent_.total());
 }
 
 Bytes Pool::count_as_unsent(const Entry& entry, const Bytes& content) {
-  if (entry.task.yields) return content;
-  *unsent_ += content.size();
-  const auto release = [unsent = unsent_](const Bytes* held) {
-    *unsent -= held->size();
-    delete held;
-  };
-  return {content.view(), std::shared_ptr<const Bytes>(new Bytes(content), release)};
+  return entry.task.yields ? content : unsent_.count(content);
+}
+
+std::set<std::string> Pool::kept_assets() const {
+  std::set<std::string> kept;
+  for (const Slot& slot : slots_) kept.insert(slot.assets.begin(), slot.assets.end());
+  return kept;
+}
+
+void Pool::forget(const std::set<std::string>& assets) {
+  for (Slot& slot : slots_) {
+    if (!slot.is_idle()) continue;
+    message::Forget gone;
+    for (const std::string& asset : assets) {
+      if (std::erase(slot.assets, asset) > 0) gone.assets.push_back(asset);
+    }
+    if (!gone.assets.empty()) slot.process->send(std::move(gone));
+  }
 }
 
 size_t Pool::ready_workers() const {
@@ -179,11 +199,10 @@ void Pool::on_message(Slot& slot, Channel::Received received) try {
       return opened;
     });
   }
-  if (const auto* part = std::get_if<message::Part>(&received.message)) {
-    const Bytes content = map_sealed(received.file);
-    if (const auto refusal = check_unsent(*slot.entry, content.size())) return abort(slot, *refusal);
-    return on_part(slot, {part->name, count_as_unsent(*slot.entry, content)});
-  }
+  if (slot.entry->slice.is_waiting()) throw std::runtime_error("a worker spoke out of turn");
+  if (const auto* part = std::get_if<message::Part>(&received.message))
+    return on_part(slot, *part, map_sealed(received.file));
+  if (std::holds_alternative<message::Paused>(received.message)) return on_paused(slot, std::move(received));
   if (const auto refusal = failed ? std::nullopt : check_unsent(*slot.entry, file_size(received.file.get()))) {
     finish(slot, *refusal);
   } else if (!failed) {
@@ -209,11 +228,12 @@ void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
       std::exchange(slot.failure, std::nullopt).value_or(Error(ErrorCode::render_failed, "the worker {}", exit.cause));
   slot.process.reset();
   slot.assets.clear();
-  slot.has_worked = false;
+  slot.part.reset();
+  slot.has_worked = slot.is_pausing = false;
   if (!was_ready && on_start_) return std::exchange(on_start_, nullptr)(error);
   spdlog::warn("replacing a worker: {}", error.what());
 
-  if (slot.entry && exit.lost_a_message && !was_aborted && !slot.entry->has_sent_parts) {
+  if (slot.entry && exit.lost_a_message && !was_aborted && !slot.entry->slice.has_made_a_file()) {
     // It was dead before the job reached it.
     if (slot.entry->task.finish) line_for(*slot.entry).push_front(slot.entry);
     slot.entry.reset();
@@ -225,38 +245,78 @@ void Pool::on_exit(Slot& slot, const WorkerProcess::Exit& exit) {
   dispatch();
 }
 
-void Pool::on_part(Slot& slot, NamedFile part) {
-  const std::shared_ptr<Entry> entry = slot.entry;
-  if (entry->stalled_since || !entry->task.take_part) throw std::runtime_error("a worker spoke out of turn");
+void Pool::on_part(Slot& slot, const message::Part& part, const Bytes& content) {
+  if (slot.is_pausing || !slot.entry->task.take_part) throw std::runtime_error("a worker spoke out of turn");
   if (part.name.empty() || part.name == "." || part.name == ".." || part.name != printable(part.name) ||
       part.name.find_first_of("/\\") != std::string::npos) {
     throw Error(ErrorCode::render_failed, "a worker gave a file the name {}", quote(part.name));
   }
-  entry->has_sent_parts = true;
-  entry->stalled_since = Clock::now();
-  if (!entry->task.finish) return proceed(entry);
-  // A client may read as slowly as it likes, unless it stops or others need the worker.
-  slot.timer.after(1s * config_.timeout - entry->held_up_others, [this, &slot] {
-    abort(slot, Error(ErrorCode::timeout, "its client kept it waiting for {} seconds", config_.timeout));
-  });
-  entry->task.take_part(std::move(part), [pool = std::weak_ptr(self_), weak = std::weak_ptr(entry)] {
-    const auto self = pool.lock();
-    if (const auto held = weak.lock(); self && held) (*self)->proceed(held);
-  });
+  if (const auto refusal = check_unsent(*slot.entry, content.size())) return abort(slot, *refusal);
+  slot.entry->slice.begin_wait();
+  slot.part = NamedFile{part.name, content};
+  slot.is_on_last_part = part.is_last;
+  start_clock(slot);
+  pass_part_on(slot);
+}
+
+// Gives the task the file that its worker has made, if there is room for it.
+void Pool::pass_part_on(Slot& slot) {
+  const std::shared_ptr<Entry> entry = slot.entry;
+  if (slot.part && entry->task.finish && (entry->task.yields || unsent_.has_room_for(slot.part->content.size()))) {
+    NamedFile part = *std::exchange(slot.part, std::nullopt);
+    part.content = count_as_unsent(*entry, part.content);
+    ++entry->task.job.parts_taken;
+    entry->awaits_client = true;
+    entry->task.take_part(std::move(part), [pool = std::weak_ptr(self_), weak = std::weak_ptr(entry)] {
+      const auto self = pool.lock();
+      if (const auto held = weak.lock(); self && held) (*self)->proceed(held);
+    });
+  }
+  answer_part(slot);
+}
+
+// Tells a worker that has made a file what to do next, or else looks again in a moment.
+void Pool::answer_part(Slot& slot) {
+  using Next = message::PartReply::Next;
+  Entry& entry = *slot.entry;
+  if (slot.failure || !entry.slice.is_waiting()) return;
+  const bool is_over = slot.is_on_last_part && !slot.part && !entry.task.yields;
+  Next next = Next::more;
+  if (!entry.task.finish) {
+    next = Next::stop;
+  } else if (!is_over && !entry.task.yields && entry.has_sent_parts() &&
+             entry.slice.should_pause(holds_up_a_request())) {
+    next = Next::pause;
+  } else if (!is_over && (slot.part || entry.awaits_client)) {
+    if (!entry.task.yields) slot.timer.after(50ms, [this, &slot] { pass_part_on(slot); });
+    return;
+  }
+  entry.slice.end_wait();
+  entry.room_needed = slot.part ? slot.part->content.size() : 0;
+  slot.part.reset();
+  slot.is_pausing = next == Next::pause;
+  start_clock(slot);
+  slot.process->send(message::PartReply{next});
+}
+
+void Pool::on_paused(Slot& slot, Channel::Received paused) {
+  if (!std::exchange(slot.is_pausing, false)) throw std::runtime_error("a worker spoke out of turn");
+  slot.timer.cancel();
+  const auto entry = std::exchange(slot.entry, nullptr);
+  entry->paused = std::make_shared<const Channel::Received>(std::move(paused));
+  entry->submitted = Clock::now();
+  if (entry->task.finish) paused_.push_back(entry);
+  dispatch();
 }
 
 void Pool::proceed(const std::shared_ptr<Entry>& entry) {
+  if (!std::exchange(entry->awaits_client, false)) return;
   const auto slot = std::ranges::find(slots_, entry, &Slot::entry);
-  const auto since = std::exchange(entry->stalled_since, std::nullopt);
-  if (slot == slots_.end() || !since) return;
-  if (!waiting_.empty()) entry->held_up_others += Clock::now() - std::max(*since, waiting_.front()->submitted);
-  const bool wants_more = entry->task.finish != nullptr;
-  if (wants_more) start_clock(*slot);
-  slot->process->send(message::PartReply{wants_more});
+  slot == slots_.end() ? dispatch() : answer_part(*slot);
 }
 
 std::deque<std::shared_ptr<Pool::Entry>>& Pool::line_for(const Entry& entry) {
-  return entry.task.yields ? yielding_ : waiting_;
+  return entry.task.yields ? yielding_ : entry.paused ? paused_ : waiting_;
 }
 
 bool Pool::may_start(const Entry& entry) const {
@@ -277,18 +337,35 @@ bool Pool::may_start(const Entry& entry) const {
   return input <= config_.memory_limit / memory_per_input_byte;
 }
 
+bool Pool::holds_up_a_request() const {
+  return !waiting_.empty() && Clock::now() - waiting_.front()->submitted >= longest_hold_up &&
+         std::ranges::none_of(slots_, &Slot::is_pausing);
+}
+
+std::shared_ptr<Pool::Entry> Pool::next_to_start() const {
+  const auto paused = std::ranges::find_if(
+      paused_, [&](const auto& entry) { return !entry->awaits_client && unsent_.has_room_for(entry->room_needed); });
+  if (paused != paused_.end()) {
+    // New requests go first, however many tasks are paused, but can't keep those from ever ending.
+    const bool is_due = Clock::now() - std::max((*paused)->submitted, last_resumed_) >= 1s;
+    if (waiting_.empty() || is_due) return *paused;
+  }
+  return !waiting_.empty() ? waiting_.front() : !yielding_.empty() ? yielding_.front() : nullptr;
+}
+
 void Pool::dispatch() {
-  while (!waiting_.empty() || !yielding_.empty()) {
-    auto& line = waiting_.empty() ? yielding_ : waiting_;
-    const auto idle = std::ranges::max_element(slots_, {}, [&](const Slot& slot) {
-      return slot.is_idle() ? slot.count_remembered(line.front()->task.assets) : -1;
-    });
-    if (!idle->is_idle() || !may_start(*line.front())) break;
-    auto entry = std::move(line.front());
-    line.pop_front();
+  while (auto entry = next_to_start()) {
+    const auto idle = std::ranges::max_element(
+        slots_, {}, [&](const Slot& slot) { return slot.is_idle() ? slot.count_remembered(entry->task.assets) : -1; });
+    if (!idle->is_idle() || !may_start(*entry)) break;
+    auto& line = line_for(*entry);
+    line.erase(std::ranges::find(line, entry));
     slots_.splice(slots_.begin(), slots_, idle);
     run(slots_.front(), std::move(entry));
   }
+  // Nothing tells us when unsent pictures have gone.
+  if (std::ranges::any_of(paused_, [](const auto& entry) { return entry->room_needed > 0; }))
+    room_timer_.after(50ms, [this] { dispatch(); });
   const auto is_yielding = [](const Slot& slot) { return slot.entry && slot.entry->task.yields; };
   if (waiting_.empty() || std::ranges::none_of(slots_, is_yielding)) return way_timer_.cancel();
   way_timer_.after(waiting_.front()->submitted + longest_hold_up - Clock::now(), [this] { make_way(); });
@@ -301,7 +378,7 @@ void Pool::make_way() {
   for (Slot& slot : slots_) {
     if (slot.failure) return;
     const auto entry = slot.entry;
-    if (!entry || !entry->task.yields || !entry->task.finish || entry->has_sent_parts ||
+    if (!entry || !entry->task.yields || !entry->task.finish || entry->has_sent_parts() ||
         entry->times_displaced == most_displacements) {
       continue;
     }
@@ -313,7 +390,12 @@ void Pool::make_way() {
 
 void Pool::run(Slot& slot, std::shared_ptr<Entry> entry) {
   entry->waited = std::chrono::duration<double, std::milli>(Clock::now() - entry->submitted).count();
-  ++started_[entry->task.yields];
+  if (entry->paused) {
+    last_request_ = last_resumed_ = Clock::now();
+  } else {
+    ++started_[entry->task.yields];
+  }
+  entry->slice = {};
   slot.entry = std::move(entry);
   slot.has_worked = true;
   start_clock(slot);
@@ -321,10 +403,15 @@ void Pool::run(Slot& slot, std::shared_ptr<Entry> entry) {
   job.ready_budget = config_.ready_budget / config_.workers;
   if (!job.asset.empty()) slot.remember(job.asset);
   slot.process->send(job, slot.entry->task.input->get());
+  if (const auto& paused = slot.entry->paused) slot.process->send(paused->message, paused->file.get());
   memory_watch_.start();
 }
 
 void Pool::start_clock(Slot& slot) {
+  // Most jobs end sooner than a new worker could start.
+  constexpr auto grace = 500ms;
+  if (!slot.entry->task.finish)
+    return slot.timer.after(grace, [this, &slot] { abort(slot, Error(ErrorCode::timeout, "its client has gone")); });
   slot.timer.after(1s * config_.timeout, [this, &slot] {
     abort(slot, Error(ErrorCode::timeout, "the picture was not done within the limit of {} seconds", config_.timeout));
   });
@@ -332,6 +419,7 @@ void Pool::start_clock(Slot& slot) {
 
 void Pool::finish(Slot& slot, Outcome outcome) {
   slot.timer.cancel();
+  slot.is_pausing = false;
   const auto entry = std::exchange(slot.entry, nullptr);
   if (const auto call = std::exchange(entry->task.finish, nullptr)) call(std::move(outcome));
 }
@@ -342,15 +430,12 @@ void Pool::abort(Slot& slot, Error reason) {
 }
 
 void Pool::drop(const std::shared_ptr<Entry>& entry) {
-  // Most jobs end sooner than a new worker could start.
-  constexpr auto grace = 500ms;
   if (!std::exchange(entry->task.finish, nullptr)) return;
   std::erase(line_for(*entry), entry);
   for (Slot& slot : slots_) {
     if (slot.entry != entry) continue;
-    slot.timer.after(grace, [this, &slot] { abort(slot, Error(ErrorCode::timeout, "its client has gone")); });
+    entry->slice.is_waiting() ? answer_part(slot) : start_clock(slot);
   }
-  proceed(entry);
   dispatch();
 }
 
@@ -380,7 +465,7 @@ void Pool::give_up_work() {
   const size_t used = largest.memory;
   const auto entry = largest.entry;
   const size_t kept = largest.assets.empty() ? 0 : std::min(used, config_.ready_budget / config_.workers);
-  if (entry && entry->task.finish && !entry->must_run_alone && !entry->has_sent_parts &&
+  if (entry && entry->task.finish && !entry->must_run_alone && !entry->has_sent_parts() &&
       used - kept <= config_.memory_limit) {
     entry->must_run_alone = true;
     line_for(*entry).push_front(std::exchange(largest.entry, nullptr));

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <list>
+#include <set>
 
 #include "server/pool/memory_watch.h"
 #include "server/pool/task.h"
+#include "server/pool/unsent_bytes.h"
 #include "server/pool/worker_process.h"
 #include "server/pool/worker_stats.h"
 
@@ -38,12 +39,18 @@ class Pool : MemoryWatch::Tenant {
   // Ends every task that does not yield with this error.
   void refuse_requests(const Error& error);
 
+  // The assets that workers may be keeping ready.
+  std::set<std::string> kept_assets() const;
+  // Has the workers that are idle drop these.
+  void forget(const std::set<std::string>& assets);
+
   size_t ready_workers() const;
   WorkerStats worker_stats() const;
   TaskStats task_stats(bool yields) const { return {(yields ? yielding_ : waiting_).size(), started_[yields]}; }
   const PoolConfig& config() const { return config_; }
   const message::Ready& device() const { return device_; }
   MemoryWatch& memory_watch() { return memory_watch_; }
+  const UnsentBytes& unsent() const { return unsent_; }
 
  private:
   struct Entry;
@@ -52,10 +59,15 @@ class Pool : MemoryWatch::Tenant {
   void start(Slot& slot);
   void on_message(Slot& slot, Channel::Received received);
   void on_exit(Slot& slot, const WorkerProcess::Exit& exit);
-  void on_part(Slot& slot, NamedFile part);
+  void on_part(Slot& slot, const message::Part& part, const Bytes& content);
+  void pass_part_on(Slot& slot);
+  void answer_part(Slot& slot);
+  void on_paused(Slot& slot, Channel::Received paused);
   void proceed(const std::shared_ptr<Entry>& entry);
   std::deque<std::shared_ptr<Entry>>& line_for(const Entry& entry);
   bool may_start(const Entry& entry) const;
+  bool holds_up_a_request() const;
+  std::shared_ptr<Entry> next_to_start() const;
   void dispatch();
   void make_way();
   void run(Slot& slot, std::shared_ptr<Entry> entry);
@@ -75,12 +87,12 @@ class Pool : MemoryWatch::Tenant {
   OnStart on_start_;
   message::Ready device_;
   std::list<Slot> slots_;  // The one used last comes first, since its memory and caches are warm.
-  std::deque<std::shared_ptr<Entry>> waiting_, yielding_;
+  std::deque<std::shared_ptr<Entry>> waiting_, yielding_, paused_;
   std::optional<std::chrono::steady_clock::time_point> last_request_;  // The last task that does not yield.
+  std::chrono::steady_clock::time_point last_resumed_;
   MemoryWatch memory_watch_;
-  Timer way_timer_;
-  // Pictures may outlive the pool, and end on any thread.
-  std::shared_ptr<std::atomic<size_t>> unsent_ = std::make_shared<std::atomic<size_t>>(0);
+  Timer way_timer_, room_timer_;
+  UnsentBytes unsent_;
   WorkerLosses losses_;
   std::array<uint64_t, 2> started_{};                            // By whether the task yields.
   std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);  // Tickets may outlive the pool.

@@ -34,7 +34,8 @@ struct Task {
   std::shared_ptr<const Descriptor> input;
   FileOpener open_file;
   std::function<void(Outcome)> finish;  // Called once, unless the task is dropped first.
-  // Gets each file of a result that has many, before `finish`. The worker waits until `proceed` is called.
+  // Gets each file of a result that has many, before `finish`. No other comes until `proceed` is called. The worker
+  // of a task that yields waits for that, and any other task is paused if it takes long.
   std::function<void(NamedFile, std::function<void()> proceed)> take_part;
   std::vector<std::string> assets;  // Those that it is likely to use. A worker that had them lately is preferred.
   bool yields = false;              // It gives way to other tasks. Whoever submits these limits their number.

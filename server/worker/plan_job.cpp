@@ -5,8 +5,8 @@
 #include "protocol/scene/scene_reader.h"
 #include "renderer/image/animation.h"
 #include "renderer/import/import.h"
+#include "server/worker/part_sender.h"
 #include "server/worker/pictures.h"
-#include "server/worker/render_job.h"
 
 namespace farframe {
 namespace {
@@ -84,22 +84,27 @@ std::string describe(const Model* model, const Scene& scene, Stopwatch& stopwatc
 
 void run_plan_job(const message::Job& job, JobSources& sources, Channel& parent, Renderer& renderer) {
   Stopwatch stopwatch;
-  message::Done done;
+  PartSender parts(job, parent);
   const auto [model, document] = sources.read_input();
-  if (model) done.warnings.add(model->warnings);
+  if (model) parts.warnings.add(model->warnings);
   PostedSources posted(sources);
   const Scene scene = model ? bare_scene(*model, with_options({}, job.options), posted)
-                            : SceneReader(sources).read(*document, job.options, done.warnings);
+                            : SceneReader(sources).read(*document, job.options, parts.warnings);
 
-  // Nothing is sent until all is made, since a zip that has begun can no longer say what went wrong.
   const Field plan(Json::parse(job.plan));
+  const auto make = [&](const Field& wanted) {
+    return wanted.find("facts") ? describe(model.get(), scene, stopwatch, parts.warnings)
+                                : make_file(renderer, scene, wanted, parts.warnings);
+  };
+  // Nothing is sent until all is made, since a zip that has begun can no longer say what went wrong. After a pause,
+  // each file is known to be good, and is made when its turn comes.
   std::vector<std::string> files;
-  for (size_t i = 0; i < plan.size(); ++i) {
-    files.push_back(plan[i].find("facts") ? describe(model.get(), scene, stopwatch, done.warnings)
-                                          : make_file(renderer, scene, plan[i], done.warnings));
+  for (size_t i = 0; parts.taken_before() == 0 && i < plan.size(); ++i) files.push_back(make(plan[i]));
+  for (size_t i = parts.taken_before(); i < plan.size(); ++i) {
+    const std::string content = files.empty() ? make(plan[i]) : std::move(files[i]);
+    if (!parts.send({plan[i].require("name").string(), i + 1 == plan.size()}, content)) return parts.pause();
   }
-  for (size_t i = 0; i < plan.size(); ++i) send_part(parent, plan[i].require("name").string(), files[i]);
-  parent.send(std::move(done), seal_bytes({}).get());
+  parts.finish();
 }
 
 }  // namespace farframe

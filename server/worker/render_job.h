@@ -5,9 +5,6 @@
 
 namespace farframe {
 
-// Sends one file of a result that has many. Throws if the parent wants no more.
-void send_part(Channel& parent, std::string name, std::string_view content);
-
 // Draws a scene or a model and sends the picture, or each of many, to the parent. Throws if it can't.
 void run_render_job(const message::Job& job, JobSources& sources, Channel& parent, Renderer& renderer);
 

@@ -3,11 +3,15 @@
 import io
 import json
 import os
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 import requests
+from wire import wait_until
 
 from harness import PATIENCE, Server, binary_stl, box, farframe, pixels, problem
 
@@ -98,16 +102,53 @@ def test_more_files_than_a_plain_zip_can_count():
     assert len(json.loads(files["views.json"])["views"]) == 22_000
 
 
-def test_a_client_that_stops_reading_loses_its_worker():
-    with Server("--workers", 1, "--timeout", 3) as server:
-        with begin_long_reply(server) as stalled:
-            assert server.render(scene()).status_code == 200
-            received = 0
-            with pytest.raises(requests.exceptions.ChunkedEncodingError):
-                for piece in stalled.iter_content(1 << 20):
-                    received += len(piece)
-            # The worker was held back, so this is all that the server ever had.
-            assert received < 64 << 20
+def test_a_client_that_stops_reading_holds_no_worker_and_little_memory():
+    with Server("--workers", 1, "--timeout", 10 * PATIENCE, "--idle-timeout", 10 * PATIENCE) as server:
+        stalled = [begin_long_reply(server) for _ in range(3)]
+        assert server.render(scene()).status_code == 200
+        wait_until(lambda: 'workers_busy{pool="request"} 0' in server.get("/metrics").text)
+        assert psutil.Process(server.pid).memory_info().rss < 500 << 20
+        for reply in stalled:
+            with reply:
+                assert len(reply.raw.read(40 << 20)) == 40 << 20
+
+
+def test_a_zip_that_takes_long_to_draw_lets_a_request_in():
+    body = {**scene([{}] * 100_000, size=256), "shadows": True, "nodes": [{"mesh": {"shape": "sphere"}}]}
+    with Server("--workers", 1) as server, requests.post(server.url + "/v1/render", json=body, stream=True) as reply:
+        def read_on():
+            for _ in reply.iter_content(1 << 16):
+                if is_answered.is_set():
+                    return True
+
+        is_answered = threading.Event()
+        with ThreadPoolExecutor() as threads:
+            reading = threads.submit(read_on)
+            try:
+                assert server.render(scene()).status_code == 200
+            finally:
+                is_answered.set()
+        assert reading.result()
+
+
+RENAME = [{"op": "add", "path": "/nodes/0/name", "value": "lid"}]
+
+
+@pytest.mark.parametrize("flags", [(), ("--max-unsent", "2MB")], ids=str)
+@pytest.mark.parametrize("body, options", [
+    ({**scene([{"patch": [{"op": "add", "path": "/nodes", "value": []}]}] + [{"camera": FRONT}, {"patch": RENAME}] * 5,
+              size=512, format="npy", passes=["color", "normal", "id"])}, {}),
+    ({"nodes": [BOX]}, {"sizes": "1000,1001,1002", "views": "front,top,left,back", "format": "npy"}),
+], ids=["views", "sizes"])
+def test_a_slow_reader_gets_the_same_zip_though_others_come_between(server, body, options, flags):
+    whole = server.render(body, **options).content
+    with Server("--workers", 1, *flags) as shared:
+        received = b""
+        with requests.post(shared.url + "/v1/render", json=body, params=options, stream=True) as reply:
+            while piece := reply.raw.read(5 << 20):
+                received += piece
+                assert shared.render(scene()).status_code == 200
+        assert received == whole and "replacing a worker" not in shared.log()
 
 
 def test_a_client_that_goes_frees_its_worker(server):
