@@ -1,9 +1,8 @@
-import {getJson, render, serverUrl, sessionId, signedIn, withQuery} from './api.js';
-import {draw} from './canvas.js';
+import {getJson, serverUrl, sessionId, signedIn, withQuery} from './api.js';
 import {byId, make} from './dom.js';
 import {linkTo} from './link.js';
 import {report} from './notices.js';
-import {nodesOf, onePicture} from './scenes.js';
+import {nodesOf} from './scenes.js';
 import {assetUrl, exampleSubject} from './subjects.js';
 import {capitalised, counted, titleOf} from './words.js';
 
@@ -14,15 +13,18 @@ const ASSETS_A_PAGE = 30;
 const card = (href, picture, title, note) =>
   make('a', {className: 'card', href, title}, picture, make('b', {}, title), note);
 
+/** @param {URL} url */
+function thumbnail(url) {
+  const picture = make('img', {alt: '', loading: 'lazy', src: signedIn(url).href});
+  picture.onerror = () => picture.replaceWith(make('canvas', {}));
+  return picture;
+}
+
 /** @param {{name: string}} example */
 function exampleCard({name}) {
-  const canvas = make('canvas', {}), note = make('span', {}, 'Scene');
-  exampleSubject(name).then(async ({scene}) => {
-    note.append(` · ${counted(nodesOf(scene).length, 'node')}`);
-    const picture = await render(withQuery(serverUrl('v1/render'), THUMBNAIL), onePicture(scene));
-    draw(canvas, await createImageBitmap(picture));
-  }).catch(() => note.append(' · no preview'));
-  return card(linkTo({example: name}), canvas, capitalised(name), note);
+  const note = make('span', {}, 'Scene');
+  exampleSubject(name).then(({scene}) => note.append(` · ${counted(nodesOf(scene).length, 'node')}`), report);
+  return card(linkTo({example: name}), thumbnail(serverUrl(`v1/examples/${name}/preview`)), capitalised(name), note);
 }
 
 /** @param {Facts} facts */
@@ -31,11 +33,9 @@ function assetCard(facts) {
   const count = triangles ? counted(triangles, 'triangle') : lines ? counted(lines, 'line') : counted(points, 'point');
   const note = make('span', {}, `${format.toUpperCase()} · ${count}`);
   const still = signedIn(assetUrl(id, '/render'));
-  const picture = make('img', {alt: '', loading: 'lazy', src: withQuery(still, THUMBNAIL).href});
-  picture.onerror = () => picture.replaceWith(make('canvas', {}));
   // A stream can't reach into a bundle for the files that its scene names.
   const href = facts.kind === 'scene' && format !== 'json' ? still.href : linkTo({asset: id});
-  return card(href, picture, titleOf(facts), note);
+  return card(href, thumbnail(withQuery(still, THUMBNAIL)), titleOf(facts), note);
 }
 
 async function listExamples() {

@@ -32,6 +32,7 @@ constexpr Route route_table[] = {
     {"DELETE", "/v1/session", routes::sign_out},
     {"GET", "/v1/examples", routes::list_examples},
     {"GET", "/v1/examples/*", routes::get_example},
+    {"GET", "/v1/examples/*/preview", routes::preview_example},
     {"POST", "/v1/batches", routes::add_batch},
     {"GET", "/v1/batches", routes::list_batches},
     {"GET", "/v1/batches/*", routes::get_batch},

@@ -24,6 +24,7 @@ Exchange sign_out(const Call& call);
 Exchange viewer_file(const net::Request& request);
 Exchange list_examples(const Call& call);
 Exchange get_example(const Call& call);
+Exchange preview_example(const Call& call);
 
 Exchange add_batch(const Call& call);
 Exchange list_batches(const Call& call);

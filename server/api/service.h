@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/api/access.h"
+#include "server/api/example_previews.h"
 #include "server/api/places.h"
 #include "server/api/shared_renders.h"
 #include "server/api/uploads.h"
@@ -40,6 +41,7 @@ struct Service {
       batch_downloads{32, "batches are being downloaded"};
   StreamWorkers stream_workers{loop, pool, config.stream_workers};
   std::shared_ptr<int> streams = std::make_shared<int>();  // Each open one holds a copy.
+  ExamplePreviews previews{pool};
 };
 
 // A request that a route has matched.

@@ -112,6 +112,36 @@ routes::Exchange serve(const EmbeddedFile& file, const net::Request& request) {
   return answer_now(std::move(response));
 }
 
+const EmbeddedFile& require_example(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const EmbeddedFile& file : examples()) {
+    if (file.stem() == name) return file;
+    names.push_back(file.stem());
+  }
+  throw Error(ErrorCode::not_found, "there is no example {}; {}", quote(name), suggest(name, names));
+}
+
+class Preview : public net::Exchange {
+ public:
+  Preview(const Call& call, const EmbeddedFile& example) : previews_(call.service.previews), example_(example) {}
+
+  void respond(Reply reply) override {
+    *ready_ = [reply](const Outcome& outcome) {
+      const Result* picture = std::get_if<Result>(&outcome);
+      if (!picture) return reply(outcome_reply(outcome));
+      net::Response response = content_reply(picture->about.media_type, picture->content);
+      response.headers.emplace_back("Cache-Control", "max-age=3600");
+      reply(std::move(response));
+    };
+    previews_.get(example_.plain.view(), ready_);
+  }
+
+ private:
+  ExamplePreviews& previews_;
+  const EmbeddedFile& example_;
+  std::shared_ptr<ExamplePreviews::Ready> ready_ = std::make_shared<ExamplePreviews::Ready>();
+};
+
 }  // namespace
 
 bool is_viewer_file(std::string_view path) {
@@ -130,12 +160,12 @@ routes::Exchange routes::list_examples(const Call& /*call*/) {
 }
 
 routes::Exchange routes::get_example(const Call& call) {
-  std::vector<std::string_view> names;
-  for (const EmbeddedFile& file : examples()) {
-    if (file.stem() == call.id) return serve(file, call.request);
-    names.push_back(file.stem());
-  }
-  throw Error(ErrorCode::not_found, "there is no example {}; {}", quote(call.id), suggest(call.id, names));
+  return serve(require_example(call.id), call.request);
+}
+
+routes::Exchange routes::preview_example(const Call& call) {
+  query_options(call.request, {});
+  return std::make_unique<Preview>(call, require_example(call.id));
 }
 
 }  // namespace farframe

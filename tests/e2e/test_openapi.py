@@ -98,6 +98,8 @@ def test_real_answers_fit_it(api):
         for example in ask("GET", "/v1/examples").json()["examples"]:
             tag = ask("GET", "/v1/examples/{id}", example["name"]).headers["ETag"]
         ask("GET", "/v1/examples/{id}", example["name"], headers={"If-None-Match": tag})
+        request_worker.resume()
+        ask("GET", "/v1/examples/{id}/preview", "pyramid")
         for path in "/v1/info", "/healthz", "/readyz", "/metrics", "/openapi.json", "/v1/stream":
             ask("GET", path)
         ask("POST", "/v1/session")

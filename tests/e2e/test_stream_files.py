@@ -1,10 +1,12 @@
 """The viewer's files and the examples, as the program serves them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
 
 import pytest
+import requests
 
-from harness import ROOT, problem
+from harness import ROOT, Server, pixels, problem
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 FILES = sorted(path for path in ROOT.glob("web_client/*") if path.suffix in TYPES)
@@ -26,6 +28,17 @@ def test_the_examples_are_listed_and_served(server):
     assert server.get("/v1/examples").json() == {"examples": [{"name": path.stem} for path in paths]}
     assert [server.get(f"/v1/examples/{path.stem}").content for path in paths] == [path.read_bytes() for path in paths]
     assert "pyramid" in problem(server.get("/v1/examples/piramid"), 404, "not_found")["detail"]
+
+
+def test_an_examples_preview_is_drawn_once_for_all_visitors():
+    with Server("--workers", 1) as server:
+        with ThreadPoolExecutor() as threads:
+            replies = list(threads.map(requests.get, [server.url + "/v1/examples/pyramid/preview"] * 4))
+        drawn = server.picture((ROOT / "examples/pyramid.json").read_bytes(), width=360, height=240)
+        server.workers()[0].suspend()
+        for reply in *replies, server.get("/v1/examples/pyramid/preview"):
+            assert (pixels(reply) == drawn).all()
+        problem(server.get("/v1/examples/piramid/preview"), 404, "not_found")
 
 
 def test_a_file_that_the_client_has_is_not_sent_again(server):
