@@ -138,8 +138,12 @@ export class FarframeView extends HTMLElement {
     this.updateState();
   }
 
-  /** Opens the stream for `src`, as a first touch does. */
+  /** Opens the stream for `src`, as a first touch does, or takes it up again after it has made way. */
   async wake() {
+    if (this.session?.state === 'still') {
+      this.session.refresh();
+      this.#layOut();
+    }
     const pending = this.#source;
     const source = await pending?.catch(() => null);
     if (!source?.streamUrl || pending !== this.#source || this.session && this.state !== 'failed') return;
@@ -207,6 +211,8 @@ export class FarframeView extends HTMLElement {
     for (const query of this.#mediaQueries) query.onchange = null;
     this.#mediaQueries = [`(resolution: ${devicePixelRatio}dppx)`, '(prefers-color-scheme: dark)'].map(
       (query) => Object.assign(matchMedia(query), {onchange: () => this.#scheduleLayout()}));
+    // The last frame stays, since a signed URL has no still of a view that has moved.
+    if (this.session?.state === 'still') return;
     const before = this.backdrop;
     this.backdrop = backdropOf(this);
     if (this.backdrop !== before) this.session?.refresh();

@@ -91,6 +91,7 @@ export class Session {
 
   get state() {
     if (this.#hasFailed) return 'failed';
+    if (this.#stream.isAsleep) return 'still';
     if (!this.#hasFrame) return 'connecting';
     if (!this.#stream.isOpen) return 'reconnecting';
     return this.#isFinal && !this.#hasNews && !this.#unseen.size ? 'ready' : 'moving';
@@ -151,8 +152,9 @@ export class Session {
     return new Promise((resolve) => this.#picks.set(seq, resolve));
   }
 
-  /** Sends what has changed, at once if nothing has just been sent. */
+  /** Sends what has changed, at once if nothing has just been sent. It wakes a stream that has made way. */
   refresh() {
+    this.#stream.wake();
     this.#hasNews = true;
     this.#timer ||= setTimeout(() => this.#sendAndRest());
     this.#host.update();
@@ -242,6 +244,8 @@ export class Session {
   #end() {
     for (const resolve of this.#picks.values()) resolve(null);
     this.#picks.clear();
+    // A change that crossed the server's goodbye shows that someone is here.
+    if (this.#hasNews || this.#unseen.size) this.#stream.wake();
     if (++this.#failedTries % TRIES_IN_SILENCE === 0) this.#askWhy();
     if (!this.#hasFrame && this.#failedTries === TRIES_IN_SILENCE) {
       const detail = 'It may be down, or have too many viewers. Still trying.';
@@ -295,6 +299,8 @@ export class Session {
     // Newer edits were made against the refused scene, and may mend it.
     const isOvertaken = refused && (later.length > 0 || refused.scene !== this.scene);
     if (!seq) this.#lastError = problem;
+    // Nothing is lost when a stream is slowed down or makes way.
+    if (!seq && problem.code === 'busy') return;
     if (refused && !isOvertaken) {
       this.#hasFailed = !good;
       this.scene = (good ?? refused).scene;

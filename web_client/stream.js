@@ -2,6 +2,8 @@ import {signedIn} from './api.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
+// The server closes an idle stream with this code when another viewer needs its place.
+const MADE_WAY = 1013;
 
 /**
  * @typedef {object} Listener
@@ -13,6 +15,9 @@ const LONGEST_RETRY_MS = 4000;
 
 /** The WebSocket: numbers messages, decodes and acknowledges frames, and connects again until it is closed. */
 export class Stream {
+  /** It has given up its place, and connects again only when it is woken. */
+  isAsleep = false;
+
   /** @type {WebSocket | undefined} */
   #socket;
   #seq = 0;
@@ -47,7 +52,14 @@ export class Stream {
     return this.#seq;
   }
 
+  wake() {
+    if (!this.isAsleep) return;
+    this.isAsleep = false;
+    this.#connect();
+  }
+
   close() {
+    this.isAsleep = false;
     clearTimeout(this.#retryTimer);
     this.#socket?.close();
     this.#socket = undefined;
@@ -65,9 +77,11 @@ export class Stream {
     socket.onopen = () => inTurn(this.listener.open);
     socket.onmessage = ({data}) => inTurn(
       () => typeof data === 'string' ? this.listener.message(JSON.parse(data)) : this.#receiveFrame(socket, data));
-    socket.onclose = () => inTurn(() => {
+    socket.onclose = ({code}) => inTurn(() => {
+      this.isAsleep = code === MADE_WAY;
       // At random, so that a restarted server's viewers don't all come back at once.
-      this.#retryTimer = setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random() / 2));
+      const delay = this.#retryMs * (0.5 + Math.random() / 2);
+      if (!this.isAsleep) this.#retryTimer = setTimeout(() => this.#connect(), delay);
       this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
       this.listener.close();
     });

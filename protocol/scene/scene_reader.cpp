@@ -252,6 +252,14 @@ Scene bare_scene(const Model& model, Settings settings, Sources& sources) {
 }
 
 Scene SceneReader::read(const Json& document, const OptionValues& options, Warnings& warnings) {
+  Scene scene = read_part(document, options, warnings);
+  meshes_.end_round();
+  arrays_.end_round();
+  images_.end_round();
+  return scene;
+}
+
+Scene SceneReader::read_part(const Json& document, const OptionValues& options, Warnings& warnings) {
   const Field field(document);
   field.allow_keys({"output", "background", "tone_mapping", "exposure", "shadows", "ambient_occlusion", "ground",
                     "fidelity", "time", "animation", "variant", "environment", "lights", "meshes", "materials", "nodes",
@@ -266,9 +274,6 @@ Scene SceneReader::read(const Json& document, const OptionValues& options, Warni
   } else {
     load_environment(sources_, "environment", scene.settings.environment);
   }
-  meshes_.end_round();
-  arrays_.end_round();
-  images_.end_round();
   return scene;
 }
 

@@ -21,6 +21,8 @@ class SceneReader {
 
   // The options override the document. Throws an Error with a pointer. `views` is left to Views.
   Scene read(const Json& document, const OptionValues& options, Warnings& warnings);
+  // The same for a part of the last document, so it forgets none of the rest.
+  Scene read_part(const Json& document, const OptionValues& options, Warnings& warnings);
 
  private:
   class Reading;

@@ -86,4 +86,8 @@ std::string frame_head(uint32_t number, double seq, bool is_final, const message
   return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text;
 }
 
+Error deleted_asset(std::string_view id) {
+  return {ErrorCode::not_found, "the asset {} has been deleted", id};
+}
+
 }  // namespace farframe::stream

@@ -21,5 +21,7 @@ std::string error_message(const Json& seq, const Error& error);
 
 // All of a frame that comes before its image.
 std::string frame_head(uint32_t number, double seq, bool is_final, const message::StreamFrame& frame);
+// What ends a stream that shows this asset.
+Error deleted_asset(std::string_view id);
 
 }  // namespace farframe::stream

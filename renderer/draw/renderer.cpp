@@ -7,6 +7,7 @@
 #include "renderer/draw/ground.h"
 #include "renderer/draw/measure.h"
 #include "renderer/draw/tracer.h"
+#include "renderer/scene/checkpoint.h"
 #include "renderer/scene/parallel.h"
 #include "renderer/visibility/cpu_finder.h"
 
@@ -46,9 +47,17 @@ Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const PointL
   return backdrop;
 }
 
+// For a step that fills a cache or uses the device, which another picture must not find half done.
+template <class Step>
+decltype(auto) in_one_go(const Step& step) {
+  pass_checkpoint();
+  const CheckpointScope none;
+  return step();
+}
+
 }  // namespace
 
-Renderer::Renderer(Visibility visibility) {
+Renderer::Renderer(Visibility visibility) : visibility_(visibility) {
   if (visibility == Visibility::cpu) {
     finder_ = std::make_unique<CpuFinder>();
   } else {
@@ -58,12 +67,13 @@ Renderer::Renderer(Visibility visibility) {
 
 Image Renderer::draw(const Shot& shot, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
-  Frame frame = plan_frame(shot, Purpose::color, textures_, warnings);
-  if (settings.environment.image) frame.environment = &environments_.prepare(settings.environment.image);
+  Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, textures_, warnings); });
+  if (settings.environment.image)
+    frame.environment = in_one_go([&] { return &environments_.prepare(settings.environment.image); });
   const bool has_ground = settings.ground && !shot.instances.empty();
   const bool has_sky = settings.environment.visible && shot.scene.environment() != Environment::Kind::none;
   std::optional<RayScene> ray_scene;
-  if (frame.is_traced || has_ground) ray_scene.emplace(make_ray_scene(ray_cache_, frame));
+  if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(ray_cache_, frame)); });
   std::optional<GroundShadow> ground;
 
   Image image(shot.view.width, shot.view.height);
@@ -75,7 +85,6 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
       gathered[i] = gather(facets, bands[i]);
       if (has_sky) skies[i] = sky_behind(frame, bands[i]);
     });
-    checkpoint();
 
     std::vector<PointList*> lists;
     for (auto& band : gathered) {
@@ -84,7 +93,7 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
     const size_t surface_lists = lists.size();
     if (ray_scene) {
       const RayCaster caster(*ray_scene, facets);
-      if (frame.is_traced) Tracer(frame, caster, shader_, checkpoint).light(lists, rows);
+      if (frame.is_traced) Tracer(frame, caster, shader_).light(lists, rows);
       if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
     }
     for (size_t i = 0; has_sky && i < skies.size(); ++i) lists.push_back(&skies[i]);
@@ -103,7 +112,8 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
 }
 
 SurfaceMaps Renderer::measure(const Shot& shot, bool with_normals, Warnings& warnings) {
-  const Frame frame = plan_frame(shot, with_normals ? Purpose::normals : Purpose::depths, textures_, warnings);
+  const Purpose purpose = with_normals ? Purpose::normals : Purpose::depths;
+  const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, textures_, warnings); });
   const size_t pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
   SurfaceMaps maps{shot.view.width,
                    shot.view.height,
@@ -139,11 +149,8 @@ void Renderer::for_each_strip(const Frame& frame, Warnings& warnings, const Stri
 }
 
 bool Renderer::find_rows(const Frame& frame, Rows rows, const StripUser& use) {
-  checkpoint();
-  if (const auto bands = finder_->find(frame.list, rows)) {
-    checkpoint();
-    return use(rows, *bands);
-  }
+  const auto find = [&] { return finder_->find(frame.list, rows); };
+  if (const auto bands = visibility_ == Visibility::gl ? in_one_go(find) : find()) return use(rows, *bands);
   if (rows.count == 1) {
     throw Error(ErrorCode::limit_exceeded, "more than {} see-through layers lie in one row of pixels",
                 Finder::most_layers);

@@ -12,6 +12,7 @@ namespace farframe {
 enum class Visibility { cpu, gl };
 
 // Draws with the current GL context, which must outlive it. A result depends on the shot and the device alone.
+// Another picture may be drawn from within a checkpoint (renderer/scene/checkpoint.h).
 class Renderer {
  public:
   explicit Renderer(Visibility visibility);
@@ -22,15 +23,13 @@ class Renderer {
   // Frees whatever was kept for meshes and images that no longer exist.
   void drop_unused();
 
-  // Called between stages, on the thread that draws. It may throw to abandon the picture.
-  std::function<void()> checkpoint = [] {};
-
  private:
   // `use` gets each strip of the picture, and returns whether anything shows in it.
   using StripUser = std::function<bool(Rows, const std::vector<Band>&)>;
   void for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use);
   bool find_rows(const Frame& frame, Rows rows, const StripUser& use);
 
+  Visibility visibility_;
   TextureCache textures_;
   EnvironmentCache environments_;
   RayCache ray_cache_;

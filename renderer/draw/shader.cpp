@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "renderer/scene/checkpoint.h"
 #include "renderer/scene/parallel.h"
 
 namespace farframe {
@@ -53,6 +54,9 @@ Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& fram
 
 void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, ShaderOutput output,
                         glm::vec4* colors) {
+  pass_checkpoint();
+  // Another picture would use the same buffers.
+  const CheckpointScope none;
   size_t attributes = 0;
   for (const Piece& piece : pieces) {
     for (size_t i = attributes; i < attribute_count; ++i)

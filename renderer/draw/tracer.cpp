@@ -65,7 +65,6 @@ void Tracer::trace(std::span<const ProbedList> lists, int depth) {
   }
 
   for (size_t first = 0; first < tasks.size(); first += wave_size / slice_size) {
-    checkpoint_();
     std::vector<LightPaths> paths(std::min(wave_size / slice_size, tasks.size() - first),
                                   LightPaths(frame_, caster_, depth));
     parallel_for(paths.size(), [&](size_t i) {

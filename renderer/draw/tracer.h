@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "renderer/draw/denoise.h"
 #include "renderer/draw/ray_caster.h"
 #include "renderer/draw/shader.h"
@@ -12,9 +10,8 @@ namespace farframe {
 // that those rays meet are more points for the same shader, so there is no second copy of the material model.
 class Tracer {
  public:
-  // `checkpoint` is called often, and may throw to stop the work.
-  Tracer(const Frame& frame, const RayCaster& caster, Shader& shader, std::function<void()> checkpoint)
-      : frame_(frame), caster_(caster), shader_(shader), checkpoint_(std::move(checkpoint)) {}
+  Tracer(const Frame& frame, const RayCaster& caster, Shader& shader)
+      : frame_(frame), caster_(caster), shader_(shader) {}
 
   // Adds the traced attributes to the points that the camera sees in these rows.
   void light(std::span<PointList* const> lists, Rows rows);
@@ -28,7 +25,6 @@ class Tracer {
   const Frame& frame_;
   const RayCaster& caster_;
   Shader& shader_;
-  std::function<void()> checkpoint_;
 };
 
 }  // namespace farframe

@@ -6,6 +6,7 @@
 #include "renderer/scene/text.h"
 #include "server/api/secrets.h"
 #include "server/api/sessions.h"
+#include "server/api/subprotocols.h"
 #include "server/api/viewer_routes.h"
 #include "server/net/listener.h"
 
@@ -156,6 +157,7 @@ Access::Admission Access::admit(const net::Request& request) const {
   } else if (has_signature(local)) {
     admitted.grant = take_signature(local, signing_keys);
   } else if (needs_token(*this, local.path)) {
+    read_token_in_subprotocols(local);
     check_token(token, local, session);
   }
   return admitted;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/api/access.h"
+#include "server/api/deletion_watch.h"
 #include "server/api/example_previews.h"
 #include "server/api/places.h"
 #include "server/api/shared_renders.h"
@@ -40,7 +41,8 @@ struct Service {
   Places large_batch_uploads{4, "large batches are being accepted"},
       batch_downloads{32, "batches are being downloaded"};
   StreamWorkers stream_workers{loop, pool, config.stream_workers};
-  std::shared_ptr<int> streams = std::make_shared<int>();  // Each open one holds a copy.
+  OpenStreams streams{config.most_streams};
+  DeletionWatch deletions{loop, assets, streams, pool, stream_workers};
   ExamplePreviews previews{pool};
 };
 

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 using Effect = message::StreamTaken::Effect;
 using Blame = StreamWorkers::Blame;
 
-constexpr net::CloseCode policy_violation{1008};
+constexpr net::CloseCode policy_violation{1008}, try_again_later{1013};
 
 double now_in_milliseconds() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -21,22 +21,18 @@ double now_in_milliseconds() {
 
 }  // namespace
 
-Stream::Stream(Service& service, OptionValues options, StreamPace pace, std::optional<Bytes> scene,
+Stream::Stream(Service& service, OptionValues options, StreamPace pace, std::optional<OwnAsset> asset,
                std::optional<Grant> grant)
     : service_(service),
-      place_(service.streams),
       inbox_(service, {[this](const Json& ack) { on_ack(ack); }, [this](const Error& error) { send_error({}, error); },
                        [this] { socket_->resume(); }}),
       pace_(std::move(pace)),
       options_(std::move(options)),
-      own_scene_(std::move(scene)),
+      own_scene_(asset ? std::optional(asset->scene) : std::nullopt),
+      own_asset_(asset ? asset->id : ""),
       grant_(grant),
       settle_timer_(service.loop),
       expiry_timer_(service.loop) {}
-
-Stream::~Stream() {
-  if (step_ == Step::final) seat_->interrupt();
-}
 
 void Stream::begin(net::WebSocket& socket) {
   socket_ = &socket;
@@ -52,7 +48,8 @@ void Stream::begin(net::WebSocket& socket) {
 
 void Stream::receive(std::string_view piece, bool is_text, bool is_last) {
   if (!inbox_.add(piece, is_text, is_last)) return;
-  if (step_ == Step::final && !inbox_.back().is_pick) seat_->interrupt();
+  last_active_ = Clock::now();
+  if (step_ == Step::final) seat_->interrupt();
   update();
 }
 
@@ -60,10 +57,41 @@ void Stream::wind_down() {
   close(net::CloseCode::going_away, {ErrorCode::unavailable, "the server is stopping"});
 }
 
+std::optional<Stream::Clock::time_point> Stream::idle_since() const {
+  const bool is_at_work = step_ != Step::none || next_step(inbox_.size()) != Step::none;
+  return grant_ && !is_at_work ? std::optional(last_active_) : std::nullopt;
+}
+
+void Stream::make_way() {
+  close(try_again_later, {ErrorCode::busy, "this stream was idle, and another viewer needs its place"});
+}
+
+void Stream::list_assets(std::set<std::string>& ids) const {
+  if (!own_asset_.empty()) ids.insert(own_asset_);
+  for (const auto& [id, size] : asset_sizes_) ids.insert(id);
+}
+
+void Stream::on_deleted(const std::set<std::string>& ids) {
+  const auto light = options_.find("environment");
+  for (const std::string& id : ids) {
+    if (id == own_asset_ || (light != options_.end() && id == light->second && asset_sizes_.contains(id)))
+      return close(policy_violation, stream::deleted_asset(id));
+    // The list must stay as it was sent, and the rest are reported again.
+    if (step_ != Step::check && deleted_assets_.size() < message::most_assets && asset_sizes_.erase(id) > 0)
+      deleted_assets_.push_back(id);
+  }
+  if (deleted_assets_.empty()) return;
+  if (step_ == Step::draft || step_ == Step::final) seat_->interrupt();
+  update();
+}
+
 Stream::Step Stream::next_step(size_t messages) const {
+  // Messages that wait may take the asset out of the scene.
+  if (!deleted_assets_.empty() && (messages == 0 || unfinished_ == Step::draft)) return Step::check;
+  if (unfinished_ == Step::draft) return Step::draft;
   if (journal_.is_too_long(owes_final_ || messages > 0)) return Step::snapshot;
   if (messages > 0) return Step::input;
-  if (!pace_.has_room() || !socket_->is_keeping_up()) return Step::none;
+  if (!pace_.has_room() || !socket_ || !socket_->is_keeping_up()) return Step::none;
   return owes_draft_ ? Step::draft : owes_final_ && is_settled_ ? Step::final : Step::none;
 }
 
@@ -82,17 +110,48 @@ void Stream::update() {
   if (!seat_ || assets != seat_assets_) {
     // The worker that we leave may then be free for us.
     seat_.reset();
-    seat_ = service_.stream_workers.seat(*this, assets);
     seat_assets_ = assets;
-    replayed_ = 0;
+    take_seat(service_.stream_workers.seat(*this, assets));
   }
   seat_->ask_for_turn(next != Step::final);
 }
 
+void Stream::take_seat(std::unique_ptr<StreamWorkers::Seat> seat) {
+  seat_ = std::move(seat);
+  replayed_ = 0;
+  unfinished_ = Step::none;
+}
+
+bool Stream::change_worker(bool needs_own) {
+  auto seat = service_.stream_workers.seat_elsewhere(*this, *seat_, seat_assets_, needs_own);
+  if (!seat) return false;
+  take_seat(std::move(seat));
+  ++changes_of_worker_;
+  return true;
+}
+
+// A guess at what it costs to start afresh in another worker.
+Stream::Clock::duration Stream::time_to_load() const {
+  constexpr auto time_for_a_byte = 10ns;
+  size_t bytes = journal_.size() > 0 ? journal_[0].size : 0;
+  for (const auto& [id, size] : asset_sizes_) bytes += size;
+  return 200ms + static_cast<int64_t>(bytes) * time_for_a_byte;
+}
+
+// It leaves once it has waited for as long as leaving costs. Each further time it waits twice as long, since on a
+// machine that is simply overloaded, no worker is quicker.
+void Stream::on_held_up(Clock::duration time) {
+  if (time >= time_to_load() * (1 << std::min(changes_of_worker_, 10)) && change_worker(false)) update();
+}
+
+void Stream::on_room_to_suspend() {
+  if (!is_settled_ && unfinished_ == Step::final) settle_after(0s);
+}
+
 // A turn takes the messages that were waiting when it began, and ends with a frame that shows them all.
 std::optional<StreamWorkers::Request> Stream::next_request(bool is_new_turn) {
-  constexpr int most_finals_put_off = 3;
-  if (is_new_turn) {
+  // A turn that was cut short goes on where it was, or a flood of messages would never come to a frame.
+  if (is_new_turn && (is_turn_over_ || (turn_messages_ == 0 && next_step(0) != Step::draft))) {
     turn_messages_ = inbox_.size();
     is_turn_over_ = false;
   }
@@ -100,24 +159,33 @@ std::optional<StreamWorkers::Request> Stream::next_request(bool is_new_turn) {
   if (next == Step::none || (next == Step::final && inbox_.size() > 0)) return std::nullopt;
   if (replayed_ < journal_.size()) next = Step::replay;
   step_ = next;
+  asked_ = Clock::now();
+  const Clock::duration spent = next == unfinished_ ? spent_ : 0s;
   if (next == Step::snapshot) return {{message::StreamSnapshot{seat_->id()}}};
+  if (next == Step::check) return {{message::StreamCheck{seat_->id(), deleted_assets_}}};
   if (next == Step::input || next == Step::replay) {
     const StreamMessage& input = next == Step::replay ? journal_[replayed_] : inbox_.front();
     return {{message::StreamInput{seat_->id(), options_, last_seq_, next == Step::replay, input.text, input.size,
-                                  service_.stream_workers.ready_budget()},
-             input.file}};
+                                  service_.stream_workers.ready_budget(), input.is_pick, inbox_.size() > 1},
+             input.file, spent}};
   }
   is_turn_over_ = true;
   message::StreamDraw draw = pace_.plan_draft();
   draw.stream = seat_->id();
   draw.is_final = next == Step::final;
-  return {{draw, nullptr, draw.is_final && finals_put_off_ < most_finals_put_off}};
+  return {{draw, nullptr, spent}};
 }
 
 void Stream::on_answer(Channel::Received answer) {
   const Step step = std::exchange(step_, Step::none);
+  const Clock::duration spent = Clock::now() - asked_ + (step == unfinished_ ? spent_ : 0s);
+  if (step == unfinished_) unfinished_ = Step::none;
   if (const auto* failed = std::get_if<message::Failed>(&answer.message)) {
     on_failure(step, failed->error);
+  } else if (const auto* unfinished = std::get_if<message::StreamUnfinished>(&answer.message)) {
+    on_unfinished(step, unfinished->state, spent);
+  } else if (step == Step::check) {
+    deleted_assets_.clear();
   } else if (step == Step::replay) {
     ++replayed_;
   } else if (step == Step::input) {
@@ -139,13 +207,15 @@ void Stream::on_answer(Channel::Received answer) {
 }
 
 OpenedFile Stream::open_file(const message::FileRequest& request) {
-  return asset_opener(service_.assets)(request);
+  OpenedFile opened = asset_opener(service_.assets)(request);
+  asset_sizes_[request.source] = file_size(opened.file.get());
+  return opened;
 }
 
 void Stream::on_worker_lost(const Error& error, Blame blame) {
   constexpr int most_deaths = 3;
   const Step step = std::exchange(step_, Step::none);
-  seat_.reset();
+  take_seat(nullptr);
   if (blame == Blame::request && step != Step::none) {
     on_failure(step, error);
   } else if (blame != Blame::none && ++deaths_ == most_deaths) {
@@ -162,6 +232,18 @@ void Stream::on_ack(const Json& ack) {
     send_error({}, error);
   }
   update();
+}
+
+void Stream::on_unfinished(Step step, message::StreamUnfinished::State state, Clock::duration spent) {
+  using State = message::StreamUnfinished::State;
+  unfinished_ = step;
+  spent_ = state == State::abandoned ? 0s : spent;
+  const bool is_for_others = step == Step::draft || inbox_.size() == 0;
+  if (state == State::loading || !is_for_others || !deleted_assets_.empty()) return;
+  // A costly picture is better off in a worker of its own, unless much of it would be lost.
+  const bool is_worth_leaving = state == State::abandoned || (spent >= time_to_load() && spent < 2s + time_to_load());
+  if (is_worth_leaving && changes_of_worker_ == 0 && change_worker(true)) return;
+  if (state == State::abandoned) settle_after(1s);
 }
 
 void Stream::on_taken(const message::StreamTaken& taken) {
@@ -181,21 +263,18 @@ void Stream::on_taken(const message::StreamTaken& taken) {
   changed_seq_ = taken.seq;
   owes_draft_ = owes_final_ = true;
   is_settled_ = false;
-  finals_put_off_ = 0;
+  unfinished_ = Step::none;
   settle_timer_.cancel();
 }
 
 void Stream::on_frame(const message::StreamFrame& frame, const Descriptor& image, bool is_final) {
   // Longer than the gaps in a drag or between a held key's repeats.
   constexpr auto pause = 120ms;
-  if (!image) {
-    ++finals_put_off_;
-    return settle_after(inbox_.size() > 0 ? pause : 1000ms);
-  }
   net::Chunk bytes = to_chunk(map_sealed(image));
   const uint32_t number = pace_.note_sent(frame, is_final, now_in_milliseconds());
   socket_->send_binary(stream::frame_head(number, changed_seq_, is_final, frame), std::move(bytes));
-  deaths_ = 0;
+  deaths_ = changes_of_worker_ = 0;
+  last_active_ = Clock::now();
   owes_draft_ = false;
   owes_final_ = !is_final;
   // A client may wait for this frame before it sends its next change.
@@ -207,6 +286,8 @@ void Stream::on_failure(Step step, const Error& error) {
     turn_messages_ -= std::min<size_t>(turn_messages_, 1);
     const Json seq = inbox_.pop().seq;
     own_scene_ ? close(net::CloseCode::internal_error, error) : send_error(seq, error);
+  } else if (step == Step::check && error.code() == ErrorCode::not_found) {
+    close(policy_violation, error);
   } else if (step == Step::draft || step == Step::final) {
     owes_draft_ = owes_final_ = false;
     send_error(changed_seq_, error);
@@ -234,8 +315,8 @@ void Stream::send_error(const Json& seq, const Error& error) {
 }
 
 void Stream::close(net::CloseCode code, const Error& error) {
-  if (std::exchange(is_closed_, true)) return;
-  if (std::exchange(step_, Step::none) == Step::final) seat_->interrupt();
+  if (!socket_ || std::exchange(is_closed_, true)) return;
+  step_ = Step::none;
   seat_.reset();
   send_error({}, error);
   socket_->close(code, code == net::CloseCode::internal_error ? "the stream's worker failed" : error.what());

@@ -41,7 +41,6 @@ class StreamInbox {
 
   size_t size() const { return messages_.size(); }
   const StreamMessage& front() const { return messages_.front(); }
-  const StreamMessage& back() const { return messages_.back(); }
   StreamMessage pop();
 
  private:

@@ -3,6 +3,7 @@
 #include "server/api/replies.h"
 #include "server/api/routes.h"
 #include "server/api/stream.h"
+#include "server/api/subprotocols.h"
 
 namespace farframe {
 namespace {
@@ -30,14 +31,6 @@ Bytes scene_of(const Service& service, const std::string& id) {
   return decode_text(map_file(file.get(), file_size(file.get())));
 }
 
-void check_room(const Call& call) {
-  const size_t open = call.service.streams.use_count() - 1, most = call.service.config.most_streams;
-  // A public page can't lock the token's holders out.
-  if (open < (call.grant ? most - most / 4 : most)) return;
-  throw Error(ErrorCode::busy, "{} streams are already open, which is the limit; the server's --max-streams sets it",
-              open);
-}
-
 }  // namespace
 
 routes::Exchange routes::stream(const Call& call) {
@@ -48,11 +41,12 @@ routes::Exchange routes::stream(const Call& call) {
   OptionValues options = query_options(call.request);
   const bool is_adaptive = take_adaptive(options);
   const int quality = with_options({.output = {.quality = usual_quality}}, options).output.quality;
-  check_room(call);
-  std::optional<Bytes> scene = call.id.empty() ? std::nullopt : std::optional(scene_of(call.service, call.id));
+  std::optional<Stream::OwnAsset> asset;
+  if (!call.id.empty()) asset = Stream::OwnAsset{call.id, scene_of(call.service, call.id)};
   const auto stream = std::make_shared<Stream>(call.service, std::move(options), StreamPace(is_adaptive, quality),
-                                               std::move(scene), call.grant);
-  return answer_now({.status = 101, .conversation = stream});
+                                               std::move(asset), call.grant);
+  call.service.streams.admit(stream, call.grant.has_value());
+  return answer_now({.status = 101, .headers = agree_on_subprotocol(call.request), .conversation = stream});
 }
 
 }  // namespace farframe

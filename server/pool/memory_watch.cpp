@@ -10,6 +10,11 @@ void MemoryWatch::start() {
   if (!std::exchange(is_watching_, true)) timer_.after(std::chrono::milliseconds(50), [this] { check(); });
 }
 
+bool MemoryWatch::has_room_for(size_t bytes) const {
+  for (Tenant* tenant : tenants_) bytes += tenant->measure_memory().total;
+  return bytes <= limit_ / 4 * 3;
+}
+
 void MemoryWatch::check() {
   is_watching_ = false;
   size_t total = 0, largest = 0;

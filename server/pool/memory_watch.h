@@ -32,6 +32,8 @@ class MemoryWatch {
   void remove(Tenant& tenant) { std::erase(tenants_, &tenant); }
   // Watches until no tenant is working.
   void start();
+  // Whether so many more bytes would leave the workers well within the limit.
+  bool has_room_for(size_t bytes) const;
 
  private:
   void check();

@@ -97,13 +97,14 @@ std::shared_ptr<const Model> JobSources::model(std::string_view source, const Mo
     return known->second.thing;
   }
   const Opened opened = open(source);
-  const auto load = [&] {
+  const auto load = [opened, options] {
     const Bytes bytes = opened.read();
     if (!options.entry && find_scene(bytes))
       throw Error(ErrorCode::invalid_scene, "expected a model, but this is a scene");
     return std::make_shared<const Model>(import_model(bytes, opened.name, options, *opened.folder));
   };
-  const auto model = opened.key.empty() ? load() : ready_.model(opened.key, options, load);
+  const auto load_for_keeping = [&] { return load_stored(opened.key, options, load); };
+  const auto model = opened.key.empty() ? load() : ready_.model(opened.key, options, load_for_keeping);
   return (models_[std::string(source)] = {model, options}).thing;
 }
 

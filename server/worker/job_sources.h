@@ -43,6 +43,11 @@ class JobSources : public Sources {
     bool is_in_use = true;
   };
 
+  // Calls `load` for a stored model that is not ready. `load` owns all that it uses, unless the scene came in a bundle.
+  virtual ReadyAssets::ModelPtr load_stored(const std::string& /*key*/, const ModelOptions& /*options*/,
+                                            const std::function<ReadyAssets::ModelPtr()>& load) {
+    return load();
+  }
   Opened open(std::string_view source);
   std::optional<Opened> open_in_bundle(std::string_view source);
 

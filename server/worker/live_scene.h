@@ -2,6 +2,8 @@
 
 #include "protocol/scene/scene_reader.h"
 #include "renderer/draw/renderer.h"
+#include "server/worker/background_loads.h"
+#include "server/worker/changed_part.h"
 #include "server/worker/job_sources.h"
 
 namespace farframe {
@@ -12,11 +14,14 @@ bool drop_traced_effects(Settings& settings);
 // A stream's scene: its document, and what was read from it. A change that throws leaves it as it was.
 class LiveScene {
  public:
-  LiveScene(Channel& parent, Renderer& renderer, ReadyAssets& ready);
+  LiveScene(Channel& parent, Renderer& renderer, ReadyAssets& ready, BackgroundLoads& loads);
   ~LiveScene();
 
   // Reads the document, except for the parts that it shares with the last one.
   void set_document(Json document);
+  // Takes what a patch made of the document. If more changes follow, it checks only the part that has changed, and the
+  // whole is read once it is needed.
+  void set_patched(Json document, bool more_follow);
   // For a document that is known to be right. It is only read once it is needed.
   void restore_document(Json document);
   // These two leave the nodes alone, and take the place of the options that say the same.
@@ -27,6 +32,8 @@ class LiveScene {
   const Json& document() const;
   const Shot& shot();
   const Warnings& warnings();
+  // Whether the document names this asset.
+  bool names(std::string_view asset) const;
   // True once for each time that the nodes were read.
   bool take_news_of_nodes();
   // Calls `use` with a copy of the shot, and the settings of its scene to change meanwhile.
@@ -37,8 +44,18 @@ class LiveScene {
  private:
   class WatchedSources;
   struct Reading;
+  // At least what the scene counts against its limits.
+  struct Size {
+    void add(const Json& document, const Shot& shot);
+
+    size_t nodes = 0, primitives = 0;
+    size_t unread_bytes = 0;  // Of the parts that were checked since the whole was read.
+  };
 
   std::unique_ptr<Reading> read(const Json& document);
+  std::unique_ptr<Reading> read_part(const ChangedPart& part);
+  void check_new_images(Reading& reading);
+  bool check_changed_part(const Json& document);
   Reading& reading();
   static void vary(Reading& reading, const std::function<void(Shot&, Settings&)>& use);
 
@@ -49,6 +66,7 @@ class LiveScene {
   SceneReader reader_;
   std::optional<Json> document_;
   std::unique_ptr<Reading> reading_;
+  std::optional<Size> size_;  // Set while there is no reading because of set_patched.
 };
 
 }  // namespace farframe

@@ -63,6 +63,14 @@ ReadyAssets::ImagePtr ReadyAssets::image(const std::string& key, const std::func
   return find_or_load(key, std::nullopt, load);
 }
 
+void ReadyAssets::forget(std::string_view asset) {
+  entries_.remove_if([&](const Entry& entry) {
+    const bool is_gone = entry.key.starts_with(asset);
+    if (is_gone) used_ -= entry.size;
+    return is_gone;
+  });
+}
+
 void ReadyAssets::set_budget(size_t budget) {
   budget_ = budget;
   trim();

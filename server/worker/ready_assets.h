@@ -18,6 +18,8 @@ class ReadyAssets {
   ModelPtr model(const std::string& key, const ModelOptions& options, const std::function<ModelPtr()>& load);
   ImagePtr image(const std::string& key, const std::function<ImagePtr()>& load);
 
+  // Lets go of all that was made from this asset. A key starts with its asset's id.
+  void forget(std::string_view asset);
   // Bytes. Those used longest ago are let go to stay within it.
   void set_budget(size_t budget);
 

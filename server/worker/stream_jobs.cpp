@@ -1,11 +1,13 @@
 #include "server/worker/stream_jobs.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <poll.h>
 
 #include "protocol/json/patch.h"
 #include "protocol/problem.h"
+#include "renderer/scene/checkpoint.h"
 #include "server/worker/pick.h"
 #include "server/worker/pictures.h"
 
@@ -14,7 +16,22 @@ namespace {
 
 using Effect = message::StreamTaken::Effect;
 
-struct Abandoned {};
+using Unfinished = message::StreamUnfinished;
+
+// Unwinds a picture. It is no std::exception, so that nothing on its way takes it for a failure.
+struct Abandoned {
+  // The request that made a suspended picture useless. Without one, the picture's own request awaits an answer.
+  std::shared_ptr<Channel::Received> cause;
+};
+
+// Whether the request changes or ends this stream's scene, or needs to draw it otherwise.
+bool disturbs(const message::Any& request, uint64_t stream) {
+  if (const auto* input = std::get_if<message::StreamInput>(&request))
+    return input->stream == stream && !input->is_pick;
+  if (const auto* draw = std::get_if<message::StreamDraw>(&request)) return draw->stream == stream;
+  const auto* end = std::get_if<message::StreamEnd>(&request);
+  return end && std::ranges::count(end->streams, stream) > 0;
+}
 
 // Sizes go in steps, so that edges don't shimmer with every change in the pace.
 View within(const View& view, size_t most_pixels) {
@@ -26,16 +43,33 @@ View within(const View& view, size_t most_pixels) {
   return view.resized(scaled(view.width), scaled(view.height));
 }
 
-std::string encode_frame(Renderer& renderer, const Shot& shot, message::StreamFrame& frame) {
-  Timings ignored;
-  frame.width = shot.view.width;
-  frame.height = shot.view.height;
-  return std::move(make_pictures(renderer, shot, {&shot.scene.settings.output.pass, 1}, frame.warnings, ignored)[0]);
-}
-
 }  // namespace
 
-bool StreamJobs::run(const Channel::Received& received) {
+StreamJobs::StreamJobs(Channel& parent, Renderer& renderer, ReadyAssets& ready)
+    : parent_(parent), renderer_(renderer), ready_(ready), loads_([this] { return take_interrupt(); }) {}
+
+void StreamJobs::serve(Channel::Received received) {
+  while (auto next = answer(received)) received = std::move(*next);
+}
+
+std::optional<Channel::Received> StreamJobs::answer(const Channel::Received& received) {
+  // One that was meant for the last request.
+  take_missed_interrupt();
+  try {
+    run(received);
+  } catch (const BackgroundLoads::Interrupted&) {
+    parent_.send(Unfinished{Unfinished::State::loading});
+  } catch (const Abandoned& abandoned) {
+    if (abandoned.cause) return std::move(*abandoned.cause);
+    parent_.send(Unfinished{Unfinished::State::abandoned});
+  } catch (const std::exception&) {
+    parent_.send(message::Failed{current_error()});
+    drop_unused();
+  }
+  return std::nullopt;
+}
+
+void StreamJobs::run(const Channel::Received& received) {
   const message::Any& any = received.message;
   if (const auto* input = std::get_if<message::StreamInput>(&any)) {
     take(*input, received.file);
@@ -43,26 +77,69 @@ bool StreamJobs::run(const Channel::Received& received) {
     draw->is_final ? draw_final(*draw) : draw_draft(*draw);
   } else if (const auto* snapshot = std::get_if<message::StreamSnapshot>(&any)) {
     parent_.send(message::Done(), seal_bytes(stream::scene_message(scenes_.at(snapshot->stream).document())).get());
+  } else if (const auto* request = std::get_if<message::StreamCheck>(&any)) {
+    check(*request);
   } else if (const auto* end = std::get_if<message::StreamEnd>(&any)) {
     for (const uint64_t stream : end->streams) scenes_.erase(stream);
     drop_unused();
     parent_.send(message::Done());
-  } else {
-    return std::holds_alternative<message::StreamInterrupt>(any);
+  } else if (const auto* gone = std::get_if<message::Forget>(&any)) {
+    for (const std::string& asset : gone->assets) ready_.forget(asset);
+    drop_unused();
   }
-  return true;
+}
+
+// Nothing but an interruption is sent to a worker that owes an answer.
+bool StreamJobs::take_interrupt() {
+  pollfd readable{parent_.descriptor(), POLLIN};
+  return take_missed_interrupt() || (poll(&readable, 1, 0) > 0 && parent_.receive());
+}
+
+void StreamJobs::give_way(const message::StreamDraw& request, message::StreamFrame& frame) {
+  if (!take_interrupt()) return;
+  if (has_suspended_picture_) {
+    if (request.is_final) throw Abandoned();
+    return;
+  }
+  Stopwatch stopwatch;
+  parent_.send(Unfinished{Unfinished::State::suspended});
+  has_suspended_picture_ = true;
+  Channel::Received next = parent_.receive().value();
+  for (; !disturbs(next.message, request.stream); next = parent_.receive().value()) answer(next);
+  has_suspended_picture_ = false;
+  frame.milliseconds -= stopwatch.lap();
+  const auto* draw = std::get_if<message::StreamDraw>(&next.message);
+  if (!draw || draw->is_final != request.is_final)
+    throw Abandoned{std::make_shared<Channel::Received>(std::move(next))};
+}
+
+// Takes the time for which it was suspended off the frame's.
+Descriptor StreamJobs::encode_frame(const message::StreamDraw& request, const Shot& shot, message::StreamFrame& frame) {
+  const CheckpointScope checkpoint([&] { give_way(request, frame); });
+  Timings ignored;
+  frame.width = shot.view.width;
+  frame.height = shot.view.height;
+  return seal_bytes(make_pictures(renderer_, shot, {&shot.scene.settings.output.pass, 1}, frame.warnings, ignored)[0]);
+}
+
+void StreamJobs::check(const message::StreamCheck& request) const {
+  const auto scene = scenes_.find(request.stream);
+  for (const std::string& asset : request.assets) {
+    if (scene != scenes_.end() && scene->second.names(asset)) throw stream::deleted_asset(asset);
+  }
+  parent_.send(message::Done());
 }
 
 void StreamJobs::take(const message::StreamInput& input, const Descriptor& file) {
   ready_.set_budget(input.ready_budget);
-  LiveScene& scene = scenes_.try_emplace(input.stream, parent_, renderer_, ready_).first->second;
+  LiveScene& scene = scenes_.try_emplace(input.stream, parent_, renderer_, ready_, loads_).first->second;
   scene.options = input.options;
   message::StreamTaken taken;
   Json seq;
   try {
     const Json json = Json::parse(file ? map_file(file.get(), input.size).view() : input.text);
     seq = stream::seq_of(json);
-    taken = apply(scene, stream::read_command(json, input.is_replay ? -1 : input.last_seq), seq, input.is_replay);
+    taken = apply(scene, stream::read_command(json, input.is_replay ? -1 : input.last_seq), seq, input);
     if (const Json* report = json.find("report"); report && *report == Json(true)) {
       const Shot& shot = scene.shot();
       taken.reply =
@@ -75,16 +152,14 @@ void StreamJobs::take(const message::StreamInput& input, const Descriptor& file)
     if (error.code() == ErrorCode::render_failed || input.is_replay) throw;
     taken.reply = stream::error_message(seq, error);
   }
-  const bool may_leave_garbage = taken.effect != Effect::camera && taken.effect != Effect::resize;
+  const bool may_leave_garbage = taken.effect != Effect::camera && taken.effect != Effect::resize &&
+                                 !(taken.effect == Effect::patch && input.more_follow);
   parent_.send(std::move(taken));
   if (may_leave_garbage) drop_unused();
 }
 
 message::StreamTaken StreamJobs::apply(LiveScene& scene, const stream::Command& command, const Json& seq,
-                                       bool is_replay) {
-  const auto set_document = [&](Json document) {
-    is_replay ? scene.restore_document(std::move(document)) : scene.set_document(std::move(document));
-  };
+                                       const message::StreamInput& input) {
   if (const auto* camera = std::get_if<stream::NewCamera>(&command)) {
     scene.set_camera(camera->camera);
     return {Effect::camera};
@@ -94,15 +169,18 @@ message::StreamTaken StreamJobs::apply(LiveScene& scene, const stream::Command& 
     return {Effect::resize};
   }
   if (const auto* patch = std::get_if<stream::Patch>(&command)) {
-    set_document(apply_patch(scene.document(), patch->operations));
+    Json patched = apply_patch(scene.document(), patch->operations);
+    input.is_replay ? scene.restore_document(std::move(patched))
+                    : scene.set_patched(std::move(patched), input.more_follow);
     return {Effect::patch};
   }
   if (const auto* place = std::get_if<stream::Pick>(&command)) {
     const auto hit = pick(renderer_, scene.shot(), scene.document(), place->x, place->y);
     return {.effect = Effect::none, .reply = stream::picked_message(seq, hit)};
   }
-  set_document(std::get<stream::NewScene>(command).scene);
-  if (is_replay) return {Effect::scene};
+  const Json& document = std::get<stream::NewScene>(command).scene;
+  input.is_replay ? scene.restore_document(document) : scene.set_document(document);
+  if (input.is_replay) return {Effect::scene};
   const Shot& shot = scene.shot();
   return {
       .effect = Effect::scene,
@@ -123,36 +201,28 @@ void StreamJobs::draw_draft(const message::StreamDraw& request) {
     shot.is_draft = true;
     shot.view = within(shot.view, request.most_pixels);
     levels_.simplify(shot, request.most_error);
-    const Descriptor image = seal_bytes(encode_frame(renderer_, shot, frame));
-    frame.milliseconds = stopwatch.lap();
+    const Descriptor image = encode_frame(request, shot, frame);
+    frame.milliseconds += stopwatch.lap();
     frame.warnings = {};
     parent_.send(std::move(frame), image.get());
   });
-  if (scene.take_news_of_nodes()) levels_.prepare(scene.shot().instances);
+  if (!scene.take_news_of_nodes()) return;
+  drop_unused();
+  levels_.prepare(scene.shot().instances);
 }
 
 void StreamJobs::draw_final(const message::StreamDraw& request) {
   Stopwatch stopwatch;
   LiveScene& scene = scenes_.at(request.stream);
-  take_missed_interrupt();
   const Shot& shot = scene.shot();
   message::StreamFrame frame{.warnings = scene.warnings()};
-  const std::shared_ptr<void> restorer(nullptr, [this](void*) { renderer_.checkpoint = [] {}; });
-  // Nothing but an interruption is sent to a worker that is drawing.
-  renderer_.checkpoint = [this] {
-    if (pollfd readable{parent_.descriptor(), POLLIN}; poll(&readable, 1, 0) > 0 || take_missed_interrupt())
-      throw Abandoned();
-  };
-  try {
-    const Descriptor image = seal_bytes(encode_frame(renderer_, shot, frame));
-    frame.milliseconds = stopwatch.lap();
-    parent_.send(std::move(frame), image.get());
-  } catch (const Abandoned&) {
-    parent_.send(message::StreamFrame());
-  }
+  const Descriptor image = encode_frame(request, shot, frame);
+  frame.milliseconds += stopwatch.lap();
+  parent_.send(std::move(frame), image.get());
 }
 
 void StreamJobs::drop_unused() {
+  loads_.drop_unused();
   levels_.drop_unused();
   renderer_.drop_unused();
 }

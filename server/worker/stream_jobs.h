@@ -9,17 +9,27 @@
 namespace farframe {
 
 // Holds the scenes of a worker's streams, and does what the parent asks for them.
+//
+// A picture that is interrupted is suspended: its drawing stays on the stack, and the parent's next requests are served
+// from within its checkpoint, until the parent asks for the same picture again.
 class StreamJobs {
  public:
-  StreamJobs(Channel& parent, Renderer& renderer, ReadyAssets& ready)
-      : parent_(parent), renderer_(renderer), ready_(ready) {}
+  StreamJobs(Channel& parent, Renderer& renderer, ReadyAssets& ready);
 
-  // Returns false if the message is not about a stream.
-  bool run(const Channel::Received& received);
+  // Takes any message but a Job, and answers it, if only with Failed.
+  void serve(Channel::Received received);
 
  private:
+  // Returns a message that came while a picture was suspended, and ended that picture.
+  std::optional<Channel::Received> answer(const Channel::Received& received);
+  void run(const Channel::Received& received);
+  bool take_interrupt();
+  void give_way(const message::StreamDraw& request, message::StreamFrame& frame);
+  Descriptor encode_frame(const message::StreamDraw& request, const Shot& shot, message::StreamFrame& frame);
+  void check(const message::StreamCheck& request) const;
   void take(const message::StreamInput& input, const Descriptor& file);
-  message::StreamTaken apply(LiveScene& scene, const stream::Command& command, const Json& seq, bool is_replay);
+  message::StreamTaken apply(LiveScene& scene, const stream::Command& command, const Json& seq,
+                             const message::StreamInput& input);
   void draw_draft(const message::StreamDraw& request);
   void draw_final(const message::StreamDraw& request);
   void drop_unused();
@@ -27,7 +37,9 @@ class StreamJobs {
   Channel& parent_;
   Renderer& renderer_;
   ReadyAssets& ready_;
+  BackgroundLoads loads_;
   DetailLevels levels_;
+  bool has_suspended_picture_ = false;
   std::map<uint64_t, LiveScene> scenes_;
 };
 

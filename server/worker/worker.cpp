@@ -58,12 +58,15 @@ void serve(Channel& parent, Renderer& renderer) {
   for (size_t rehearsed = 0;;) {
     while (has_more_to_rehearse && stays_idle(parent, 100)) has_more_to_rehearse = rehearse(renderer, rehearsed++);
     if (stays_idle(parent, 3000)) malloc_trim(0);
-    const auto received = parent.receive();
+    auto received = parent.receive();
     if (!received) return;
     // A stream's next frame must not wait for a shader that it does not use.
-    has_more_to_rehearse &= std::holds_alternative<message::Job>(received->message);
+    has_more_to_rehearse &= !std::holds_alternative<message::StreamInput>(received->message);
+    if (!std::holds_alternative<message::Job>(received->message)) {
+      streams.serve(std::move(*received));
+      continue;
+    }
     try {
-      if (streams.run(*received)) continue;
       const auto& job = std::get<message::Job>(received->message);
       ready.set_budget(job.ready_budget);
       JobSources sources(job, received->file, parent, ready);

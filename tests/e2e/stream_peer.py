@@ -9,10 +9,14 @@ import websocket
 
 from harness import PATIENCE, pixels
 
+# Debian 12's websocket-client is older than this close code.
+websocket._abnf.VALID_CLOSE_STATUS += (1013,)
+
 
 class Stream(contextlib.AbstractContextManager):
-    def __init__(self, server, headers=None, **options):
-        address = f"ws://127.0.0.1:{server.port}/v1/stream?{urlencode(options)}"
+    def __init__(self, server, headers=None, path=None, **options):
+        """A `path` brings its own query."""
+        address = f"ws://127.0.0.1:{server.port}" + (path or f"/v1/stream?{urlencode(options)}")
         self.socket = websocket.create_connection(address, PATIENCE, http_no_proxy=["*"], **(headers or {}))
         self.seq = 0
 
@@ -48,6 +52,10 @@ class Stream(contextlib.AbstractContextManager):
             if message["type"] == kind and wanted.items() <= message.items():
                 return message
             assert message["type"] not in ("error", "close"), message
+
+    def ending(self):
+        """The codes of the error and of the close that come next."""
+        return self.until("error")["code"], self.until("close")["code"]
 
     def load(self, scene):
         self.send("scene", scene=scene)

@@ -6,15 +6,18 @@ import http.server
 import os
 import subprocess
 import threading
+import time
 
 import pytest
+import websocket
 from selenium.webdriver.common.keys import Keys
 
 from access_inputs import BEARER, KEY, MODEL, TOKEN, in_seconds, signed, store
 from harness import PATIENCE, Server, farframe, pixels
+from stream_peer import Stream
 from test_viewer_hosting import PREFIX, Proxy
 from test_viewer_panel import copied
-from test_viewer_support import Page, chromium, same
+from test_viewer_support import Page, same
 
 
 class OtherSite(http.server.BaseHTTPRequestHandler):
@@ -52,16 +55,6 @@ def site():
 def guarded(site):
     with Server("--workers", 1, "--token", TOKEN, "--signing-key", KEY, "--allow-origin", site.url) as running:
         yield running
-
-
-@pytest.fixture(autouse=True)
-def no_example_previews():
-    """Each sign-in leads to the list, whose previews would keep the one worker busy."""
-    chromium().execute_cdp_cmd("Network.enable", {})
-    chromium().execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*/v1/render?width=480&height=320*"]})
-    yield
-    chromium().execute_cdp_cmd("Network.setBlockedURLs", {"urls": []})
-    chromium().execute_cdp_cmd("Network.disable", {})
 
 
 @pytest.fixture
@@ -226,3 +219,59 @@ def test_an_allowed_site_can_call_with_the_token(page, site, guarded):
                     ".then((reply) => reply.headers.get('Farframe-Warnings'))",
                     guarded.url + "/v1/render?size=8", {**BEARER, "Content-Type": "application/json"})
     assert "empty_scene" in said
+
+
+OPEN_WITH_TOKEN = """
+  const [address, token, message] = arguments;
+  const encoded = btoa(token).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+  const socket = new WebSocket(address, ['farframe', `bearer.${encoded}`]);
+  return new Promise((resolve) => {
+    socket.onopen = () => message && socket.send(message);
+    socket.onmessage = ({data}) => typeof data === 'string' && resolve([socket.protocol, JSON.parse(data).type]);
+    socket.onerror = () => resolve('refused');
+  });"""
+
+
+def test_an_allowed_site_can_open_a_stream_with_the_token(page, site, guarded):
+    def opens(path, token, message=None):
+        return page.run(OPEN_WITH_TOKEN, guarded.url.replace("http", "ws") + path, token, message)
+
+    site.page, own = "", store(guarded, MODEL) + "/stream"
+    page.visit(site.url)
+    assert opens("/v1/stream", TOKEN, '{"type": "scene", "seq": 1, "scene": {"nodes": []}}') == ["farframe", "loaded"]
+    assert opens(own, TOKEN) == ["farframe", "loaded"]
+    assert opens(own, TOKEN[:-1]) == "refused"
+    page.visit(f"http://127.0.0.1:{site.server_port}")
+    assert opens(own, TOKEN) == "refused", "that origin is not allowed"
+
+
+def test_a_view_that_made_way_is_a_still_until_it_is_touched(site, tmp_path):
+    flags = "--workers", 1, "--token", TOKEN, "--signing-key", KEY, "--allow-origin", site.url, "--max-streams", 1
+    with Server(*flags) as server, Page(server.url, tmp_path) as page:
+        path = signed(store(server, MODEL) + "/stream", background="123456")
+        embed(page, site, server, path)
+        page.wait_for_state("still")
+        page.touch([(0, 0), (0, 0)])
+        start = page.picture()
+        page.drag((0, 0), (80, 0))
+        turned = page.picture(unlike=start)
+
+        def take_its_place():
+            with contextlib.suppress(websocket.WebSocketBadStatusException), Stream(server, path=path):
+                return True
+            time.sleep(0.5)
+
+        def wheel():
+            page.mouse("mouseWheel", (0, 0), deltaX=0, deltaY=100)
+
+        def tap():
+            page.touch([(0, 0), (0, 0)])
+
+        for wake, moves in (tap, False), (wheel, True), (lambda: page.press("+"), True):
+            page.until(take_its_place)
+            page.wait_for_state("still")
+            time.sleep(1)  # Longer than it waits before it connects again after any other end.
+            assert page.view("state") == "still" and same(page.canvas(), turned)
+            wake()
+            before, turned = turned, page.picture(unlike=turned if moves else None)
+            assert same(before, turned) != moves
