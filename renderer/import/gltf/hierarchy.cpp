@@ -63,7 +63,7 @@ Hierarchy::Hierarchy(const Json& root, Warnings& warnings) {
 void Hierarchy::choose_roots(const Json& root, Warnings& warnings) {
   const std::vector<Json> scenes = root["scenes"].items();
   if (!scenes.empty()) {
-    const Json& scene = root["scene"] ? root["scene"].pick(scenes) : scenes.front();
+    const Json scene = root["scene"] ? root["scene"].pick(scenes) : scenes.front();
     for (const Json& reference : scene["nodes"].items()) roots_.push_back(reference.index(size()));
     if (!roots_.empty() || entries_.empty()) return;
     warnings.add("empty_scene", "the glTF file's scene is empty, so all of its nodes were drawn");

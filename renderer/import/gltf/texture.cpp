@@ -36,7 +36,7 @@ Textures::Textures(const Json& root, std::string path, Storage& storage, Compani
 Texture Textures::read(const Json& reference) {
   Texture result;
   read_or_leave_out("a texture", warnings_, [&] {
-    const Json& texture = reference["index"].pick(textures_);
+    const Json texture = reference["index"].pick(textures_);
     const Json sampler = texture["sampler"] ? texture["sampler"].pick(samplers_) : Json();
     const Json transform = reference.extension("KHR_texture_transform");
     const Json uv_set = transform["texCoord"] ? transform["texCoord"] : reference["texCoord"];

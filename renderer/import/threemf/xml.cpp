@@ -12,6 +12,15 @@
 namespace farframe::threemf {
 namespace {
 
+// Expat 2.9 deprecates these two in favour of wider ones.
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+constexpr auto byte_index = XML_GetCurrentByteIndex64;
+constexpr auto byte_count = XML_GetCurrentByteCount64;
+#else
+constexpr auto byte_index = XML_GetCurrentByteIndex;
+constexpr auto byte_count = XML_GetCurrentByteCount;
+#endif
+
 class Parser {
  public:
   Parser(std::string_view text, const char* encoding, XmlHandler& handler)
@@ -60,7 +69,7 @@ class Parser {
     if (self.failure_ || self.closed_) XML_StopParser(self.expat_.get(), XML_FALSE);
   }
 
-  size_t position() const { return std::max<XML_Index>(0, XML_GetCurrentByteIndex(expat_.get())) + skipped_; }
+  size_t position() const { return std::max<int64_t>(0, byte_index(expat_.get())) + skipped_; }
 
   // Feeding stops after each tag that may be <vertices> or <triangles>.
   size_t next_stop(size_t at) const {
@@ -79,7 +88,7 @@ class Parser {
     }
     handler_.start({without_prefix(name), open_.empty() ? std::string_view() : open_.back(), attributes});
     open_.emplace_back(without_prefix(name));
-    start_tag_end_ = event_start_ + XML_GetCurrentByteCount(expat_.get());
+    start_tag_end_ = event_start_ + byte_count(expat_.get());
     content_.clear();
   }
 
