@@ -31,7 +31,7 @@ class Json {
   size_t whole(std::optional<size_t> fallback = {}) const;
   // A place in a list of this size.
   size_t index(size_t list_size) const;
-  Json pick(const std::vector<Json>& list) const { return list[index(list.size())]; }
+  const Json& pick(const std::vector<Json>& list) const { return list[index(list.size())]; }
   std::vector<double> numbers() const;
   // A list of exactly this many numbers.
   std::vector<double> numbers(size_t count) const;
