@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(farframe VERSION 0.1.0 DESCRIPTION "Remote rendering service" LANGUAGES C CXX)
+project(farframe VERSION 0.2.0 DESCRIPTION "Remote rendering service" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the unit tests" ON)
 # Off unless asked for, so that a newer compiler's new warnings stop nobody's build.
