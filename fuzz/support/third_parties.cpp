@@ -1,5 +1,5 @@
 // assimp and Draco have fuzzers of their own, and their faults would hide ours. With these defined, the linker leaves
-// out the two files that call them. What we check before handing a file over is still fuzzed.
+// out the two files that call them.
 
 #include "renderer/import/assimp/load.h"
 #include "renderer/import/gltf/draco.h"

@@ -5,12 +5,6 @@
 // The formats that assimp reads for us. It sees the one file, and only that format's importer runs.
 namespace farframe {
 
-bool is_collada(std::string_view text);
-Model read_collada(const ModelFile& file);
-
-bool is_fbx(std::string_view bytes);
-Model read_fbx(const ModelFile& file);
-
 bool is_3ds(std::string_view bytes);
 Model read_3ds(const ModelFile& file);
 

@@ -8,7 +8,4 @@ namespace farframe::assimp {
 // Everything but the up axis and the unit, which each format states in its own way. The scene is untrusted.
 Model convert(const aiScene& scene, const Format& format, const ModelFile& file);
 
-// The name of the unit that is this many metres long. Empty if it has none.
-std::string unit_name(double meters);
-
 }  // namespace farframe::assimp

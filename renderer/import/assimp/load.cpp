@@ -3,7 +3,6 @@
 #include <assimp/BaseImporter.h>
 #include <assimp/Importer.hpp>
 #include <assimp/MemoryIOWrapper.h>
-#include <assimp/config.h>
 #include <assimp/postprocess.h>
 
 #include "renderer/scene/error.h"
@@ -52,8 +51,6 @@ ScenePtr load_scene(std::string_view bytes, const Format& format) {
   const auto importer = std::make_shared<Assimp::Importer>();
   keep_one_importer(*importer, format.ending);
   importer->SetIOHandler(new OneFile(name, bytes));
-  importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
-  importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_LIGHTS, false);
   std::string cause;
   try {
     // No other post-processing: validation refuses files that can be drawn, and we triangulate for ourselves.

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 #include <string_view>
 
 #include <assimp/scene.h>
@@ -16,6 +14,8 @@ struct Format {
   bool root_converts = false;
   // Textures may be projected from a plane, a cylinder or a sphere, for which assimp can make UVs.
   bool projects_textures = false;
+  // Materials have no slot for an opacity map, so a colour texture's alpha is that.
+  bool alpha_is_opacity = false;
 };
 
 using ScenePtr = std::shared_ptr<const aiScene>;
@@ -25,13 +25,6 @@ ScenePtr load_scene(std::string_view bytes, const Format& format);
 
 inline std::string_view view(const aiString& text) {
   return {text.data, strnlen(text.data, sizeof text.data)};
-}
-
-// Empty if it is missing or not of this type.
-template <class T>
-std::optional<T> metadata(const aiMetadata* entries, const char* key) {
-  T value;
-  return entries && entries->Get(std::string(key), value) ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace farframe::assimp

@@ -3,8 +3,6 @@
 #include <charconv>
 #include <cmath>
 
-#include <assimp/commonMetaData.h>
-
 #include "renderer/import/companions.h"
 #include "renderer/import/obj/classic_material.h"
 
@@ -21,14 +19,6 @@ std::optional<T> get(const aiMaterial& material, const char* key, unsigned type 
 std::optional<glm::vec3> get_color(const aiMaterial& material, const char* key, unsigned type = 0, unsigned index = 0) {
   const auto color = get<aiColor4D>(material, key, type, index);
   return color ? std::optional(glm::vec3(color->r, color->g, color->b)) : std::nullopt;
-}
-
-// The first of these numbers that the material has.
-std::optional<float> get_any(const aiMaterial& material, std::initializer_list<const char*> keys) {
-  for (const char* key : keys) {
-    if (const auto value = get<float>(material, key)) return value;
-  }
-  return std::nullopt;
 }
 
 bool is_made_up(const aiMaterial& material) {
@@ -60,93 +50,56 @@ class MaterialReader {
  public:
   MaterialReader(const aiScene& scene, const Format& format, const ModelFile& file, Warnings& warnings)
       : scene_(scene),
+        format_(format),
         file_(file),
         warnings_(warnings),
         companions_(file.folder),
-        embedded_(scene.mNumTextures),
-        is_fbx_(format.ending == "fbx") {
-    const aiString generator = metadata<aiString>(scene.mMetaData, AI_METADATA_SOURCE_GENERATOR).value_or(aiString());
-    from_blender_ = view(generator).starts_with("Blender");
+        embedded_(scene.mNumTextures) {
     for (size_t i = 0; i < scene.mNumTextures; ++i)
       embedded_by_name_.try_emplace(view(scene.mTextures[i]->mFilename), i);
   }
 
   ClassicMaterial read(const aiMaterial& source) {
-    ClassicMaterial material{.linear_colors = is_fbx_ || from_blender_,
-                             .diffuse = get_color(source, AI_MATKEY_COLOR_DIFFUSE),
+    ClassicMaterial material{.diffuse = get_color(source, AI_MATKEY_COLOR_DIFFUSE),
                              .specular = get_color(source, AI_MATKEY_COLOR_SPECULAR),
                              .emissive = get_color(source, AI_MATKEY_COLOR_EMISSIVE).value_or(glm::vec3(0)),
                              .shininess = get<float>(source, AI_MATKEY_SHININESS),
                              .opacity = get<float>(source, AI_MATKEY_OPACITY)};
     if (material.specular) *material.specular *= get<float>(source, AI_MATKEY_SHININESS_STRENGTH).value_or(1);
     const auto shading = get<int>(source, AI_MATKEY_SHADING_MODEL);
-    // The Collada importer fills in a highlight for Lambert materials too.
+    // Importers fill in a highlight for matte materials too.
     if (shading == aiShadingMode_Gouraud) material.specular = glm::vec3(0);
     // The colour of a constant material is its emission.
     if (shading == aiShadingMode_NoShading && material.emissive != glm::vec3(0)) material.diffuse = glm::vec3(0);
-    if (is_fbx_) read_fbx_values(source, material);
     read_textures(source, material);
     return material;
   }
 
  private:
-  void read_fbx_values(const aiMaterial& source, ClassicMaterial& material) const {
-    if (from_blender_) {
-      if (material.shininess) material.roughness = blender_roughness(*material.shininess, 100);
-      // Before 2.80 this was the strength of a mirror, which is near enough.
-      material.metallic = get<float>(source, AI_MATKEY_REFLECTIVITY).value_or(0);
-      return;
-    }
-    // Maya's and 3ds Max's physical materials.
-    for (const char* key : {"$clr.base", "$raw.Maya|baseColor", "$raw.3dsMax|Parameters|base_color"}) {
-      if (const auto color = get_color(source, key)) material.diffuse = color;
-    }
-    const auto metallic = get_any(source, {"$mat.metallicFactor", "$raw.Maya|metalness",
-                                           "$raw.3dsMax|Parameters|metalness", "$raw.3dsMax|main|metalness"});
-    material.metallic = metallic.value_or(0);
-    material.roughness = get_any(
-        source, {"$raw.Maya|specularRoughness", "$raw.3dsMax|Parameters|roughness", "$raw.3dsMax|main|roughness"});
-    if (get<float>(source, AI_MATKEY_METALLIC_FACTOR))
-      material.roughness = get<float>(source, AI_MATKEY_ROUGHNESS_FACTOR);
-  }
-
   void read_textures(const aiMaterial& source, ClassicMaterial& material) {
-    const auto color =
-        find_texture(source, {aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE}, "$raw.3dsMax|main|baseColorMap|file");
+    const auto color = find_texture(source, aiTextureType_DIFFUSE),
+               opacity = find_texture(source, aiTextureType_OPACITY);
     if (color && material.diffuse == glm::vec3(0)) material.diffuse.reset();
     material.diffuse_map = color.value_or(Texture{});
-    material.opacity_map = find_texture(source, {aiTextureType_OPACITY}).value_or(Texture{});
-    material.emissive_map =
-        find_texture(source, {aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE}).value_or(Texture{});
-    material.normal_map =
-        find_texture(source, {aiTextureType_NORMAL_CAMERA, aiTextureType_NORMALS}).value_or(Texture{});
-    material.bump_map = find_texture(source, {aiTextureType_HEIGHT}).value_or(Texture{});
-    if (is_fbx_ && from_blender_)
-      material.roughness_map = find_texture(source, {aiTextureType_SHININESS}).value_or(Texture{});
-    if (source.GetTextureCount(aiTextureType_METALNESS) > 0) {
-      material.metallic = 0;
-      warnings_.add("unsupported", "left out metallic maps");
-    }
+    material.diffuse_map.ignores_alpha = !opacity && !format_.alpha_is_opacity;
+    material.opacity_map = opacity.value_or(Texture{});
+    material.emissive_map = find_texture(source, aiTextureType_EMISSIVE).value_or(Texture{});
+    material.normal_map = find_texture(source, aiTextureType_NORMALS).value_or(Texture{});
+    material.bump_map = find_texture(source, aiTextureType_HEIGHT).value_or(Texture{});
     if (source.GetTextureCount(aiTextureType_DIFFUSE) > 1)
       warnings_.add("unsupported", "drew only the first layer of layered textures");
   }
 
   // Empty if the material names none. Its image is null if that is missing.
-  // `raw_key` is for a texture that assimp passes on without knowing its use.
-  std::optional<Texture> find_texture(const aiMaterial& source, std::initializer_list<aiTextureType> types,
-                                      const char* raw_key = nullptr) {
-    for (const aiTextureType type : types) {
-      const auto path = get<aiString>(source, AI_MATKEY_TEXTURE(type, 0));
-      if (!path || view(*path).empty()) continue;
-      return Texture{.image = find_image(view(*path)),
-                     .wrap_u = to_wrap(get<int>(source, AI_MATKEY_MAPPINGMODE_U(type, 0))),
-                     .wrap_v = to_wrap(get<int>(source, AI_MATKEY_MAPPINGMODE_V(type, 0))),
-                     .uv_set = get<int>(source, AI_MATKEY_UVWSRC(type, 0)) == 1,
-                     .uv_transform = to_uv_matrix(
-                         get<aiUVTransform>(source, AI_MATKEY_UVTRANSFORM(type, 0)).value_or(aiUVTransform()))};
-    }
-    const auto path = raw_key ? get<aiString>(source, raw_key, aiTextureType_UNKNOWN) : std::nullopt;
-    return path ? std::optional(Texture{find_image(view(*path))}) : std::nullopt;
+  std::optional<Texture> find_texture(const aiMaterial& source, aiTextureType type) {
+    const auto path = get<aiString>(source, AI_MATKEY_TEXTURE(type, 0));
+    if (!path || view(*path).empty()) return std::nullopt;
+    return Texture{.image = find_image(view(*path)),
+                   .wrap_u = to_wrap(get<int>(source, AI_MATKEY_MAPPINGMODE_U(type, 0))),
+                   .wrap_v = to_wrap(get<int>(source, AI_MATKEY_MAPPINGMODE_V(type, 0))),
+                   .uv_set = get<int>(source, AI_MATKEY_UVWSRC(type, 0)) == 1,
+                   .uv_transform = to_uv_matrix(
+                       get<aiUVTransform>(source, AI_MATKEY_UVTRANSFORM(type, 0)).value_or(aiUVTransform()))};
   }
 
   std::shared_ptr<const EncodedImage> find_image(std::string_view path) {
@@ -167,12 +120,12 @@ class MaterialReader {
   }
 
   const aiScene& scene_;
+  const Format& format_;
   const ModelFile& file_;
   Warnings& warnings_;
   Companions companions_;
   std::vector<std::shared_ptr<const EncodedImage>> embedded_;
   std::map<std::string_view, size_t> embedded_by_name_;
-  bool is_fbx_, from_blender_;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "renderer/import/assimp/meshes.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "renderer/import/dcc/geometry.h"
 #include "renderer/scene/triangulate.h"
 
 namespace farframe::assimp {
@@ -14,19 +16,10 @@ Buffer<T> copy_vectors(const aiVector3D* vectors, size_t count) {
   return copies;
 }
 
-// Alpha is dropped, since these formats use it for masks far more often than for opacity.
 Buffer<Color> copy_colors(std::span<const aiColor4D> colors) {
-  // A layer that is all black or all white was never painted.
-  for (const float blank : {0.f, 1.f}) {
-    if (std::ranges::all_of(colors, [&](const aiColor4D& c) { return c.r == blank && c.g == blank && c.b == blank; }))
-      return {};
-  }
-  Buffer<Color> copies(colors.size());
-  for (size_t i = 0; i < copies.size(); ++i) {
-    const glm::vec3 color(colors[i].r, colors[i].g, colors[i].b);
-    copies[i] = is_finite(color) ? from_srgb({clamp(color, 0.f, 1.f), 1}) : Color(1);
-  }
-  return copies;
+  Buffer<glm::vec3> stored(colors.size());
+  std::ranges::transform(colors, stored.begin(), [](const aiColor4D& c) { return glm::vec3(c.r, c.g, c.b); });
+  return dcc::painted_colors(stored);
 }
 
 }  // namespace
@@ -47,34 +40,18 @@ Mesh convert_vertices(const aiMesh& source, const Material* material) {
   return mesh;
 }
 
-void apply_skin(Mesh& vertices, const aiMesh& source, const Places& places, const glm::dmat4& unskinned,
-                const glm::dmat4& geometric) {
-  const size_t count = vertices.positions.size();
-  std::vector<glm::dvec3> positions(count), normals(vertices.normals.size());
-  std::vector<double> weights(count);
-  const auto pull = [&](size_t vertex, double weight, const glm::dmat4& matrix, const glm::dmat3& turn) {
-    positions[vertex] += weight * transform_point(matrix, vertices.positions[vertex]);
-    weights[vertex] += weight;
-    if (normals.empty()) return;
-    const glm::dvec3 normal = turn * glm::dvec3(vertices.normals[vertex]);
-    if (const double size = length(normal); size > 0) normals[vertex] += weight / size * normal;
-  };
+void apply_skin(Mesh& vertices, const aiMesh& source, const Places& places, const glm::dmat4& unskinned) {
+  dcc::Skin skin(vertices.positions.size(), unskinned);
   for (const aiBone* bone : std::span(source.mBones, source.mNumBones)) {
     const auto place = places.find(view(bone->mName));
     if (place == places.end() || !bone->mWeights) continue;
-    const glm::dmat4 matrix = place->second * to_matrix(bone->mOffsetMatrix) * geometric;
-    const glm::dmat3 turn = normal_matrix(matrix);
-    for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights)) {
-      if (weight.mVertexId < count && weight.mWeight > 0) pull(weight.mVertexId, weight.mWeight, matrix, turn);
-    }
+    const glm::dmat4 joint = place->second * to_matrix(bone->mOffsetMatrix);
+    for (const aiVertexWeight& weight : std::span(bone->mWeights, bone->mNumWeights))
+      skin.pull(weight.mVertexId, weight.mWeight, joint);
   }
-  const glm::dmat3 turn = normal_matrix(unskinned);
-  for (size_t i = 0; i < count; ++i) {
-    if (weights[i] == 0) pull(i, 1, unskinned, turn);
-    positions[i] /= weights[i];
-  }
-  set_positions(vertices, positions);
-  std::ranges::copy(normals, vertices.normals.begin());
+  Buffer<uint32_t> points(vertices.positions.size());
+  std::iota(points.begin(), points.end(), 0);
+  skin.apply(points, vertices);
 }
 
 std::vector<Mesh> apply_faces(Mesh vertices, const aiMesh& source) {

@@ -23,9 +23,7 @@ using Places = std::map<std::string_view, glm::dmat4>;
 Mesh convert_vertices(const aiMesh& source, const Material* material);
 
 // Moves the vertices into world space, where their bones hold them, or else by `unskinned`.
-// `geometric` is applied before any bone.
-void apply_skin(Mesh& vertices, const aiMesh& source, const Places& places, const glm::dmat4& unskinned,
-                const glm::dmat4& geometric);
+void apply_skin(Mesh& vertices, const aiMesh& source, const Places& places, const glm::dmat4& unskinned);
 
 // One mesh for each kind of primitive among the faces.
 std::vector<Mesh> apply_faces(Mesh vertices, const aiMesh& source);

@@ -60,7 +60,7 @@ bool is_directx(std::string_view bytes) {
 }
 
 Model read_directx(const ModelFile& file) {
-  return read_as({.ending = "x", .name = "DirectX"}, file);
+  return read_as({.ending = "x", .name = "DirectX", .alpha_is_opacity = true}, file);
 }
 
 }  // namespace farframe

@@ -85,6 +85,10 @@ std::optional<Bytes> inflate(std::string_view packed, size_t size, uint32_t crc)
   return Bytes({memory.get(), size}, memory);
 }
 
+bool inflate_zlib(std::string_view packed, std::span<char> unpacked) {
+  return Inflater(packed, ISAL_ZLIB).read(unpacked.data(), unpacked.size()) == unpacked.size();
+}
+
 bool is_gzip(std::string_view bytes) {
   return bytes.starts_with("\x1F\x8B\x08");
 }

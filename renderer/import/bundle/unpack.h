@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "renderer/scene/bytes.h"
 
@@ -24,6 +25,9 @@ class UnpackBudget {
 
 // Unpacks a bare deflate stream. Empty unless it gives `size` bytes with that CRC-32.
 std::optional<Bytes> inflate(std::string_view packed, size_t size, uint32_t crc);
+
+// Unpacks a zlib stream into `unpacked`. False unless it fills that.
+bool inflate_zlib(std::string_view packed, std::span<char> unpacked);
 
 bool is_gzip(std::string_view bytes);
 Bytes gunzip(std::string_view packed, UnpackBudget& budget);

@@ -2,7 +2,7 @@
 
 #include <glm/gtc/quaternion.hpp>
 
-#include "renderer/scene/choice.h"
+#include "renderer/import/animation_choice.h"
 #include "renderer/scene/text.h"
 
 namespace farframe::gltf {
@@ -109,15 +109,11 @@ void apply_channel(const Json& channel, const std::vector<Json>& samplers, doubl
 
 void animate(const Json& root, const ModelOptions& options, Storage& storage, Hierarchy& hierarchy, Model& model) {
   const std::vector<Json> animations = root["animations"].items();
-  for (const Json& animation : animations) {
-    const std::string_view name = animation["name"].text("");
-    model.animations.push_back(name.empty() ? std::to_string(model.animations.size()) : std::string(name));
-  }
-  const size_t chosen =
-      options.animation ? choose_by_name_or_number("animation", *options.animation, model.animations, 0) : 0;
-  if (!options.time || animations.empty()) return;
-  const std::vector<Json> samplers = animations[chosen]["samplers"].items();
-  for (const Json& channel : animations[chosen]["channels"].items()) {
+  for (const Json& animation : animations) model.animations.emplace_back(animation["name"].text(""));
+  const std::optional<size_t> chosen = choose_animation(options, model.animations);
+  if (!chosen) return;
+  const std::vector<Json> samplers = animations[*chosen]["samplers"].items();
+  for (const Json& channel : animations[*chosen]["channels"].items()) {
     read_or_leave_out("an animation channel", model.warnings,
                       [&] { apply_channel(channel, samplers, *options.time, storage, hierarchy, model.warnings); });
   }

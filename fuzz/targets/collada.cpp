@@ -1,15 +1,16 @@
-// Our own passes over FBX and Collada files, which come before assimp's.
+// Collada.
+
+#include "renderer/import/collada/collada.h"
 
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
-#include "renderer/import/assimp/assimp.h"
 #include "renderer/scene/text.h"
 
 bool farframe::fuzz::run(std::string_view input) {
   Files files(input);
   const Bytes text = decode_text(files.main);
-  if (!is_fbx(text.view()) && !is_collada(text.view())) return false;
-  import_and_walk(files.main, "", files);
+  if (!is_collada(text.view())) return false;
+  import_and_walk(files.main, "model.dae", files);
   return true;
 }
