@@ -22,9 +22,11 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${FARFRAME_WERROR}>:-Werror> -Wno-mis
 find_package(PkgConfig REQUIRED)
 include(cmake/components.cmake)
 
+add_subdirectory(base)
 add_subdirectory(renderer)
 add_subdirectory(protocol)
 add_subdirectory(server)
+add_subdirectory(cli)
 add_subdirectory(packaging)
 if(BUILD_TESTING)
   enable_testing()

@@ -1,8 +1,9 @@
 # farframe_component(FOLDER [USES folders...] [PACKAGES pkg-config names...] [LIBRARIES targets...])
-# Makes the static library farframe_FOLDER from every source under FOLDER.
+# Makes the static library farframe_FOLDER from every source under FOLDER but main.cpp.
 function(farframe_component folder)
   cmake_parse_arguments(arg "" "" "USES;PACKAGES;LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /main.cpp$)
   cmake_path(GET folder FILENAME name)
   if(name STREQUAL ".")
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)

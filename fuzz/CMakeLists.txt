@@ -23,6 +23,6 @@ endforeach()
 # No other build shares these objects through ccache, so the headers that most sources parse are parsed once.
 target_precompile_headers(farframe_scene PRIVATE <algorithm> <functional> <map> <memory> <span> <unordered_map>
                           <fmt/format.h> <glm/glm.hpp>)
-foreach(component image import protocol)
+foreach(component geometry image import protocol)
   target_precompile_headers(farframe_${component} REUSE_FROM farframe_scene)
 endforeach()

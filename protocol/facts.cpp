@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
 namespace farframe {
 namespace {

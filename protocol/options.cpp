@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "protocol/schema/schema.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

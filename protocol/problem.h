@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/error.h"
 #include "protocol/json/json.h"
-#include "renderer/scene/error.h"
 
 namespace farframe {
 

@@ -24,7 +24,7 @@ MAY_USE = {
     "server/net": set(),
     "server/api": PROTOCOL | {"server/net", "server/pool", "server/store", "server/batch"},
     "server/cli": PROTOCOL | RENDERER | SERVER,
-    "server/main.cpp": {"server/cli"},
+    "cli/main.cpp": {"server/cli"},
 }
 GL_HEADERS = ("GL", "EGL")
 MAY_USE_GL = {"renderer/gl", "renderer/draw"}
@@ -63,9 +63,9 @@ def test_folders_include_only_what_they_may():
 @pytest.mark.parametrize("path, include", [
     ("protocol/options.cpp", '"renderer/image/image.h"'),
     ("server/api/router.cpp", "<renderer/import/import.h>"),
-    ("server/net/target.cpp", '"renderer/scene/text.h"'),
+    ("server/net/target.cpp", '"base/text.h"'),
     ("renderer/scene/mesh.cpp", '"renderer/scene/../draw/frame.h"'),
-    ("renderer/visibility/kernels.cpp", "<GL/glcorearb.h>"),
+    ("renderer/cpu/find/kernels.cpp", "<GL/glcorearb.h>"),
 ])
 def test_a_forbidden_include_is_noticed(path, include):
     assert forbidden_includes(path, f"#include <vector>\n#include {include}\n") == [include[1:-1]]

@@ -1,8 +1,8 @@
 #include "fuzz/support/inline_sources.h"
 
+#include "base/data_uri.h"
 #include "fuzz/support/files.h"
 #include "renderer/import/import.h"
-#include "renderer/scene/data_uri.h"
 
 namespace farframe::fuzz {
 namespace {

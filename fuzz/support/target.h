@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 
 namespace farframe::fuzz {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "fuzz/support/target.h"
 #include "protocol/facts.h"
 #include "protocol/problem.h"
 #include "protocol/stream/server_messages.h"
 #include "renderer/import/import.h"
-#include "renderer/scene/parallel.h"
 #include "renderer/scene/shot.h"
 
 namespace farframe::fuzz {

@@ -3,10 +3,10 @@
 
 #include "renderer/import/gltf/gltf.h"
 
+#include "base/text.h"
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::fuzz {
 namespace {

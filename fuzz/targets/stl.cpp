@@ -2,10 +2,10 @@
 
 #include "renderer/import/stl/stl.h"
 
+#include "base/text.h"
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
-#include "renderer/scene/text.h"
 
 bool farframe::fuzz::run(std::string_view input) {
   Files files(input);

@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 
+#include "base/error.h"
 #include "protocol/json/json.h"
 #include "renderer/scene/color.h"
-#include "renderer/scene/error.h"
 
 namespace farframe {
 

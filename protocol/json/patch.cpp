@@ -4,8 +4,8 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace farframe {
 namespace {

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <simdjson.h>
 
+#include "base/error.h"
+#include "base/limits.h"
 #include "protocol/json/json.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "renderer/scene/data_uri.h"
+#include "base/data_uri.h"
 
 namespace farframe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/bytes.h"
 #include "protocol/json/field.h"
-#include "renderer/scene/bytes.h"
 
 // A mesh's arrays. Each may be a flat list, a list of tuples, or base64 of little-endian 32-bit values.
 namespace farframe {

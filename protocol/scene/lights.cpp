@@ -1,6 +1,6 @@
+#include "base/limits.h"
 #include "protocol/scene/placement.h"
 #include "protocol/scene/settings.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace {

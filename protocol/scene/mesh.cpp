@@ -4,12 +4,12 @@
 #include <map>
 
 #include "protocol/scene/arrays.h"
-#include "renderer/scene/even_odd.h"
-#include "renderer/scene/polygon_mesh.h"
-#include "renderer/scene/shapes.h"
-#include "renderer/scene/topology.h"
-#include "renderer/scene/triangulate.h"
-#include "renderer/scene/vertex_attributes.h"
+#include "renderer/geometry/even_odd.h"
+#include "renderer/geometry/polygon_mesh.h"
+#include "renderer/geometry/shapes.h"
+#include "renderer/geometry/topology.h"
+#include "renderer/geometry/triangulate.h"
+#include "renderer/geometry/vertex_attributes.h"
 
 namespace farframe {
 namespace {

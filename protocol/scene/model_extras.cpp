@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "renderer/scene/choice.h"
-#include "renderer/scene/limits.h"
+#include "base/choice.h"
+#include "base/limits.h"
 
 namespace farframe {
 namespace {

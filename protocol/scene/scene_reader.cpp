@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "protocol/scene/material.h"
 #include "protocol/scene/model_extras.h"
 #include "protocol/scene/placement.h"
 #include "protocol/scene/settings.h"
 #include "renderer/scene/free_ids.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "protocol/json/patch.h"
 #include "protocol/scene/settings.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <span>
 
+#include "base/error.h"
 #include "protocol/json/json.h"
 #include "protocol/options.h"
-#include "renderer/scene/error.h"
 
 // JSON Schemas (draft 2020-12) of what Farframe reads.
 namespace farframe {

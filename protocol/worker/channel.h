@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/worker/descriptor.h"
+#include "base/descriptor.h"
 #include "protocol/worker/messages.h"
 
 namespace farframe {

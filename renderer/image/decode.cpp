@@ -5,10 +5,10 @@
 
 #include <stb/stb_image.h>
 
+#include "base/error.h"
+#include "base/limits.h"
 #include "renderer/image/codecs.h"
 #include "renderer/image/srgb.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace {

@@ -9,9 +9,9 @@
 #include <ImfInputFile.h>
 #include <ImfRgbaFile.h>
 
+#include "base/limits.h"
+#include "base/parallel.h"
 #include "renderer/image/codecs.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe::codecs {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 
 namespace farframe {
 

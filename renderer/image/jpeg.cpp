@@ -3,9 +3,9 @@
 
 #include <turbojpeg.h>
 
+#include "base/parallel.h"
 #include "renderer/image/codecs.h"
 #include "renderer/image/encode.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/parallel.h"
 #include "renderer/image/srgb.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe {
 namespace {

@@ -7,11 +7,11 @@
 
 #include <stb/stb_image.h>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/parallel.h"
 #include "renderer/image/decode.h"
 #include "renderer/scene/color.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe {
 namespace {

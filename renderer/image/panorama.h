@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 #include "renderer/scene/vectors.h"
 
 namespace farframe {

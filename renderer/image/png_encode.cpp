@@ -8,8 +8,8 @@
 #include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
+#include "base/parallel.h"
 #include "renderer/image/encode.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe {
 namespace {

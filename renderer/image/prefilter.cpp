@@ -6,9 +6,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "renderer/scene/lanes.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/sampling.h"
+#include "base/parallel.h"
+#include "base/sampling.h"
+#include "base/simd/lanes.h"
 
 namespace farframe {
 namespace {

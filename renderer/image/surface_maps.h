@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/error.h"
 #include "renderer/image/image.h"
-#include "renderer/scene/error.h"
 #include "renderer/scene/vectors.h"
 
 namespace farframe {

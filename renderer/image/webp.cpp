@@ -3,9 +3,9 @@
 #include <webp/decode.h>
 #include <webp/encode.h>
 
+#include "base/error.h"
 #include "renderer/image/codecs.h"
 #include "renderer/image/encode.h"
-#include "renderer/scene/error.h"
 
 namespace farframe {
 

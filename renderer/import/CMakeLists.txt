@@ -1,2 +1,2 @@
-farframe_component(. USES scene image PACKAGES assimp draco expat libisal libzip simdjson
+farframe_component(. USES geometry image PACKAGES assimp draco expat libisal libzip simdjson
                    LIBRARIES meshoptimizer::meshoptimizer)

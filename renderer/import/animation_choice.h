@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/scene/choice.h"
+#include "base/choice.h"
 #include "renderer/scene/model.h"
 
 namespace farframe {

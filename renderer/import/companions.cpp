@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "renderer/import/disk_folder.h"
 #include "renderer/import/namesakes.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

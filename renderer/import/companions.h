@@ -3,8 +3,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/error.h"
 #include "renderer/import/folder.h"
-#include "renderer/scene/error.h"
 #include "renderer/scene/material.h"
 
 namespace farframe {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "renderer/import/namesakes.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

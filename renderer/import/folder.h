@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 
 namespace farframe {
 

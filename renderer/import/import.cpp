@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "renderer/import/assimp/assimp.h"
 #include "renderer/import/bundle/bundle.h"
 #include "renderer/import/bundle/multipart.h"
@@ -21,7 +22,6 @@
 #include "renderer/import/text_scanner.h"
 #include "renderer/import/threemf/threemf.h"
 #include "renderer/import/up_hints.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

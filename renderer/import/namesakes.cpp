@@ -2,8 +2,8 @@
 
 #include <boost/locale/utf.hpp>
 
+#include "base/text.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

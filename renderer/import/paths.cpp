@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
 namespace farframe {
 namespace {

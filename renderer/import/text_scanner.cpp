@@ -5,7 +5,7 @@
 
 #include <fast_float/fast_float.h>
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
 namespace farframe {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "renderer/scene/bytes.h"
-#include "renderer/scene/error.h"
+#include "base/bytes.h"
+#include "base/error.h"
 
 namespace farframe {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/text.h"
 #include "renderer/import/subject/primitives.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

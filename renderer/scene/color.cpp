@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/text.h"
 #include "renderer/scene/css_colors.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -1,7 +1,7 @@
 #include "renderer/scene/mesh.h"
 
 #define HWY_TARGET_INCLUDE "renderer/scene/extents.cpp"
-#include "renderer/scene/wide_targets.h"
+#include "base/simd/wide_targets.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace farframe::HWY_NAMESPACE {

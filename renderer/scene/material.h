@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 #include "renderer/scene/color.h"
 
 namespace farframe {

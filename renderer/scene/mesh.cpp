@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
-#include "renderer/scene/lanes.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/parallel.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/simd/lanes.h"
 
 namespace farframe {
 namespace {

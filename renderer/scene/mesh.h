@@ -5,9 +5,9 @@
 #include <memory>
 #include <span>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
+#include "base/error.h"
 #include "renderer/scene/color.h"
-#include "renderer/scene/error.h"
 #include "renderer/scene/vectors.h"
 
 namespace farframe {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/limits.h"
 #include "renderer/scene/free_ids.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/api/asset_tasks.h"
 
+#include "base/text.h"
 #include "protocol/scene/scene_reader.h"
-#include "renderer/scene/text.h"
 #include "server/batch/opened_asset.h"
 
 namespace farframe {

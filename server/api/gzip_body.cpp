@@ -2,8 +2,8 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include "base/text.h"
 #include "protocol/problem.h"
-#include "renderer/scene/text.h"
 #include "server/api/replies.h"
 #include "server/api/uploads.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "server/loop/event_loop.h"
 #include "server/net/http.h"
-#include "server/pool/event_loop.h"
 
 namespace farframe {
 

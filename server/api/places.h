@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 
 namespace farframe {
 

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/text.h"
 #include "protocol/problem.h"
-#include "renderer/scene/text.h"
 #include "server/api/replies.h"
 #include "server/store/zip_writer.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "protocol/problem.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {
@@ -34,8 +34,7 @@ net::Response json_reply(const Json& json, int status) {
 net::Response error_reply(const Error& error) {
   net::Response response =
       content_reply("application/problem+json", Bytes(to_json(error).dump() + "\n"), http_status(error.code()));
-  if (response.status == 429 || response.status == 503)
-    response.headers.emplace_back("Retry-After", "1");
+  if (response.status == 429 || response.status == 503) response.headers.emplace_back("Retry-After", "1");
   return response;
 }
 

@@ -1,13 +1,13 @@
 #include "server/api/router.h"
 
+#include "base/text.h"
 #include "protocol/problem.h"
-#include "renderer/scene/text.h"
-#include "server/api/access.h"
+#include "server/api/access/access.h"
 #include "server/api/gzip_body.h"
+#include "server/api/monitoring/request_log.h"
 #include "server/api/replies.h"
-#include "server/api/request_log.h"
-#include "server/api/routes.h"
-#include "server/api/viewer_routes.h"
+#include "server/api/routes/routes.h"
+#include "server/api/routes/viewer_routes.h"
 
 namespace farframe {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "server/api/access.h"
-#include "server/api/deletion_watch.h"
-#include "server/api/example_previews.h"
+#include "server/api/access/access.h"
 #include "server/api/places.h"
+#include "server/api/routes/example_previews.h"
 #include "server/api/shared_renders.h"
+#include "server/api/stream/deletion_watch.h"
 #include "server/api/uploads.h"
 #include "server/batch/batch_runner.h"
 #include "server/net/listener.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/api/replies.h"
-#include "server/pool/background.h"
+#include "server/loop/background.h"
 
 namespace farframe {
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <span>
 
-#include "protocol/worker/descriptor.h"
-#include "renderer/scene/error.h"
-#include "server/pool/event_loop.h"
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "server/loop/event_loop.h"
 
 namespace farframe {
 

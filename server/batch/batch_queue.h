@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "server/pool/event_loop.h"
+#include "server/loop/event_loop.h"
 
 namespace farframe {
 

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 #include "server/batch/picture_set.h"
 
 namespace farframe {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "server/batch/batch_store.h"
-#include "server/pool/background.h"
+#include "server/loop/background.h"
 #include "server/pool/pool.h"
 
 namespace farframe {

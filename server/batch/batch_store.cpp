@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "protocol/json/field.h"
 #include "protocol/problem.h"
-#include "renderer/scene/text.h"
 #include "server/batch/opened_asset.h"
 #include "server/batch/picture_set.h"
 #include "server/batch/result_file.h"

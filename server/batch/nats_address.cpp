@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "renderer/scene/error.h"
-#include "renderer/scene/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace farframe {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <nats/nats.h>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 
 namespace farframe {
 namespace {

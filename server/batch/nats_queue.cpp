@@ -14,7 +14,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 #include "server/batch/batch_store.h"
 #include "server/batch/nats_link.h"
 

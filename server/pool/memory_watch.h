@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "server/pool/event_loop.h"
+#include "server/loop/event_loop.h"
 
 namespace farframe {
 

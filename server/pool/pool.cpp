@@ -4,8 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/text.h"
 #include "protocol/problem.h"
-#include "renderer/scene/text.h"
 #include "server/pool/time_slice.h"
 
 namespace farframe {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 
 namespace farframe {
 

@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "server/pool/background.h"
+#include "server/loop/background.h"
 #include "server/pool/task.h"
 
 namespace farframe {

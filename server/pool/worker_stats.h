@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 
 namespace farframe {
 

@@ -4,7 +4,7 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 
 namespace farframe {
 namespace {

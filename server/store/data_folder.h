@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "protocol/worker/descriptor.h"
+#include "base/descriptor.h"
 #include "server/store/integrity.h"
 #include "server/store/stored_bytes.h"
 

@@ -5,9 +5,9 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "protocol/json/json.h"
-#include "protocol/worker/descriptor.h"
-#include "renderer/scene/error.h"
 
 namespace farframe {
 

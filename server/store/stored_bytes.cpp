@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 #include "server/store/data_folder.h"
 
 namespace farframe {

@@ -5,7 +5,7 @@
 
 #include <tbb/task_arena.h>
 
-#include "renderer/scene/parallel.h"
+#include "base/parallel.h"
 
 namespace farframe {
 namespace {

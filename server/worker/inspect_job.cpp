@@ -1,11 +1,11 @@
 #include "server/worker/inspect_job.h"
 
+#include "base/text.h"
 #include "protocol/facts.h"
 #include "protocol/problem.h"
 #include "protocol/scene/views.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/panorama.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

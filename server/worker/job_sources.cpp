@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/data_uri.h"
+#include "base/text.h"
 #include "protocol/asset_id.h"
 #include "protocol/options.h"
 #include "renderer/import/import.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/data_uri.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/limits.h"
 #include "protocol/json/patch.h"
 #include "protocol/scene/settings.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/stream/server_messages.h"
-#include "renderer/draw/renderer.h"
+#include "renderer/cpu/renderer.h"
 
 namespace farframe {
 

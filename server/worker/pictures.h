@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "protocol/json/json.h"
-#include "renderer/draw/renderer.h"
+#include "renderer/cpu/renderer.h"
 
 namespace farframe {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "protocol/scene/scene_reader.h"
 #include "renderer/import/gltf/gltf.h"
 #include "renderer/import/import.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <poll.h>
 
+#include "base/checkpoint.h"
 #include "protocol/json/patch.h"
 #include "protocol/problem.h"
-#include "renderer/scene/checkpoint.h"
 #include "server/worker/pick.h"
 #include "server/worker/pictures.h"
 

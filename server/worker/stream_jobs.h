@@ -3,7 +3,7 @@
 #include <map>
 
 #include "protocol/stream/client_messages.h"
-#include "renderer/visibility/detail_levels.h"
+#include "renderer/geometry/detail_levels.h"
 #include "server/worker/live_scene.h"
 
 namespace farframe {

@@ -1,7 +1,7 @@
 #include "server/worker/warm_up.h"
 
+#include "renderer/geometry/shapes.h"
 #include "renderer/image/encode.h"
-#include "renderer/scene/shapes.h"
 
 namespace farframe {
 namespace {

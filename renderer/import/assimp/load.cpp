@@ -5,7 +5,7 @@
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/postprocess.h>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 
 namespace farframe::assimp {
 namespace {

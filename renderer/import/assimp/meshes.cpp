@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "renderer/geometry/triangulate.h"
 #include "renderer/import/dcc/geometry.h"
-#include "renderer/scene/triangulate.h"
 
 namespace farframe::assimp {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "base/choice.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "renderer/import/bundle/layout.h"
 #include "renderer/import/bundle/unpack.h"
 #include "renderer/import/foreign_formats.h"
 #include "renderer/import/import.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/choice.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "renderer/import/units.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

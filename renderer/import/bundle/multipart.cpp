@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "renderer/import/paths.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

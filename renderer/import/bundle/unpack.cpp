@@ -6,9 +6,9 @@
 #include <isa-l/igzip_lib.h>
 #include <sys/mman.h>
 
-#include "renderer/scene/error.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/parallel.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/parallel.h"
 
 namespace farframe {
 namespace {

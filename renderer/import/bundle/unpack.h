@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 
 namespace farframe {
 

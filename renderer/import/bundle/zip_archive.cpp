@@ -2,9 +2,9 @@
 
 #include <zip.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "renderer/import/paths.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -6,9 +6,9 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "base/text.h"
 #include "renderer/import/animation_choice.h"
 #include "renderer/import/dcc/keys.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::collada {
 namespace {

@@ -5,13 +5,13 @@
 
 #include <glm/ext/matrix_transform.hpp>
 
+#include "base/text.h"
 #include "renderer/import/collada/animation.h"
 #include "renderer/import/collada/controllers.h"
 #include "renderer/import/collada/effects.h"
 #include "renderer/import/collada/geometry.h"
 #include "renderer/import/collada/markers.h"
 #include "renderer/import/dcc/scene.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace collada {

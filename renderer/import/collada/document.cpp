@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::collada {
 namespace {

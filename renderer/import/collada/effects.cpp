@@ -3,9 +3,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/data_uri.h"
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/data_uri.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::collada {
 namespace {

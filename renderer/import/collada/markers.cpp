@@ -1,6 +1,6 @@
 #include "renderer/import/collada/markers.h"
 
-#include "renderer/scene/shapes.h"
+#include "renderer/geometry/shapes.h"
 
 namespace farframe::collada {
 

@@ -5,9 +5,9 @@
 
 #include <boost/locale/utf.hpp>
 
+#include "base/text.h"
 #include "renderer/import/dcc/scene.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::collada {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "renderer/geometry/triangulate.h"
+#include "renderer/geometry/vertex_attributes.h"
 #include "renderer/import/dcc/holes.h"
-#include "renderer/scene/triangulate.h"
-#include "renderer/scene/vertex_attributes.h"
 
 namespace farframe::dcc {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/limits.h"
 #include "renderer/import/up_hints.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe::dcc {
 

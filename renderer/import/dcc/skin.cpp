@@ -1,6 +1,6 @@
 #include "renderer/import/dcc/skin.h"
 
-#include "renderer/scene/parallel.h"
+#include "base/parallel.h"
 
 namespace farframe::dcc {
 

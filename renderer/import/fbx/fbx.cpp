@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.h"
 #include "renderer/import/dcc/scene.h"
 #include "renderer/import/fbx/animation.h"
 #include "renderer/import/fbx/deformers.h"
@@ -10,7 +11,6 @@
 #include "renderer/import/fbx/materials.h"
 #include "renderer/import/fbx/transforms.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe {
 namespace fbx {

@@ -1,6 +1,6 @@
 #include "renderer/import/fbx/materials.h"
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
 namespace farframe::fbx {
 namespace {

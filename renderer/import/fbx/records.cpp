@@ -6,9 +6,9 @@
 
 #include <fast_float/fast_float.h>
 
+#include "base/text.h"
 #include "renderer/import/dcc/scene.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::fbx {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "base/data_uri.h"
 #include "renderer/import/fbx/transforms.h"
-#include "renderer/scene/data_uri.h"
 
 namespace farframe::fbx {
 namespace {

@@ -1,7 +1,7 @@
 #include "renderer/import/gltf/accessor.h"
 
+#include "base/parallel.h"
 #include "renderer/import/with_type.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe::gltf {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "base/bytes.h"
 #include "renderer/import/gltf/budget.h"
-#include "renderer/scene/bytes.h"
 
 namespace farframe::gltf {
 

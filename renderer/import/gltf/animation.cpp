@@ -2,8 +2,8 @@
 
 #include <glm/gtc/quaternion.hpp>
 
+#include "base/text.h"
 #include "renderer/import/animation_choice.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::gltf {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "renderer/scene/error.h"
-#include "renderer/scene/limits.h"
+#include "base/error.h"
+#include "base/limits.h"
 
 namespace farframe::gltf {
 

@@ -1,6 +1,6 @@
 #include "renderer/import/gltf/cameras_and_lights.h"
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
 namespace farframe::gltf {
 namespace {

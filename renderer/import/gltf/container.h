@@ -1,7 +1,7 @@
 #pragma once
 
-#include "renderer/scene/bytes.h"
-#include "renderer/scene/error.h"
+#include "base/bytes.h"
+#include "base/error.h"
 
 namespace farframe::gltf {
 

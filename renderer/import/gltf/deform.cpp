@@ -1,6 +1,6 @@
 #include "renderer/import/gltf/deform.h"
 
-#include "renderer/scene/parallel.h"
+#include "base/parallel.h"
 
 namespace farframe::gltf {
 namespace {

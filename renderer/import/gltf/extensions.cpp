@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
 namespace farframe::gltf {
 namespace {

@@ -1,6 +1,6 @@
 #include "renderer/import/gltf/hierarchy.h"
 
-#include "renderer/scene/limits.h"
+#include "base/limits.h"
 
 namespace farframe::gltf {
 namespace {

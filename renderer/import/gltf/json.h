@@ -2,7 +2,7 @@
 
 #include <simdjson.h>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 #include "renderer/scene/vectors.h"
 
 namespace farframe::gltf {

@@ -1,7 +1,7 @@
 #include "renderer/import/gltf/material.h"
 
-#include "renderer/scene/choice.h"
-#include "renderer/scene/text.h"
+#include "base/choice.h"
+#include "base/text.h"
 
 namespace farframe::gltf {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <meshoptimizer.h>
 
+#include "base/text.h"
 #include "renderer/import/gltf/meshopt_v1.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::gltf {
 namespace {

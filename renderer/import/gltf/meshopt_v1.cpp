@@ -4,8 +4,8 @@
 #include <array>
 #include <bit>
 
-#include "renderer/scene/bytes.h"
-#include "renderer/scene/parallel.h"
+#include "base/bytes.h"
+#include "base/parallel.h"
 
 namespace farframe::gltf {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/topology.h"
+#include "base/parallel.h"
+#include "renderer/geometry/topology.h"
 
 namespace farframe::gltf {
 namespace {

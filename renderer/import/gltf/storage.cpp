@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "base/data_uri.h"
+#include "base/text.h"
 #include "renderer/import/gltf/meshopt.h"
-#include "renderer/scene/data_uri.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::gltf {
 namespace {

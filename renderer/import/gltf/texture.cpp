@@ -1,6 +1,6 @@
 #include "renderer/import/gltf/texture.h"
 
-#include "renderer/scene/data_uri.h"
+#include "base/data_uri.h"
 
 namespace farframe::gltf {
 namespace {

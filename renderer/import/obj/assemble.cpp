@@ -5,8 +5,8 @@
 #include <bit>
 #include <numeric>
 
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/triangulate.h"
+#include "base/parallel.h"
+#include "renderer/geometry/triangulate.h"
 
 namespace farframe::obj {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "renderer/image/decode.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

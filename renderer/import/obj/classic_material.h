@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "renderer/scene/error.h"
+#include "base/error.h"
 #include "renderer/scene/material.h"
 
 namespace farframe {

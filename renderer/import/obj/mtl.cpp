@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::obj {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "renderer/import/obj/assemble.h"
 #include "renderer/import/obj/materials.h"
 #include "renderer/import/obj/parse.h"
 #include "renderer/import/obj/pixel_art.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::obj {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "renderer/scene/polygon_mesh.h"
+#include "renderer/geometry/polygon_mesh.h"
 
 namespace farframe::obj {
 

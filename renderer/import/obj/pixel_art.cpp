@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "renderer/image/content.h"
 #include "renderer/image/decode.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "renderer/import/copy_vertices.h"
-#include "renderer/scene/text.h"
+#include "base/text.h"
+#include "renderer/geometry/copy_vertices.h"
 
 namespace farframe {
 namespace {

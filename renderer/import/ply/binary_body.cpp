@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "renderer/import/with_type.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::ply {
 namespace {

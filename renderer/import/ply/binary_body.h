@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/error.h"
 #include "renderer/import/ply/layout.h"
-#include "renderer/scene/error.h"
 
 namespace farframe::ply {
 

@@ -1,6 +1,6 @@
 #include "renderer/import/ply/colors.h"
 
-#include "renderer/scene/parallel.h"
+#include "base/parallel.h"
 
 namespace farframe::ply {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "base/parallel.h"
+#include "renderer/geometry/triangulate.h"
 #include "renderer/import/ply/colors.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/triangulate.h"
 
 namespace farframe::ply {
 namespace {

@@ -1,8 +1,8 @@
 #include "renderer/import/ply/header.h"
 
+#include "base/text.h"
 #include "renderer/import/ply/text_body.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::ply {
 namespace {

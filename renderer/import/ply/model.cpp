@@ -1,11 +1,11 @@
 #include "renderer/import/ply/model.h"
 
+#include "base/parallel.h"
 #include "renderer/import/companions.h"
 #include "renderer/import/ply/binary_body.h"
 #include "renderer/import/ply/faces.h"
 #include "renderer/import/ply/text_body.h"
 #include "renderer/import/ply/vertices.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe::ply {
 namespace {

@@ -1,9 +1,9 @@
 #include "renderer/import/ply/ply.h"
 
+#include "base/text.h"
 #include "renderer/import/ply/header.h"
 #include "renderer/import/ply/model.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 

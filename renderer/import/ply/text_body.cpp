@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
+#include "base/parallel.h"
+#include "base/text.h"
 
 namespace farframe::ply {
 namespace {

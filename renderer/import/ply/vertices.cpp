@@ -1,7 +1,7 @@
 #include "renderer/import/ply/vertices.h"
 
+#include "base/parallel.h"
 #include "renderer/import/ply/colors.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe::ply {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/parallel.h"
 #include "renderer/import/stl/colors.h"
 #include "renderer/import/stl/stl.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe {
 namespace {

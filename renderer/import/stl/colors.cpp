@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/scene/parallel.h"
+#include "base/parallel.h"
 
 namespace farframe::stl {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 #include "renderer/scene/color.h"
 
 // Two conventions put a 15-bit colour in the two bytes after each facet. Other programs leave junk there.

@@ -1,9 +1,9 @@
-#include "renderer/scene/text.h"
+#include "base/text.h"
 
+#include "base/parallel.h"
+#include "renderer/geometry/triangulate.h"
 #include "renderer/import/stl/stl.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/triangulate.h"
 
 namespace farframe {
 namespace {

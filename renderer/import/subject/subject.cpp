@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/import/copy_vertices.h"
+#include "renderer/geometry/copy_vertices.h"
 #include "renderer/import/subject/outliers.h"
 #include "renderer/import/subject/primitives.h"
 #include "renderer/import/subject/props.h"

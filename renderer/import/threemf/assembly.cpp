@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "renderer/import/threemf/surface.h"
 #include "renderer/import/units.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {

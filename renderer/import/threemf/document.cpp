@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace farframe::threemf {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "base/error.h"
 #include "renderer/import/threemf/geometry.h"
-#include "renderer/scene/error.h"
 #include "renderer/scene/material.h"
 
 namespace farframe::threemf {

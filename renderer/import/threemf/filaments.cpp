@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "renderer/import/paths.h"
 #include "renderer/import/threemf/xml.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fast_float/fast_float.h>
 
+#include "base/parallel.h"
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/parallel.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <set>
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/parallel.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/encode.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/parallel.h"
 
 namespace farframe::threemf {
 namespace {

@@ -1,9 +1,9 @@
 #include "renderer/import/threemf/package.h"
 
+#include "base/error.h"
+#include "base/text.h"
 #include "renderer/import/paths.h"
 #include "renderer/import/threemf/xml.h"
-#include "renderer/scene/error.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "renderer/geometry/polygon_mesh.h"
 #include "renderer/import/companions.h"
 #include "renderer/import/threemf/document.h"
-#include "renderer/scene/polygon_mesh.h"
 
 namespace farframe::threemf {
 

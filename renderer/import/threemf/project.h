@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/error.h"
 #include "renderer/import/threemf/geometry.h"
 #include "renderer/import/threemf/package.h"
 #include "renderer/scene/color.h"
-#include "renderer/scene/error.h"
 
 namespace farframe::threemf {
 

@@ -1,8 +1,8 @@
 #include "renderer/import/threemf/settings_files.h"
 
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
 #include "renderer/import/threemf/xml.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "renderer/import/threemf/paint.h"
-#include "renderer/scene/limits.h"
 
 namespace farframe::threemf {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "base/choice.h"
+#include "base/text.h"
 #include "renderer/import/bundle/zip_archive.h"
 #include "renderer/import/threemf/assembly.h"
 #include "renderer/import/threemf/prusa.h"
 #include "renderer/import/units.h"
-#include "renderer/scene/choice.h"
-#include "renderer/scene/text.h"
 
 namespace farframe {
 namespace {

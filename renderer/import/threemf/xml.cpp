@@ -5,9 +5,9 @@
 
 #include <expat.h>
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/scene/limits.h"
-#include "renderer/scene/text.h"
 
 namespace farframe::threemf {
 namespace {

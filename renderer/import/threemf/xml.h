@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "renderer/scene/bytes.h"
+#include "base/bytes.h"
 
 namespace farframe::threemf {
 

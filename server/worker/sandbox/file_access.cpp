@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "protocol/worker/descriptor.h"
+#include "base/descriptor.h"
 
 namespace farframe {
 namespace {

@@ -15,7 +15,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "protocol/worker/descriptor.h"
+#include "base/descriptor.h"
 #include "server/worker/sandbox/file_access.h"
 #include "server/worker/sandbox/system_calls.h"
 

@@ -3,12 +3,12 @@
 
 #include <gtest/gtest.h>
 
+#include "base/error.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/encode.h"
 #include "renderer/image/mipmap.h"
 #include "renderer/image/panorama.h"
 #include "renderer/image/srgb.h"
-#include "renderer/scene/error.h"
 
 namespace farframe {
 namespace {

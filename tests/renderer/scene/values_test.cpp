@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "renderer/scene/data_uri.h"
-#include "renderer/scene/limits.h"
+#include "base/data_uri.h"
+#include "base/limits.h"
+#include "renderer/geometry/shapes.h"
 #include "renderer/scene/node.h"
-#include "renderer/scene/shapes.h"
 
 namespace farframe {
 namespace {

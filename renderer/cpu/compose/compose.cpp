@@ -1,0 +1,98 @@
+#include "renderer/cpu/compose/compose.h"
+
+#include <bit>
+#include <cmath>
+
+#include "base/simd/lanes.h"
+#include "renderer/image/srgb.h"
+
+namespace farframe {
+namespace {
+
+glm::vec4 over(const glm::vec4& front, const glm::vec4& back) {
+  return to_vector(to_lanes(front) + to_lanes(back) * (1 - front.a));
+}
+
+// For a colour that is not premultiplied.
+[[gnu::always_inline]] inline Pixel encode(const SrgbTables& tables, Lanes color) {
+  const Lanes clamped = min_lanes(max_lanes(color, Lanes{}), Lanes{} + 1);
+  const auto steps =
+      __builtin_convertvector(clamped * Lanes{65535, 65535, 65535, 255} + Lanes{0, 0, 0, 0.5f}, IntLanes);
+  return {tables.encode(steps[0]), tables.encode(steps[1]), tables.encode(steps[2]), static_cast<uint8_t>(steps[3])};
+}
+
+Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
+  return color.a >= 0.5f / 255 ? encode(tables, to_lanes(color) / Lanes{color.a, color.a, color.a, 1}) : Pixel{};
+}
+
+void fill_cells(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
+  for (const Cell& cell : band.cells) {
+    const auto color = [&](size_t i) {
+      return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]})));
+    };
+    fill_cell(cell, {color(0), color(1), color(2), color(3)}, width, pixels);
+  }
+}
+
+void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
+  for (const Share& share : band.solids) {
+    const Pixel color = encode(tables, to_lanes(band.points.shaded(share.point)));
+    // A pixel that is left out writes one of the others again, which costs less than a branch.
+    const size_t places[] = {0, 1, width, width + 1}, any = places[std::countr_zero(share.mask)];
+    for (size_t i = 0; i < 4; ++i) pixels[share.pixel + ((share.mask >> i & 1) != 0 ? places[i] : any)] = color;
+  }
+}
+
+}  // namespace
+
+glm::vec4 background_of(const Settings& settings) {
+  const glm::vec4 color(glm::vec3(settings.background) * settings.background.a, settings.background.a);
+  return settings.output.format == ImageFormat::jpeg ? over(color, glm::vec4(1)) : color;
+}
+
+Pixel to_pixel(const glm::vec4& color) {
+  return to_pixel(srgb_tables(), color);
+}
+
+void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::vec4> backdrop,
+             std::span<Pixel> pixels) {
+  const SrgbTables& tables = srgb_tables();
+  const glm::vec4 background = background_of(frame.scene.settings);
+  const size_t width = frame.list.view.width;
+  std::fill_n(pixels.begin(), width, to_pixel(tables, background));
+  for (size_t row = width; row < pixels.size(); row += width) std::copy_n(pixels.data(), width, &pixels[row]);
+  std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(tables, color); });
+
+  fill_cells(tables, band, width, pixels);
+  if (frame.is_coarse) return spread_blocks(tables, band, width, pixels);
+
+  const int samples = frame.list.samples;
+  const unsigned whole = (1u << samples) - 1;
+  const Share *solid = band.solids.data(), *const solids_end = solid + band.solids.size();
+  const Share *layer = band.layers.data(), *const layers_end = layer + band.layers.size();
+  while (solid != solids_end || layer != layers_end) {
+    const uint32_t next_solid = solid != solids_end ? solid->pixel : UINT32_MAX;
+    const uint32_t next_layer = layer != layers_end ? layer->pixel : UINT32_MAX;
+    if (next_solid < next_layer && solid->mask == whole) {
+      pixels[next_solid] = encode(tables, to_lanes(band.points.shaded(solid++->point)));
+      continue;
+    }
+    const uint32_t pixel = std::min(next_solid, next_layer);
+    std::array<glm::vec4, 4> colors;
+    colors.fill(backdrop.empty() ? background : backdrop[pixel]);
+    const auto lay_down = [&](const Share*& share, const Share* end) {
+      for (; share != end && share->pixel == pixel; ++share) {
+        for (unsigned mask = share->mask; mask != 0; mask &= mask - 1) {
+          glm::vec4& color = colors[std::countr_zero(mask)];
+          color = over(band.points.shaded(share->point), color);
+        }
+      }
+    };
+    lay_down(solid, solids_end);
+    lay_down(layer, layers_end);
+    pixels[pixel] =
+        to_pixel(tables, samples == 1 ? colors[0] : (colors[0] + colors[1] + colors[2] + colors[3]) * 0.25f);
+  }
+}
+
+}  // namespace farframe

@@ -1,0 +1,103 @@
+#include "renderer/cpu/find/clusters.h"
+
+#include "base/parallel.h"
+#include "renderer/cpu/find/frustum.h"
+#include "renderer/cpu/find/kernels.h"
+
+namespace farframe {
+namespace {
+
+constexpr uint32_t cluster_size = Mesh::cluster_corners / 3;
+
+}  // namespace
+
+std::vector<Cluster> clusters_in_view(const DrawList& list, const Step& step, Rows rows) {
+  const Frustum frustum = make_frustum(list.view, {-1, rows.top - 1}, {list.view.width + 1, rows.top + rows.count + 1});
+  std::vector<Cluster> clusters;
+  for (auto i = static_cast<uint32_t>(step.begin); i < step.end; ++i) {
+    const Drawable& drawable = list.drawables[i];
+    const Mesh& mesh = *drawable.mesh;
+    const BoxCuller culler(frustum, drawable);
+    if (culler.is_outside(mesh.bounds)) continue;
+    const bool is_whole = culler.is_inside(mesh.bounds);
+    const auto count = static_cast<uint32_t>(mesh.primitive_count());
+    for (uint32_t first = 0; first < count; first += cluster_size) {
+      const Box<float>& box = mesh.clusters[first / cluster_size];
+      if (!is_whole && culler.is_outside(box)) continue;
+      clusters.push_back(
+          {i, drawable.first_id + first, std::min(cluster_size, count - first), -drawable.place(box.center()).z});
+    }
+  }
+  return clusters;
+}
+
+std::vector<std::vector<Cluster>> near_to_far(std::vector<Cluster> clusters) {
+  constexpr size_t fewest = 24, sampled = 256;
+  if (clusters.size() < fewest) return {std::move(clusters)};
+  std::vector<float> sample;
+  for (size_t i = 0; i < clusters.size(); i += clusters.size() / sampled + 1) {
+    if (std::isfinite(clusters[i].distance)) sample.push_back(clusters[i].distance);
+  }
+  std::ranges::sort(sample);
+  // More rounds cull more, but each has a cost of its own.
+  std::vector<float> limits;
+  for (const double share : clusters.size() < 2000 ? std::vector{0.2, 0.5} : std::vector{0.03, 0.12, 0.3, 0.6}) {
+    if (!sample.empty()) limits.push_back(sample[static_cast<size_t>(share * static_cast<double>(sample.size()))]);
+  }
+  std::vector<std::vector<Cluster>> rounds(limits.size() + 1);
+  for (const Cluster& cluster : clusters)
+    rounds[std::ranges::lower_bound(limits, cluster.distance) - limits.begin()].push_back(cluster);
+  return rounds;
+}
+
+BlockDepths::BlockDepths(const View& view, Rows rows)
+    : view_(view),
+      rows_(rows),
+      columns_(view.width / kernels::block_size + 1),
+      depths_(columns_ * divide_up(rows.count, kernels::block_size), -INFINITY) {}
+
+float* BlockDepths::row_at(int y) {
+  return &depths_[(y - rows_.top) / kernels::block_size * columns_];
+}
+
+bool BlockDepths::hides(const DrawList& list, const Cluster& cluster) const {
+  const Drawable& drawable = list.drawables[cluster.drawable];
+  const Box<float>& box = drawable.mesh->clusters[(cluster.first_id - drawable.first_id) / cluster_size];
+  return hides(drawable, box.center(), box.size() / 2.f, 5);
+}
+
+bool BlockDepths::hides(const Drawable& drawable, const glm::vec3& middle, const glm::vec3& half, int splits) const {
+  const glm::mat3 spans(abs(drawable.linear[0]) * half.x, abs(drawable.linear[1]) * half.y,
+                        abs(drawable.linear[2]) * half.z);
+  const glm::vec3 centre = drawable.place(middle);
+  // With a little to spare for rounding.
+  const glm::vec3 reach = spans[0] + spans[1] + spans[2] + 1e-5f * std::abs(centre.z);
+  if (!(-centre.z - reach.z > view_.near)) return false;
+  const glm::vec2 a = view_.project(centre + reach), b = view_.project(centre - reach);
+  const glm::vec2 c = view_.project(centre + reach * glm::vec3(1, 1, -1)),
+                  d = view_.project(centre - reach * glm::vec3(1, 1, -1));
+  const glm::vec2 low = max(min(min(a, b), min(c, d)), glm::vec2(0, rows_.top));
+  const glm::vec2 high = min(max(max(a, b), max(c, d)), glm::vec2(view_.width, rows_.top + rows_.count) - 0.01f);
+  if (!is_finite(low + high)) return false;
+  if (low.x > high.x || low.y > high.y) return true;
+
+  const glm::ivec2 first = (glm::ivec2(low) - glm::ivec2(0, rows_.top)) / kernels::block_size;
+  const glm::ivec2 last = (glm::ivec2(high) - glm::ivec2(0, rows_.top)) / kernels::block_size;
+  const float nearest = kernels::depth_at(view_, -centre.z - reach.z);
+  bool is_hidden = true;
+  for (int y = first.y; is_hidden && y <= last.y; ++y) {
+    const float* row = &depths_[y * columns_];
+    is_hidden = nearest < *std::min_element(row + first.x, row + last.x + 1);
+  }
+  if (is_hidden || splits == 0 || std::max(high.x - low.x, high.y - low.y) < 40) return is_hidden;
+
+  // A long, slanting box is nearer at one end than what hides its other end.
+  const glm::vec3 lengths = glm::vec3(1) * spans;
+  glm::vec3 shift(0);
+  const int axis = lengths.x > lengths.y && lengths.x > lengths.z ? 0 : lengths.y > lengths.z ? 1 : 2;
+  shift[axis] = half[axis] / 2;
+  return hides(drawable, middle - shift, half - shift, splits - 1) &&
+         hides(drawable, middle + shift, half - shift, splits - 1);
+}
+
+}  // namespace farframe

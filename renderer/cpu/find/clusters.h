@@ -1,0 +1,41 @@
+#pragma once
+
+#include "renderer/cpu/find/finder.h"
+
+namespace farframe {
+
+// A run of triangles that is culled as one.
+struct Cluster {
+  uint32_t drawable;
+  uint32_t first_id;
+  uint32_t size;
+  float distance;  // Of its middle, along the view axis.
+};
+
+// Those of a step that reach into the rows' frustum, in order of id.
+std::vector<Cluster> clusters_in_view(const DrawList& list, const Step& step, Rows rows);
+
+// Splits clusters into rounds from near to far, each in order of id, so that what one draws can hide the next.
+// A few clusters are not worth splitting.
+std::vector<std::vector<Cluster>> near_to_far(std::vector<Cluster> clusters);
+
+// The farthest depth drawn in each small block of pixels.
+class BlockDepths {
+ public:
+  BlockDepths(const View& view, Rows rows);
+
+  float* row_at(int y);
+  void clear() { std::ranges::fill(depths_, -INFINITY); }
+  // Whether every part of the cluster is sure to lie behind what has been drawn.
+  bool hides(const DrawList& list, const Cluster& cluster) const;
+
+ private:
+  bool hides(const Drawable& drawable, const glm::vec3& middle, const glm::vec3& half, int splits) const;
+
+  const View& view_;
+  Rows rows_;
+  size_t columns_;
+  std::vector<float> depths_;
+};
+
+}  // namespace farframe

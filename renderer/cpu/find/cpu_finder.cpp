@@ -1,0 +1,170 @@
+#include "renderer/cpu/find/cpu_finder.h"
+
+#include <atomic>
+
+#include "base/parallel.h"
+#include "renderer/cpu/find/bins.h"
+#include "renderer/cpu/find/triangle_source.h"
+
+namespace farframe {
+namespace {
+
+// Some of a step's triangles, which every band draws before the next round starts.
+struct Round {
+  const Step& step;
+  std::vector<Bins> tasks;
+  bool is_first;  // Of its step.
+  bool is_last;
+};
+
+class BandSearch {
+ public:
+  BandSearch(const DrawList& list, std::span<const float> sample_x, Band& band, float* block_depths,
+             std::atomic<size_t>& layer_count)
+      : list_(list), band_(band), block_depths_(block_depths), layer_count_(layer_count) {
+    // With an odd number of cache lines to a row, the rows do not all compete for the same few places in the cache.
+    band.stride = (divide_up(sample_x.size(), 16) | 3) * 16;
+    target_ = {.samples = list.samples,
+               .width = list.view.width,
+               .rows = {band.top, band.rows},
+               .stride = band.stride,
+               .sample_x = sample_x.data(),
+               .farthest = kernels::depth_at(list.view, list.view.far),
+               .layers = &band.layers};
+    for (size_t i = 0; i < kernels::widest_vector; ++i) {
+      target_.sample_y[i] = sample_position(static_cast<int>(i % list.samples), list.samples).y;
+      for (int row = 0; row < band.rows; ++row)
+        rows_y_[row][i] = static_cast<float>(band.top + row) + target_.sample_y[i];
+    }
+  }
+
+  void draw(const Round& round, size_t band_index) {
+    if (round.is_first && round.step.clears_depth) fill(depths_, band_.left, band_.right, target_.farthest);
+    int left = list_.view.width, right = 0;
+    size_t facing = 0, facing_away = 0;
+    for (const Bins& bins : round.tasks) {
+      if (bins.bin(band_index, false).empty() && bins.bin(band_index, true).empty()) continue;
+      left = std::min(left, bins.left);
+      right = std::max(right, bins.right);
+      facing += bins.bin(band_index, false).size();
+      facing_away += bins.bin(band_index, true).size();
+    }
+    if (left >= right) return;
+    widen(left, right);
+
+    target_.kind = round.step.kind;
+    target_.rows_y = rows_y_;
+    target_.block_depths = round.is_first ? nullptr : block_depths_;
+    TriangleSource source(list_, {target_.rows, round.step.slack});
+    for (const Bins& bins : round.tasks) rasterize(source, bins.bin(band_index, false));
+    // A closed mesh hides its far side. Checking each such triangle against blocks of depth saves most of their cost,
+    // and unlike culling them it is right for open and inside-out meshes too.
+    const bool culls = round.step.kind == Step::Kind::nearest;
+    if (culls && (facing_away > 0 || !round.is_last)) {
+      kernels::find_block_depths(target_, left, right, block_depths_);
+      target_.block_depths = block_depths_;
+    }
+    for (const Bins& bins : round.tasks) rasterize(source, bins.bin(band_index, true));
+    // In a mesh that is inside out, those are what hides the next round.
+    if (culls && !round.is_last && facing_away > facing) {
+      kernels::find_block_depths(target_, left, right, block_depths_);
+    }
+  }
+
+  // Lets the next band use the same memory while it is still in the processor's cache.
+  void finish() { depths_ = Samples<float>(); }
+
+ private:
+  // Memory is cleared only where triangles reach.
+  void widen(int left, int right) {
+    constexpr int step = kernels::widest_vector;
+    left = left / step * step;
+    right = std::min(list_.view.width, (right + step - 1) / step * step);
+    if (band_.ids.empty()) {
+      band_.ids.resize(band_.stride * band_.rows);
+      depths_.resize(band_.ids.size());
+      target_.ids = band_.ids.data();
+      target_.depths = depths_.data();
+      band_.left = band_.right = left;
+    }
+    for (const auto& [begin, end] : {std::pair(left, band_.left), std::pair(band_.right, right)}) {
+      fill(band_.ids, begin, end, 0u);
+      fill(depths_, begin, end, target_.farthest);
+    }
+    band_.left = std::min(band_.left, left);
+    band_.right = std::max(band_.right, right);
+  }
+
+  template <class T>
+  void fill(Samples<T>& values, int left, int right, T value) const {
+    if (left >= right) return;
+    T* first = values.data() + static_cast<size_t>(left) * list_.samples;
+    const size_t count = (divide_up(right, kernels::widest_vector) * kernels::widest_vector - left) * list_.samples;
+    std::fill_n(first, count, value);
+    for (int row = 1; row < band_.rows; ++row) std::copy_n(first, count, first + row * band_.stride);
+  }
+
+  void rasterize(TriangleSource& source, std::span<const uint32_t> ids) {
+    source.feed(ids, [&](const kernels::Triangles& triangles) {
+      if (layer_count_.load(std::memory_order_relaxed) > Finder::most_layers) return;
+      const size_t before = band_.layers.size();
+      kernels::rasterize(triangles, target_);
+      if (band_.layers.size() != before) layer_count_ += band_.layers.size() - before;
+    });
+  }
+
+  const DrawList& list_;
+  Band& band_;
+  float* block_depths_;
+  std::atomic<size_t>& layer_count_;
+  Samples<float> depths_;
+  float rows_y_[Band::most_rows][kernels::widest_vector];
+  kernels::Target target_{};
+};
+
+std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Cluster> clusters,
+                                 const BlockDepths* occluders) {
+  const size_t run = std::clamp<size_t>(clusters.size() / 16, 8, 64);
+  std::vector<Bins> tasks(divide_up(clusters.size(), run));
+  parallel_runs(clusters.size(), run, [&](size_t begin, size_t end) {
+    const auto some = clusters.subspan(begin, end - begin);
+    const auto hidden = std::ranges::remove_if(
+        some, [&](const Cluster& cluster) { return occluders && occluders->hides(list, cluster); });
+    tasks[begin / run].fill(list, rows, some.first(some.size() - hidden.size()));
+  });
+  return tasks;
+}
+
+}  // namespace
+
+std::optional<std::vector<Band>> CpuFinder::find(const DrawList& list, Rows rows) {
+  Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
+  for (int i = 0; i < std::ssize(sample_x); ++i) {
+    const int pixel = i / list.samples;
+    sample_x[i] = static_cast<float>(pixel) + sample_position(i % list.samples, list.samples).x;
+  }
+  std::vector<Band> bands = make_bands(rows);
+  BlockDepths blocks(list.view, rows);
+  std::atomic<size_t> layer_count = 0;
+  std::vector<BandSearch> searches;
+  searches.reserve(bands.size());
+  for (Band& band : bands) searches.emplace_back(list, sample_x, band, blocks.row_at(band.top), layer_count);
+
+  for (const Step& step : list.steps) {
+    if (step.clears_depth) blocks.clear();
+    std::vector<std::vector<Cluster>> rounds{clusters_in_view(list, step, rows)};
+    if (step.kind == Step::Kind::nearest) rounds = near_to_far(std::move(rounds[0]));
+    for (size_t i = 0; i < rounds.size(); ++i) {
+      const Round round{step, sort_into_bins(list, rows, rounds[i], i > 0 ? &blocks : nullptr), i == 0,
+                        i + 1 == rounds.size()};
+      parallel_for(bands.size(), [&](size_t band) {
+        searches[band].draw(round, band);
+        if (round.is_last && &step == &list.steps.back()) searches[band].finish();
+      });
+    }
+    if (layer_count > most_layers) return std::nullopt;
+  }
+  return bands;
+}
+
+}  // namespace farframe

@@ -1,0 +1,58 @@
+#include "renderer/cpu/gather/facet_table.h"
+
+#include <cmath>
+
+namespace farframe {
+namespace {
+
+float wrapped(float coordinate, Wrap wrap) {
+  if (wrap == Wrap::clamp) return glm::clamp(coordinate, 0.f, 1.f);
+  return wrap == Wrap::repeat ? glm::fract(coordinate) : 1 - std::abs(2 * glm::fract(coordinate / 2) - 1);
+}
+
+float coverage_at(const Look& look, TextureSlot slot, const Point& point) {
+  const ReadyTexture* ready = look.texture(slot);
+  const Texture& texture = look.material.texture(slot);
+  if (!ready || ready->coverage.empty() || texture.ignores_alpha) return 1;
+  const glm::vec2 uv = texture.uv_transform * glm::vec3(glm::vec2(point[uv0_attribute + texture.uv_set]), 1);
+  if (!is_finite(uv)) return 1;
+  const glm::vec2 place(wrapped(uv.x, texture.wrap_u), wrapped(1 - uv.y, texture.wrap_v));
+  const glm::ivec2 texel(min(place * ready->size, ready->size - 1.f));
+  return static_cast<float>(ready->coverage[texel.y * static_cast<size_t>(ready->size.x) + texel.x]) / 255;
+}
+
+}  // namespace
+
+float FacetSource::alpha(const Point& point) const {
+  const Material& material = look->material;
+  if (material.alpha_mode == AlphaMode::opaque) return 1;
+  const float alpha = (look->has_point_colors ? point[color_attribute].a : surface->tint.a) *
+                      coverage_at(*look, TextureSlot::color, point) * coverage_at(*look, TextureSlot::opacity, point);
+  return material.alpha_mode == AlphaMode::mask ? static_cast<float>(alpha >= material.alpha_cutoff) : alpha;
+}
+
+FacetTable::FacetTable(const Frame& frame, std::span<const Band> bands) : frame_(frame), smoothing_(frame, bands) {
+  sources_.reserve(frame.surfaces.size());
+  first_ids_.reserve(frame.surfaces.size());
+  for (size_t i = 0; i < frame.surfaces.size(); ++i) {
+    const Drawable& drawable = frame.list.drawables[i];
+    const Surface& surface = frame.surfaces[i];
+    const Mesh& mesh = *drawable.mesh;
+    const Look& look = frame.looks[surface.look];
+    const bool is_textured = look.uses_uvs[0] || look.uses_uvs[1];
+    first_ids_.push_back(drawable.first_id);
+    sources_.push_back({.first_id = drawable.first_id,
+                        .count = static_cast<uint32_t>(mesh.primitive_count()),
+                        .indices = mesh.indices.empty() ? nullptr : mesh.indices.data(),
+                        .positions = mesh.positions.data(),
+                        .normals = surface.normals == Surface::Normals::given ? mesh.normals.data() : nullptr,
+                        .creased = smoothing_.of(i),
+                        .drawable = &drawable,
+                        .surface = &surface,
+                        .look = &look,
+                        .is_textured = is_textured,
+                        .has_paint = look.has_point_colors || is_textured});
+  }
+}
+
+}  // namespace farframe

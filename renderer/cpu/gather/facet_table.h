@@ -1,0 +1,51 @@
+#pragma once
+
+#include "renderer/cpu/gather/points.h"
+#include "renderer/cpu/gather/smoothing.h"
+
+namespace farframe {
+
+// What the triangles of one drawable have in common.
+struct FacetSource {
+  bool holds(uint32_t id) const { return id - first_id < count; }
+
+  // How much light the surface stops at a point.
+  float alpha(const Point& point) const;
+
+  uint32_t first_id, count;
+  const uint32_t* indices;
+  const glm::vec3* positions;
+  const glm::vec3* normals;  // Null unless they are given and used.
+  const CreasedNormals* creased;
+  const Drawable* drawable;
+  const Surface* surface;
+  const Look* look;
+  bool is_textured;
+  bool has_paint;  // Colours or UVs that vary from point to point.
+};
+
+// The sources of the triangles that some bands show, with the normals that they need.
+class FacetTable {
+ public:
+  FacetTable(const Frame& frame, std::span<const Band> bands);
+
+  const Frame& frame() const { return frame_; }
+  const FacetSource& operator[](size_t drawable) const { return sources_[drawable]; }
+
+  // A search with no branch to guess wrong.
+  uint32_t drawable_of(uint32_t id) const {
+    size_t first = 0;
+    for (size_t left = first_ids_.size(); left > 1; left -= left / 2)
+      first += first_ids_[first + left / 2] <= id ? left / 2 : 0;
+    return static_cast<uint32_t>(first);
+  }
+  const FacetSource& source_of(uint32_t id) const { return sources_[drawable_of(id)]; }
+
+ private:
+  const Frame& frame_;
+  Smoothing smoothing_;
+  std::vector<FacetSource> sources_;
+  std::vector<uint32_t> first_ids_;
+};
+
+}  // namespace farframe

@@ -1,0 +1,329 @@
+#include "renderer/cpu/gather/fragments.h"
+
+#define HWY_TARGET_INCLUDE "renderer/cpu/gather/fragments.cpp"
+#include "base/simd/wide_targets.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace farframe::HWY_NAMESPACE {
+
+// What a lane reads in place of an attribute that its mesh lacks.
+constexpr glm::vec3 no_normals[4] = {glm::vec3(0), glm::vec3(0), glm::vec3(0), glm::vec3(0)};
+constexpr glm::vec4 zeros(0), ones(1);
+
+// Where each fragment's corners are kept.
+struct Corners {
+  const void* positions[3][Fragments::room];
+  const void* normals[3][Fragments::room];
+  uint32_t vertices[3][Fragments::room];
+  bool any_smooth = false;
+};
+
+// This runs ahead of the arithmetic, so that the waits for a large mesh's memory overlap.
+HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corners) {
+  const FacetTable& table = fragments.table;
+  bool any_smooth = false;
+  fragments.any_paint = false;
+  for (size_t i = 0; i < count;) {
+    const uint32_t drawable = table.drawable_of(fragments.ids[i]);
+    const FacetSource from = table[drawable];
+    any_smooth |= from.normals || from.creased;
+    fragments.any_paint |= from.has_paint;
+    do {
+      const uint32_t triangle = fragments.ids[i] - from.first_id;
+      const glm::vec3* made = from.creased ? from.creased->find(triangle) : no_normals;
+      fragments.drawables[i] = drawable;
+      HWY_UNROLL(3)
+      for (uint32_t corner = 0; corner < 3; ++corner) {
+        const uint32_t vertex = from.indices ? from.indices[3 * triangle + corner] : 3 * triangle + corner;
+        corners.vertices[corner][i] = vertex;
+        corners.positions[corner][i] = from.positions + vertex;
+        corners.normals[corner][i] = from.normals ? from.normals + vertex : made + corner;
+      }
+      __builtin_prefetch(corners.positions[0][i]);
+      __builtin_prefetch(corners.normals[0][i]);
+    } while (++i < count && from.holds(fragments.ids[i]));
+  }
+  corners.any_smooth = any_smooth;
+}
+
+// Each lane's drawable. Mostly they are all the same as for the lanes before.
+struct Sources {
+  HWY_INLINE void update(const FacetTable& table, const uint32_t* wanted) {
+    if (std::memcmp(drawables, wanted, sizeof drawables) != 0) load_from(table, wanted);
+  }
+
+  HWY_NOINLINE void load_from(const FacetTable& table, const uint32_t* wanted) {
+    std::memcpy(drawables, wanted, sizeof drawables);
+    any_colors = any_uvs[0] = any_uvs[1] = any_tangents[0] = any_tangents[1] = false;
+    for (size_t lane = 0; lane < width; ++lane) {
+      of[lane] = &table[wanted[lane]];
+      if (!of[lane]->has_paint) continue;
+      const Look& look = *of[lane]->look;
+      any_colors |= look.has_point_colors;
+      for (int set = 0; set < 2; ++set) any_uvs[set] |= look.uses_uvs[set];
+      if (look.tangent_uv_set) any_tangents[*look.tangent_uv_set] = true;
+    }
+    for (int i = 0; i < 3; ++i) {
+      constexpr Vectors Matrices::*columns[] = {&Matrices::x, &Matrices::y, &Matrices::z};
+      linear.*columns[i] = gather([&](size_t lane) { return &of[lane]->drawable->linear[i]; }).xyz;
+      normal_matrix.*columns[i] = gather([&](size_t lane) { return &of[lane]->surface->normal_matrix[i]; }).xyz;
+    }
+    pivot = gather([&](size_t lane) { return &of[lane]->drawable->pivot; }).xyz;
+    offset = gather([&](size_t lane) { return &of[lane]->drawable->offset; }).xyz;
+  }
+
+  Matrices linear, normal_matrix;
+  Vectors pivot, offset;
+  const FacetSource* of[width];
+  uint32_t drawables[width] = {UINT32_MAX};
+  bool any_colors, any_uvs[2], any_tangents[2];
+};
+
+// One vector's worth of fragments, in view space.
+class Describer {
+ public:
+  HWY_INLINE Describer(Fragments& fragments, const Corners& corners, const Sources& sources, size_t first)
+      : fragments_(fragments), corners_(corners), sources_(sources), first_(first) {
+    const Vectors start = at_corner(corners.positions[0]);
+    corner_ = sources.linear * (start - sources.pivot) + sources.offset;
+    edges_[0] = sources.linear * (at_corner(corners.positions[1]) - start);
+    edges_[1] = sources.linear * (at_corner(corners.positions[2]) - start);
+    const Vectors area = cross(edges_[0], edges_[1]);
+    const Floats squared = dot(area, area);
+    per_area_ = squared > 1e-36f ? 1 / sqrt(squared) : Floats{};
+    facing_ = choose(per_area_ > 0, area * per_area_, {Floats{}, Floats{}, all(1)});
+  }
+
+  HWY_INLINE void describe_seen(const View& view, bool is_traced) {
+    const Floats per_x = all(1 / view.focal.x), per_y = all(1 / view.focal.y), none{};
+    const Floats x = (input(position_attribute, 0) - view.center.x) * per_x,
+                 y = (input(position_attribute, 1) - view.center.y) * per_y;
+    const Vectors origin = view.perspective ? Vectors{} : Vectors{x, y, none};
+    const Vectors ray{x - origin.x, y - origin.y, all(-1)};
+    const Floats approach = dot(facing_, ray);
+    // A triangle seen edge on gives a wild depth, or NaN, which this turns into one of its own.
+    const Floats nearest = -corner_.z - max(max(edges_[0].z, edges_[1].z), none),
+                 farthest = -corner_.z - min(min(edges_[0].z, edges_[1].z), none);
+    const Floats per_approach = 1 / approach;
+    const Floats depth = min(max(dot(facing_, corner_ - origin) * per_approach, nearest), farthest);
+    const Floats reach = view.perspective ? depth : all(1);
+    describe(origin + ray * depth, approach, ray * (abs(approach) > 1e-4f ? per_approach : none), per_x * reach,
+             per_y * reach, is_traced);
+  }
+
+  HWY_INLINE void describe_hit() {
+    const Floats step = input(position_attribute, 3);
+    describe(input(position_attribute), dot(facing_, input(normal_attribute)), Vectors{}, step, step, true);
+  }
+
+ private:
+  HWY_INLINE Floats input(size_t attribute, size_t part) const {
+    return read(&fragments_.values[attribute][part][first_]);
+  }
+  HWY_INLINE Vectors input(size_t attribute) const {
+    return {input(attribute, 0), input(attribute, 1), input(attribute, 2)};
+  }
+  HWY_INLINE void output(size_t attribute, const Vectors& xyz, Floats w) const {
+    auto& parts = fragments_.values[attribute];
+    write(&parts[0][first_], xyz.x);
+    write(&parts[1][first_], xyz.y);
+    write(&parts[2][first_], xyz.z);
+    write(&parts[3][first_], w);
+  }
+  HWY_INLINE Vectors at_corner(const void* const* addresses) const {
+    return gather([&](size_t lane) { return addresses[first_ + lane]; }).xyz;
+  }
+
+  // `slide` is how the point moves along its ray for a unit of height above the triangle. The steps are how far the
+  // ray moves sideways for a pixel right, and for one down.
+  HWY_INLINE void describe(const Vectors& position, Floats approach, const Vectors& slide, Floats step_x, Floats step_y,
+                           bool is_traced) {
+    // Following the side that is seen makes back faces, inverted normals and mixed winding all shade alike.
+    side_ = sign(-approach);
+    const bool any_uvs = sources_.any_uvs[0] || sources_.any_uvs[1];
+    Floats height{};
+    normal_ = facing_;
+    if (corners_.any_smooth || sources_.any_colors || any_uvs) {
+      to_weights_[0] = cross(edges_[1], facing_) * per_area_;
+      to_weights_[1] = cross(facing_, edges_[0]) * per_area_;
+      const Vectors offset = position - corner_;
+      weights_[0] = min(max(dot(to_weights_[0], offset), Floats{}), all(1));
+      weights_[1] = min(max(dot(to_weights_[1], offset), Floats{}), all(1));
+    }
+    if (corners_.any_smooth) {
+      // They are blended before they are turned, which takes two turns and not three.
+      const Vectors a = own_normal(0), b = own_normal(1), c = own_normal(2);
+      const Matrices& turn = sources_.normal_matrix;
+      side_ *= dot(turn * (a + b + c), facing_) < 0 ? all(-1) : all(1);
+      normal_ = unit(turn * (a + (b - a) * weights_[0] + (c - a) * weights_[1]), facing_);
+      if (is_traced) height = bulge(unit(turn * a, facing_), unit(turn * b, facing_), unit(turn * c, facing_));
+    }
+    normal_ = normal_ * side_;
+    output(position_attribute, position, height);
+    output(normal_attribute, normal_, Floats{});
+    if (sources_.any_colors) paint_colors();
+    for (int set = 0; any_uvs && set < 2; ++set) {
+      if (sources_.any_uvs[set]) paint_uvs(set, slide, step_x, step_y);
+    }
+  }
+
+  // Most are of unit length already. One that has no direction leaves its corner to the others.
+  HWY_INLINE Vectors own_normal(size_t corner) const {
+    const Vectors normal = at_corner(corners_.normals[corner]);
+    const Floats squared = dot(normal, normal);
+    const Mask is_ready = (abs(squared - 1) < 0.01f) | (squared == 0);
+    return bits(~is_ready) == 0 ? normal : choose(is_ready, normal, unit(normal, Vectors{}));
+  }
+
+  // Rays that left from the flat triangle would be shadowed by its neighbours, in steps (Hanika, "Hacking the Shadow
+  // Terminator", 2021).
+  HWY_INLINE Floats bulge(const Vectors& a, const Vectors& b, const Vectors& c) const {
+    const Vectors offset = edges_[0] * weights_[0] + edges_[1] * weights_[1];
+    return finite_or_zero((1 - weights_[0] - weights_[1]) * max(-side_ * dot(offset, a), Floats{}) +
+                          weights_[0] * max(-side_ * dot(offset - edges_[0], b), Floats{}) +
+                          weights_[1] * max(-side_ * dot(offset - edges_[1], c), Floats{}));
+  }
+
+  // `list_of` gives a source's values for each vertex, which may be null or empty.
+  template <class ListOf>
+  HWY_INLINE void at_corners(const ListOf& list_of, const glm::vec4& absent, Vectors4 (&values)[3]) const {
+    const void* addresses[3][width];
+    for (size_t lane = 0; lane < width; ++lane) {
+      const auto* list = list_of(*sources_.of[lane]);
+      const auto* data = list && !list->empty() ? list->data() : nullptr;
+      HWY_UNROLL(3)
+      for (size_t corner = 0; corner < 3; ++corner) {
+        addresses[corner][lane] =
+            data ? static_cast<const void*>(data + corners_.vertices[corner][first_ + lane]) : &absent;
+      }
+    }
+    HWY_UNROLL(3)
+    for (size_t corner = 0; corner < 3; ++corner)
+      values[corner] = gather([&](size_t lane) { return addresses[corner][lane]; });
+  }
+
+  template <class ListOf>
+  HWY_INLINE Vectors4 blend(const ListOf& list_of, const glm::vec4& absent) const {
+    Vectors4 at[3];
+    at_corners(list_of, absent, at);
+    return {at[0].xyz + (at[1].xyz - at[0].xyz) * weights_[0] + (at[2].xyz - at[0].xyz) * weights_[1],
+            at[0].w + (at[1].w - at[0].w) * weights_[0] + (at[2].w - at[0].w) * weights_[1]};
+  }
+
+  void paint_colors() const {
+    const auto [color, alpha] = blend([](const FacetSource& from) { return &from.drawable->mesh->colors; }, ones);
+    const auto [tint, opacity] = gather([&](size_t lane) { return &sources_.of[lane]->surface->tint; });
+    output(color_attribute, {color.x * tint.x, color.y * tint.y, color.z * tint.z}, alpha * opacity);
+  }
+
+  void paint_uvs(int set, const Vectors& slide, Floats step_x, Floats step_y) const {
+    Vectors4 at[3];
+    at_corners([set](const FacetSource& from) { return &from.drawable->mesh->uvs[set]; }, zeros, at);
+    const Floats u[] = {at[1].xyz.x - at[0].xyz.x, at[2].xyz.x - at[0].xyz.x},
+                 v[] = {at[1].xyz.y - at[0].xyz.y, at[2].xyz.y - at[0].xyz.y};
+    Floats right[2], down[2];
+    for (size_t i = 0; i < 2; ++i) {
+      const Floats rate = dot(to_weights_[i], slide);
+      right[i] = (to_weights_[i].x - rate * facing_.x) * step_x;
+      down[i] = (to_weights_[i].y - rate * facing_.y) * step_y;
+    }
+    output(uv0_attribute + set,
+           {finite_or_zero(at[0].xyz.x + u[0] * weights_[0] + u[1] * weights_[1]),
+            finite_or_zero(at[0].xyz.y + v[0] * weights_[0] + v[1] * weights_[1]),
+            finite_or_zero(max(abs(u[0] * right[0] + u[1] * right[1]), abs(u[0] * down[0] + u[1] * down[1])))},
+           finite_or_zero(max(abs(v[0] * right[0] + v[1] * right[1]), abs(v[0] * down[0] + v[1] * down[1]))));
+    if (sources_.any_tangents[set]) paint_tangents(set, u, v);
+  }
+
+  // `u` and `v` are how the coordinates change along the two edges.
+  HWY_INLINE void paint_tangents(int set, const Floats (&u)[2], const Floats (&v)[2]) const {
+    const Matrices& linear = sources_.linear;
+    // A mesh has made tangents only if it was given none.
+    const auto list_of = [](const FacetSource& from) {
+      return from.surface->made_tangents ? from.surface->made_tangents : &from.drawable->mesh->tangents;
+    };
+    const auto [listed, listed_hand] = blend(list_of, zeros);
+    Mask is_given, is_wanted;
+    for (size_t lane = 0; lane < width; ++lane) {
+      is_given[lane] = -!sources_.of[lane]->surface->made_tangents;
+      is_wanted[lane] = -(sources_.of[lane]->look->tangent_uv_set == set);
+    }
+    const Vectors smooth = unit(linear * listed * side_, Vectors{});
+    is_given &= dot(smooth, smooth) > 0;
+
+    const Floats turn = u[0] * v[1] - v[0] * u[1] < 0 ? -side_ : side_;
+    const Vectors along_u = unit((edges_[0] * v[1] - edges_[1] * v[0]) * turn, Vectors{}),
+                  along_v = (edges_[1] * u[0] - edges_[0] * u[1]) * turn;
+    // Where mirrored UVs meet, the tangents around a vertex cancel out, and the triangle's own is better.
+    const Vectors tangent = choose(is_given | (dot(smooth, along_u) > 0.707f), smooth, along_u);
+    const Floats hand = sign(is_given ? listed_hand * side_ * dot(cross(linear.x, linear.y), linear.z)
+                                      : dot(cross(normal_, along_u), along_v));
+    if (set == 0 || !sources_.any_tangents[0]) return output(tangent_attribute, tangent, hand);
+    output(tangent_attribute, choose(is_wanted, tangent, input(tangent_attribute)),
+           is_wanted ? hand : input(tangent_attribute, 3));
+  }
+
+  Fragments& fragments_;
+  const Corners& corners_;
+  const Sources& sources_;
+  size_t first_;
+  Vectors corner_, edges_[2], facing_, normal_{};
+  Vectors to_weights_[2];  // From an offset to the second and third corners' weights.
+  Floats per_area_, side_{}, weights_[2];
+};
+
+template <bool are_hits>
+HWY_INLINE void describe_all(Fragments& fragments) {
+  if (fragments.count == 0) return;
+  // The last vector is filled up with the last triangle.
+  size_t count = fragments.count;
+  for (; count % width != 0; ++count) {
+    fragments.ids[count] = fragments.ids[count - 1];
+    for (size_t part = 0; part < (are_hits ? 8 : 2); ++part) fragments.values[part / 4][part % 4][count] = 0;
+  }
+  Corners corners;
+  find_corners(fragments, count, corners);
+  const Frame& frame = fragments.table.frame();
+  const View view = frame.list.view;
+  Sources sources;
+  for (size_t first = 0; first < count; first += width) {
+    sources.update(fragments.table, &fragments.drawables[first]);
+    Describer describer(fragments, corners, sources, first);
+    if constexpr (are_hits) {
+      describer.describe_hit();
+    } else {
+      describer.describe_seen(view, frame.is_traced);
+    }
+  }
+}
+
+void describe_each_seen(Fragments& fragments) {
+  describe_all<false>(fragments);
+}
+
+void describe_each_hit(Fragments& fragments) {
+  describe_all<true>(fragments);
+}
+
+}  // namespace farframe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace farframe {
+namespace {
+
+HWY_EXPORT(describe_each_seen);
+HWY_EXPORT(describe_each_hit);
+
+}  // namespace
+
+void Fragments::describe_seen() {
+  HWY_DYNAMIC_DISPATCH(describe_each_seen)(*this);
+}
+
+void Fragments::describe_hits() {
+  HWY_DYNAMIC_DISPATCH(describe_each_hit)(*this);
+}
+
+}  // namespace farframe
+#endif

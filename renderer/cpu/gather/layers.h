@@ -1,0 +1,10 @@
+#pragma once
+
+#include "renderer/cpu/gather/gather.h"
+
+namespace farframe {
+
+// Makes a point for each see-through sheet in each pixel, and stacks them from back to front.
+void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out);
+
+}  // namespace farframe

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "renderer/cpu/gather/facet_table.h"
+#include "renderer/image/surface_maps.h"
+
+namespace farframe {
+
+// Fills a band's rows of the maps. A see-through surface counts unless it is cut away or wholly clear there.
+// Returns whether anything was hit.
+bool measure_band(const FacetTable& table, const Band& band, SurfaceMaps& maps);
+
+}  // namespace farframe

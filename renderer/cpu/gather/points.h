@@ -1,0 +1,105 @@
+#pragma once
+
+#include "renderer/cpu/plan/frame.h"
+
+namespace farframe {
+
+// What the shader is told about a point on a surface, in view space. Each is one vec4.
+enum Attribute : size_t {
+  position_attribute,  // In w, how far the smooth surface that the normals imply lies above it.
+  normal_attribute,    // Of any length, on the side that is seen.
+  color_attribute,
+  uv0_attribute,  // u and v, then how much of each a pixel spans.
+  uv1_attribute,
+  tangent_attribute,  // The way u rises. In w, the sign that makes cross(normal, tangent) the way v rises.
+  // For a point that a ray found: the way back along it and, in w, how much of a pixel's colour the point makes, or -1
+  // if it only lights a matte surface.
+  eye_attribute,
+  // The tracer's findings. The first three are the mean radiance from other surfaces and, in w, the share of the
+  // environment that is in sight.
+  surroundings_attribute,
+  reflection_attribute,
+  coat_attribute,
+  transmission_attribute,  // The radiance from behind.
+  shadows_attribute,       // Four of these: how much of each light is in sight. The studio's key light comes first.
+  attribute_count = shadows_attribute + 4,
+};
+constexpr size_t surface_attribute_count = eye_attribute, first_traced_attribute = surroundings_attribute;
+
+using Point = std::array<glm::vec4, surface_attribute_count>;
+
+// For the sky's look.
+inline Point sky_point(const glm::vec3& direction, float blur) {
+  return {glm::vec4(0), glm::vec4(direction, blur)};
+}
+
+// Points that share a look, as one array for each attribute that the look uses.
+struct PointList {
+  uint32_t look = 0;
+  size_t size = 0;
+  std::array<Buffer<glm::vec4>, attribute_count> attributes;
+  const glm::vec4* shaded = nullptr;  // The shader's latest output for each point.
+};
+
+inline bool uses_attribute(const Look& look, size_t attribute) {
+  switch (attribute) {
+    case color_attribute:
+      return look.has_point_colors;
+    case uv0_attribute:
+    case uv1_attribute:
+      return look.uses_uvs[attribute - uv0_attribute];
+    case tangent_attribute:
+      return look.tangent_uv_set.has_value();
+    default:
+      return true;
+  }
+}
+
+// Sorts points into lists by their look.
+class PointLists {
+ public:
+  struct Place {
+    uint32_t list, index;
+  };
+
+  // `expected` is a guess at how many points will come.
+  PointLists(const Frame& frame, size_t expected) : frame_(&frame), expected_(expected) {}
+
+  // The number of a look's list, which has room for `more` points after its size.
+  uint32_t make_room(uint32_t look, size_t more) {
+    if (look != latest_look_) select(look);
+    PointList& list = lists_[latest_list_];
+    if (list.size + more > list.attributes[position_attribute].size()) grow(list, more);
+    return latest_list_;
+  }
+
+  Place add(uint32_t look, const Point& point) {
+    PointList& list = lists_[make_room(look, 1)];
+    for (size_t i = 0; i < (has_more_attributes_ ? surface_attribute_count : color_attribute); ++i) {
+      if (!list.attributes[i].empty()) list.attributes[i][list.size] = point[i];
+    }
+    return {latest_list_, static_cast<uint32_t>(list.size++)};
+  }
+
+  Place add_seen(uint32_t look, const Point& point, const glm::vec3& to_eye, float importance) {
+    const Place place = add(look, point);
+    lists_[place.list].attributes[eye_attribute].emplace_back(to_eye, importance);
+    return place;
+  }
+
+  std::vector<PointList>& lists() { return lists_; }
+  const glm::vec4& shaded(Place place) const { return lists_[place.list].shaded[place.index]; }
+
+ private:
+  void select(uint32_t look);
+  void grow(PointList& list, size_t more) const;
+
+  const Frame* frame_;
+  size_t expected_;
+  std::vector<PointList> lists_;
+  std::vector<uint32_t> list_of_look_;
+  uint32_t latest_look_ = UINT32_MAX, latest_list_ = 0;
+  bool has_more_attributes_ = false;
+};
+
+}  // namespace farframe

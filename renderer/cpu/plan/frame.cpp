@@ -1,0 +1,254 @@
+#include "renderer/cpu/plan/frame.h"
+
+#include "base/limits.h"
+#include "renderer/cpu/plan/looks.h"
+#include "renderer/cpu/plan/strokes.h"
+#include "renderer/geometry/vertex_attributes.h"
+
+namespace farframe {
+namespace {
+
+// Each instance's material. The exact passes get copies that keep only what decides where a surface is, and so
+// decode no other textures.
+class Materials {
+ public:
+  Materials(std::span<const Instance> instances, Purpose purpose) {
+    // A little glossier than a material's default, which shows a bare model's curves better.
+    static const Material plain{.roughness = 0.4f};
+    for (const Instance& instance : instances) {
+      const Material* material = instance.part->material ? instance.part->material.get() : &plain;
+      list.push_back(purpose == Purpose::color ? material : &stripped(*material));
+    }
+  }
+
+  std::vector<const Material*> list;
+
+ private:
+  const Material& stripped(const Material& material) {
+    const auto [entry, is_new] = copies_.try_emplace(&material, material);
+    if (!is_new) return entry->second;
+    Material& copy = entry->second;
+    copy.textures = {};
+    copy.anisotropy = 0;
+    for (const TextureSlot slot : {TextureSlot::color, TextureSlot::opacity}) {
+      if (material.alpha_mode != AlphaMode::opaque) copy.texture(slot) = material.texture(slot);
+    }
+    return copy;
+  }
+
+  std::map<const Material*, Material> copies_;
+};
+
+struct Item {
+  Drawable drawable;
+  Surface surface;
+  float stroke_width = 0;
+  bool is_see_through = false;
+  bool tests_depth = true;
+};
+
+Drawable place_in_view(const Instance& instance, const glm::dmat4& to_view) {
+  const Box<float>& bounds = instance.part->mesh->bounds;
+  const bool is_far_off = length(glm::dvec3(bounds.center())) > 8.0 * bounds.longest_side();
+  const glm::vec3 pivot = is_far_off ? bounds.center() : glm::vec3(0);
+  return {instance.part->mesh, glm::dmat3(to_view), pivot, transform_point(to_view, pivot)};
+}
+
+// A camera that circles a one-sided sheet would otherwise see nothing for half of the way.
+bool is_behind_sheet(const Shot& shot) {
+  const auto& normal = shot.scene.sheet_normal;
+  return normal && !shot.camera.pose && (glm::dmat3(shot.view.from_world) * *normal).z < 0;
+}
+
+Item make_item(const Instance& instance, const View& view, const Material& material, Purpose purpose,
+               const LookTable::Choice& choice, bool shows_backs) {
+  const Mesh& mesh = *instance.part->mesh;
+  const glm::dmat4 to_view = view.from_world * instance.transform;
+  Item item{place_in_view(instance, to_view),
+            {choice.look, instance.id, choice.color},
+            0,
+            choice.is_see_through,
+            material.depth_test};
+  if (is_drawn_as_strokes(material, mesh)) {
+    const bool is_points = mesh.primitive == Primitive::points;
+    item.surface.is_line = !is_points;
+    item.stroke_width = !is_points                ? material.line_width
+                        : material.point_size     ? *material.point_size
+                        : instance.part->is_stray ? smallest_point_size
+                                                  : fitting_point_size(item.drawable, view);
+    item.drawable = {is_points ? stroke_points(item.drawable, view, item.stroke_width,
+                                               !item.is_see_through && item.tests_depth, needs_relief(material, mesh))
+                               : stroke_lines(item.drawable, view, item.stroke_width)};
+    item.surface.normals = mesh.normals.empty() ? Surface::Normals::flat : Surface::Normals::given;
+    return item;
+  }
+  const glm::dmat3 linear(to_view);
+  const Winding back = determinant(linear) < 0 ? Winding::counter_clockwise : Winding::clockwise;
+  if (!material.double_sided && !shows_backs) item.drawable.culled = back;
+  if (instance.is_in_model) item.drawable.yielding = back;
+  item.surface.normal_matrix = normal_matrix(linear);
+  item.surface.stops_rays = material.depth_test;
+  const bool needs_normals =
+      purpose == Purpose::color ? material.shading != Shading::unlit : purpose == Purpose::normals;
+  if (material.flat_shading || !needs_normals) return item;
+  if (!mesh.normals.empty()) {
+    item.surface.normals = Surface::Normals::given;
+  } else if (mesh.smooth_by_angle) {
+    item.surface.normals = Surface::Normals::creased;
+  }
+  return item;
+}
+
+// Puts items in the order that they are drawn, as steps.
+class StepPlanner {
+ public:
+  explicit StepPlanner(Frame& frame) : frame_(frame) {}
+
+  void plan(std::span<Item> items) {
+    for (const Item& item : items) slack_ = std::max(slack_, item.stroke_width > 0 ? item.stroke_width / 2 + 0.5f : 0);
+
+    std::vector<Item*> solids, strokes, layers, top_layers;
+    const auto flush = [&] {
+      add(Step::Kind::nearest, std::exchange(solids, {}));
+      if (!strokes.empty()) make_room_for_strokes();
+      add(Step::Kind::nearest, std::exchange(strokes, {}));
+    };
+    for (Item& item : items) {
+      if (item.tests_depth) {
+        (item.is_see_through ? layers : item.stroke_width > 0 ? strokes : solids).push_back(&item);
+      } else if (item.is_see_through || !layers.empty() || !top_layers.empty()) {
+        item.surface.is_on_top = true;
+        top_layers.push_back(&item);
+      } else {
+        flush();
+        add(Step::Kind::cover, {&item});
+      }
+    }
+    flush();
+    if (std::ranges::any_of(layers, [](const Item* item) { return item->stroke_width > 0; })) make_room_for_strokes();
+    add(Step::Kind::layers, layers);
+    add(Step::Kind::cover_layers, top_layers);
+  }
+
+ private:
+  // A wide stroke sinks into a sloping surface that it lies on. So once the surfaces have been sorted out exactly,
+  // their depth is pushed back by what a stroke's half width spans.
+  void make_room_for_strokes() {
+    std::vector<Step>& steps = frame_.list.steps;
+    if (std::exchange(has_room_, true)) return;
+    const std::vector<Step> drawn = steps;
+    bool is_first = true;
+    for (const Step& step : drawn) {
+      if (step.kind != Step::Kind::nearest) continue;
+      steps.push_back({Step::Kind::depth, step.begin, step.end, slack_, std::exchange(is_first, false)});
+    }
+  }
+
+  void add(Step::Kind kind, const std::vector<Item*>& items) {
+    DrawList& list = frame_.list;
+    const size_t begin = list.drawables.size();
+    for (Item* item : items) {
+      const size_t triangles = item->drawable.mesh->primitive_count();
+      if (triangles == 0) continue;
+      item->drawable.first_id = static_cast<uint32_t>(next_id_);
+      next_id_ += triangles;
+      list.drawables.push_back(std::move(item->drawable));
+      frame_.surfaces.push_back(item->surface);
+    }
+    if (begin == list.drawables.size()) return;
+    const bool is_solid = kind == Step::Kind::nearest && items[0]->stroke_width == 0;
+    const float slack = is_solid && has_room_ ? slack_ : 0;
+    if (!list.steps.empty() && list.steps.back().kind == kind && kind == Step::Kind::cover) {
+      list.steps.back().end = list.drawables.size();
+    } else {
+      list.steps.push_back({kind, begin, list.drawables.size(), slack});
+    }
+  }
+
+  Frame& frame_;
+  float slack_ = 0;
+  bool has_room_ = false;
+  size_t next_id_ = 1;
+};
+
+void make_missing_tangents(Frame& frame) {
+  for (size_t i = 0; i < frame.surfaces.size(); ++i) {
+    Surface& surface = frame.surfaces[i];
+    const Mesh& mesh = *frame.list.drawables[i].mesh;
+    const std::optional<int> uv_set = frame.looks[surface.look].tangent_uv_set;
+    if (!uv_set || !mesh.tangents.empty() || mesh.indices.empty() || surface.normals == Surface::Normals::flat)
+      continue;
+    Buffer<glm::vec4>& tangents = frame.tangents[{&mesh, *uv_set}];
+    if (tangents.empty()) tangents = vertex_tangents(mesh, *uv_set);
+    surface.made_tangents = &tangents;
+  }
+}
+
+glm::mat3 view_to_environment(const Shot& shot) {
+  const double half = glm::radians(shot.scene.settings.environment.rotation) / 2;
+  const glm::dmat3 turn(rotation_matrix({0, -std::sin(half), 0, std::cos(half)}));
+  if (shot.scene.environment() == Environment::Kind::studio) return turn;
+  return turn * transpose(glm::dmat3(shot.view.from_world)) * shot.view.unit;
+}
+
+void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
+  const Settings& settings = shot.scene.settings;
+  const bool has_shadows = settings.shadows || settings.high_fidelity;
+  frame.to_environment = view_to_environment(shot);
+  frame.is_traced = has_shadows || settings.ambient_occlusion ||
+                    std::ranges::any_of(frame.looks, [](const Look& look) { return look.material.transmission > 0; });
+  frame.has_near_lights = std::ranges::any_of(shot.scene.lights, [](const Light& light) {
+    return light.type == LightType::point || light.type == LightType::spot;
+  });
+  const size_t lamps =
+      std::ranges::count_if(shot.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
+  if (has_shadows && (lamps > 0 || shot.scene.environment() == Environment::Kind::studio)) {
+    frame.shadow_slots = 1 + std::min(lamps, limits::shadowing_lights);
+  }
+  if (has_shadows && lamps > limits::shadowing_lights) {
+    warnings.add("too_many_shadows", "only the first {} of {} lights cast shadows", limits::shadowing_lights, lamps);
+  }
+  frame.sky_look = static_cast<uint32_t>(frame.looks.size());
+  frame.looks.push_back({.material = {.color = Color(1), .alpha_mode = AlphaMode::opaque}, .is_sky = true});
+}
+
+}  // namespace
+
+Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings) {
+  const Settings& settings = shot.scene.settings;
+  const Materials materials(shot.instances, purpose);
+  textures.prepare(materials.list, warnings);
+
+  LookTable looks(textures, settings.color);
+  std::vector<Item> items;
+  items.reserve(shot.instances.size());
+  const bool shows_backs = is_behind_sheet(shot);
+  size_t triangles = 0;
+  for (size_t i = 0; i < shot.instances.size(); ++i) {
+    const Instance& instance = shot.instances[i];
+    const Material& material = *materials.list[i];
+    items.push_back(make_item(instance, shot.view, material, purpose,
+                              looks.choose(material, *instance.part->mesh, warnings), shows_backs));
+    triangles += items.back().drawable.mesh->primitive_count();
+    if (triangles > limits::primitives) {
+      throw Error(ErrorCode::limit_exceeded, "with its lines and points, the scene takes more than {} triangles",
+                  limits::primitives);
+    }
+  }
+
+  const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;
+  Frame frame{shot.scene, purpose, {shot.view, samples}, {}, looks.take()};
+  frame.is_empty = shot.instances.empty();
+  frame.is_draft = shot.is_draft;
+  StepPlanner(frame).plan(items);
+  make_missing_tangents(frame);
+  for (Look& look : frame.looks) {
+    if (look.has_point_colors) look.material.color = Color(1);
+  }
+  if (purpose == Purpose::color) plan_lighting(shot, frame, warnings);
+  frame.is_coarse = shot.is_draft && !frame.is_traced &&
+                    std::ranges::none_of(items, [](const Item& item) { return item.is_see_through; });
+  return frame;
+}
+
+}  // namespace farframe

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "renderer/cpu/find/finder.h"
+#include "renderer/cpu/plan/environments.h"
+#include "renderer/cpu/plan/textures.h"
+#include "renderer/scene/shot.h"
+
+namespace farframe {
+
+// What one run of the shader needs. Materials that differ only in colour share a look.
+struct Look {
+  Material material;  // Its colour is set, with the opacity folded in.
+  std::array<const ReadyTexture*, texture_slot_count> textures{};
+  bool has_point_colors = false;
+  std::array<bool, 2> uses_uvs{};
+  std::optional<int> tangent_uv_set;
+  bool is_sky = false;  // Its points are directions, which take the environment's colour.
+
+  const ReadyTexture* texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+};
+
+// How a drawable's triangles become points to shade.
+struct Surface {
+  enum class Normals { flat, given, creased };
+
+  uint32_t look = 0;
+  uint32_t id = 0;
+  Color tint{1};  // Part of each point's colour, if the look has point colours.
+  Normals normals = Normals::flat;
+  glm::mat3 normal_matrix{1};
+  const Buffer<glm::vec4>* made_tangents = nullptr;  // For a smooth mesh that needs tangents and has none.
+  bool stops_rays = false;
+  bool is_line = false;
+  bool is_on_top = false;  // Its layers cover all earlier ones, whatever their depth.
+};
+
+enum class Purpose { color, depths, normals };
+
+// A scene as one camera sees it, sorted for drawing.
+struct Frame {
+  const Scene& scene;
+  Purpose purpose;
+  DrawList list;
+  std::vector<Surface> surfaces;  // One for each drawable.
+  std::vector<Look> looks;
+  std::map<std::pair<const Mesh*, int>, Buffer<glm::vec4>> tangents;  // By mesh and UV set.
+  uint32_t sky_look = 0;
+  bool is_empty = false;
+  bool is_draft = false;
+  bool is_coarse = false;        // Whether one point may serve a block of two by two pixels.
+  size_t shadow_slots = 0;       // Lights that cast shadows. The studio's key light always has the first.
+  bool has_near_lights = false;  // Lights that have a place, and so can light a small patch.
+  bool is_traced = false;        // Whether shading needs rays.
+  const ReadyEnvironment* environment = nullptr;
+  glm::mat3 to_environment{1};  // From view space. The studio moves with the camera.
+
+  // The way toward the studio's main light, in view space.
+  glm::vec3 key_light() const { return normalize(glm::vec3(-0.54f, 0.62f, 0.57f)) * to_environment; }
+};
+
+Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings);
+
+}  // namespace farframe

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "renderer/cpu/plan/frame.h"
+
+namespace farframe {
+
+// Gathers parts into as few looks as will serve.
+class LookTable {
+ public:
+  struct Choice {
+    uint32_t look;
+    Color color;
+    bool is_see_through;
+  };
+
+  LookTable(const TextureCache& textures, const Color& default_color)
+      : textures_(textures), default_color_(default_color) {}
+
+  Choice choose(const Material& material, const Mesh& mesh, Warnings& warnings);
+  std::vector<Look> take() { return std::move(looks_); }
+
+ private:
+  Choice choose_anew(const Material& material, const Mesh& mesh, Warnings& warnings);
+  uint32_t add(Look look, const Color& color);
+
+  const TextureCache& textures_;
+  Color default_color_;
+  std::vector<Look> looks_;
+  std::map<std::pair<const Material*, unsigned>, Choice> chosen_;  // By material and kind of mesh.
+  std::unordered_multimap<size_t, uint32_t> looks_by_hash_;
+};
+
+// Whether this is a model's cloud of points with nothing to tell them apart, which would otherwise be a flat blot.
+bool needs_relief(const Material& material, const Mesh& mesh);
+
+bool is_drawn_as_strokes(const Material& material, const Mesh& mesh);
+
+}  // namespace farframe

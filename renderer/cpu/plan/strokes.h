@@ -1,0 +1,22 @@
+#pragma once
+
+#include "renderer/cpu/find/finder.h"
+
+namespace farframe {
+
+// Lines and points are drawn as triangles that face the camera. These return a mesh in view space, with the
+// attributes of the source's vertices. Sizes are in pixels.
+
+// Outlines the drawable's lines, or the edges of its triangles.
+MeshPtr stroke_lines(const Drawable& source, const View& view, float width);
+
+// Opaque points that others hide are left out, which keeps a cloud of millions cheap. With `shows_relief`, the points
+// are coloured by relief_shades.
+MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool shows_relief);
+
+constexpr float smallest_point_size = 2;
+
+// A size at which the points just close up into the surface that they sample.
+float fitting_point_size(const Drawable& source, const View& view);
+
+}  // namespace farframe

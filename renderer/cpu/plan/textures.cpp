@@ -1,0 +1,149 @@
+#include "renderer/cpu/plan/textures.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "renderer/image/decode.h"
+#include "renderer/image/mipmap.h"
+
+namespace farframe {
+namespace {
+
+TextureUse use_of(TextureSlot slot) {
+  using enum TextureSlot;
+  for (const TextureSlot srgb : {color, light, emissive, specular_glossiness, specular_tint, sheen}) {
+    if (slot == srgb) return TextureUse::color;
+  }
+  return slot == opacity ? TextureUse::opacity : TextureUse::data;
+}
+
+size_t pixel_count(const EncodedImage& image) {
+  const auto header = read_image_header(image.bytes.view());
+  if (!header || std::max(header->width, header->height) > limits::texture_side) return 0;
+  return static_cast<size_t>(header->width) * header->height;
+}
+
+bool has_alpha(const Image& image) {
+  uint64_t all = image.pixels.back().a == 255 ? UINT64_MAX : 0;
+  for (size_t i = 0; i + 1 < image.pixels.size(); i += 2) all &= load<uint64_t>(&image.pixels[i]);
+  return (~all & 0xff000000ff000000) != 0;
+}
+
+std::vector<Image> decode_levels(const EncodedImage& image, TextureUse use, ReadyTexture& ready) {
+  std::vector<Image> levels;
+  try {
+    levels.push_back((use == TextureUse::color ? decode_image : decode_data_image)(image.bytes.view()));
+  } catch (const Error& error) {
+    ready.failure = error;
+    return levels;
+  }
+  ready.has_alpha =
+      use != TextureUse::data && read_image_header(image.bytes.view())->format != "jpeg" && has_alpha(levels[0]);
+  if (use == TextureUse::color && ready.has_alpha) ready.alpha_content = alpha_content_of(levels[0]);
+  if (use == TextureUse::data) ready.relief = relief_in(levels[0]);
+  if (use == TextureUse::opacity || (use == TextureUse::color && ready.has_alpha)) {
+    ready.coverage.resize(levels[0].pixels.size());
+    std::ranges::transform(levels[0].pixels, ready.coverage.begin(), ready.has_alpha ? &Pixel::a : &Pixel::r);
+  }
+  while (levels.back().pixels.size() > 1) levels.push_back(halve(levels.back(), use == TextureUse::color));
+  return levels;
+}
+
+void upload(const std::vector<Image>& levels, TextureUse use, ReadyTexture& ready) {
+  const int count = static_cast<int>(levels.size());
+  ready.size = {levels[0].width, levels[0].height};
+  ready.texture =
+      gl::make_texture(use == TextureUse::color ? GL_SRGB8_ALPHA8 : GL_RGBA8, levels[0].width, levels[0].height, count);
+  for (int level = 0; level < count; ++level) {
+    gl::glTextureSubImage2D(ready.texture, level, 0, 0, levels[level].width, levels[level].height, GL_RGBA,
+                            GL_UNSIGNED_BYTE, levels[level].bytes());
+  }
+}
+
+void report(const EncodedImage& image, const Error& failure, Warnings& warnings) {
+  if (!image.in_scene) {
+    return warnings.add("invalid_texture", "left out the texture {}: {}", quote(image.name), failure.what());
+  }
+  const ErrorCode code = failure.code() == ErrorCode::limit_exceeded ? failure.code() : ErrorCode::invalid_scene;
+  throw Error(code, "the texture can't be used: {}", failure.what()).at(image.name);
+}
+
+}  // namespace
+
+void TextureCache::prepare(std::span<const Material* const> materials, Warnings& warnings) {
+  drop_unused();
+  std::map<Key, std::shared_ptr<const EncodedImage>> images;
+  std::vector<Key> used;
+  const Material* previous = nullptr;
+  for (const Material* material : materials) {
+    if (std::exchange(previous, material) == material) continue;
+    for (size_t slot = 0; slot < texture_slot_count; ++slot) {
+      const auto& image = material->textures[slot].image;
+      const Key key(image.get(), use_of(static_cast<TextureSlot>(slot)));
+      if (image && images.emplace(key, image).second) used.push_back(key);
+    }
+  }
+  size_t pixels = 0;
+  for (const Key& key : used) pixels += pixel_count(*key.first);
+  if (pixels > limits::texture_pixels) {
+    throw Error(ErrorCode::limit_exceeded, "the textures have {} pixels in all; the limit is {}", pixels,
+                limits::texture_pixels);
+  }
+
+  std::vector<Key> fresh;
+  std::ranges::copy_if(used, std::back_inserter(fresh), [&](const Key& key) { return !entries_.contains(key); });
+  // The largest start first, so that no core is left with one at the end.
+  std::ranges::stable_sort(fresh, std::greater(), [](const Key& key) { return key.first->bytes.size(); });
+  for (const Key& key : fresh) entries_[key];
+  decode(fresh);
+  // Only now do the entries count as whole. After an exception they are dropped.
+  for (const Key& key : fresh) entries_[key].owner = images[key];
+
+  for (const Key& key : used) {
+    if (const auto& failure = entries_[key].ready.failure) report(*key.first, *failure, warnings);
+  }
+}
+
+void TextureCache::decode(std::span<const Key> keys) {
+  // A few at a time, so that the decoded copies never rival the textures themselves.
+  const size_t group = 4 * static_cast<size_t>(core_count());
+  for (size_t first = 0; first < keys.size(); first += group) {
+    const auto some = keys.subspan(first, std::min(group, keys.size() - first));
+    std::vector<std::vector<Image>> levels(some.size());
+    std::vector<std::atomic<bool>> is_decoded(some.size());
+    const auto upload_decoded = [&] {
+      for (size_t i = 0; i < some.size(); ++i) {
+        if (is_decoded[i] && !levels[i].empty())
+          upload(std::exchange(levels[i], {}), some[i].second, entries_.at(some[i]).ready);
+      }
+    };
+    // Only the thread that has the context can upload, and the others decode on meanwhile.
+    const std::thread::id context_thread = std::this_thread::get_id();
+    std::atomic<size_t> next = 0;
+    parallel_for(some.size(), [&](size_t /*turn*/) {
+      const size_t i = next++;
+      levels[i] = decode_levels(*some[i].first, some[i].second, entries_.at(some[i]).ready);
+      is_decoded[i] = true;
+      if (std::this_thread::get_id() == context_thread) upload_decoded();
+    });
+    upload_decoded();
+  }
+  gl::check_errors();
+}
+
+const ReadyTexture* TextureCache::find(const Material& material, TextureSlot slot) const {
+  const EncodedImage* image = material.texture(slot).image.get();
+  if (!image) return nullptr;
+  const ReadyTexture& ready = entries_.at({image, use_of(slot)}).ready;
+  return ready.failure ? nullptr : &ready;
+}
+
+void TextureCache::drop_unused() {
+  std::erase_if(entries_, [](const auto& entry) { return entry.second.owner.expired(); });
+}
+
+}  // namespace farframe

@@ -1,0 +1,298 @@
+#include "renderer/cpu/trace/light_paths.h"
+
+#include <bit>
+
+#include "renderer/cpu/trace/denoise.h"
+
+namespace farframe {
+namespace {
+
+// Light bounces this many times. The shader estimates the rest from how enclosed the last point is.
+constexpr int most_bounces = 2;
+constexpr int most_refractions = 5;
+constexpr int shadow_rays = 4;
+constexpr float key_light_radius = 0.12f, lamp_radius = 0.02f;
+
+bool bounces(const Frame& frame, int depth) {
+  return frame.scene.settings.high_fidelity && depth < most_bounces;
+}
+
+}  // namespace
+
+std::vector<Attribute> traced_attributes(const Frame& frame, const Look& look, int depth) {
+  const Settings& settings = frame.scene.settings;
+  std::vector<Attribute> attributes;
+  if (look.is_sky || look.material.shading == Shading::unlit) return attributes;
+  if (settings.high_fidelity || settings.ambient_occlusion) attributes.push_back(surroundings_attribute);
+  if (bounces(frame, depth)) attributes.push_back(reflection_attribute);
+  if (bounces(frame, depth) && look.material.clearcoat > 0) attributes.push_back(coat_attribute);
+  if (look.material.transmission > 0 && depth < most_refractions) attributes.push_back(transmission_attribute);
+  for (size_t i = 0; 4 * i < frame.shadow_slots; ++i)
+    attributes.push_back(static_cast<Attribute>(shadows_attribute + i));
+  return attributes;
+}
+
+// A point that rays leave from.
+struct LightPaths::Site {
+  const Material& material;
+  glm::vec3 above, below;
+  glm::vec3 normal, to_eye;
+  float roughness;
+  float picture_size;  // What the picture's height spans there.
+  float importance;
+  uint32_t pattern;  // Its place in the denoiser's tile.
+  Random random;
+};
+
+LightPaths::LightPaths(const Frame& frame, const RayCaster& caster, int depth)
+    : frame_(frame), caster_(caster), depth_(depth), found_(frame, 256) {
+  const glm::dmat4& to_view = frame.list.view.from_world;
+  const bool has_key = frame.scene.environment() == Environment::Kind::studio;
+  lights_.emplace_back(glm::vec4(has_key ? frame.key_light() : glm::vec3(0), 0), key_light_radius);
+  for (const Light& light : frame.scene.lights) {
+    if (light.type == LightType::ambient || lights_.size() >= frame.shadow_slots) continue;
+    const bool is_far = light.type == LightType::directional;
+    lights_.emplace_back(
+        is_far ? normalize(to_view * glm::dvec4(-light.direction, 0)) : to_view * glm::dvec4(light.position, 1),
+        lamp_radius);
+  }
+}
+
+// The camera's own points share out an even spread of `count` samples each with their neighbours. Later points take
+// one at random, or many if they are seen plainly, as through clear glass.
+template <class Sample>
+void LightPaths::for_each_sample(Site& site, int count, const Sample& sample) const {
+  if (depth_ > 0)
+    count = std::max(1, static_cast<int>(site.importance * static_cast<float>(count > 4 ? 4 * count : count)));
+  const glm::vec2 shift{site.random.next() / static_cast<float>(count), site.random.next()};
+  const float share = 1 / static_cast<float>(count);
+  for (int i = 0; i < count; ++i) {
+    sample(depth_ == 0 ? lattice_point(i * denoise_patterns + site.pattern, count * denoise_patterns)
+                       : fract(lattice_point(i, count) + shift),
+           share);
+  }
+}
+
+template <class Sample>
+float LightPaths::average(Site& site, int count, const Sample& sample) const {
+  float sum = 0, taken = 0;
+  for_each_sample(site, count, [&](const glm::vec2& u, float share) {
+    sum += sample(u, share);
+    ++taken;
+  });
+  return sum / taken;
+}
+
+void LightPaths::follow(const RayCaster::Hit& hit, float importance, const Link& link) {
+  pending_.push_back({hit, importance, link});
+  if (pending_.size() == Fragments::capacity) describe_pending();
+}
+
+void LightPaths::describe_pending() {
+  Fragments fragments(caster_.facets());
+  for (const Pending& pending : pending_) pending.hit.add_to(fragments);
+  fragments.describe_hits();
+  for (size_t i = 0; i < pending_.size(); ++i) {
+    const auto& [hit, importance, link] = pending_[i];
+    links_.emplace_back(link).point = found_.add_seen(hit.look, fragments.point(i), -hit.direction, importance);
+  }
+  pending_.clear();
+}
+
+float LightPaths::sees_light(Site& site, const glm::vec4& light, float radius) const {
+  const glm::vec3 offset = glm::vec3(light) - site.above * light.w;
+  if (!(dot(offset, site.normal) > 0)) return 0;
+  const glm::mat3 axes = axes_around(normalize(offset));
+  return average(site, shadow_rays, [&](const glm::vec2& u, float /*share*/) {
+    const Ray ray{site.above, normalize(axes * glm::vec3(sample_disk(u) * radius, 1)),
+                  light.w > 0 ? 0.999f * length(offset) : INFINITY};
+    return caster_.clearness(ray);
+  });
+}
+
+void LightPaths::trace_shadows(Site& site, PointList& list, size_t index) const {
+  for (size_t i = 0; i < lights_.size(); ++i) {
+    list.attributes[shadows_attribute + i / 4][index][static_cast<int>(i % 4)] =
+        sees_light(site, lights_[i].first, lights_[i].second);
+  }
+}
+
+// A direction about as often as light from it falls on the surface (Talbot et al., "Importance Resampling for Global
+// Illumination", 2005).
+glm::vec3 LightPaths::toward_light(const glm::vec3& normal, const glm::vec2& u) const {
+  constexpr size_t candidates = 8;
+  if (frame_.environment) {
+    const std::vector<glm::vec3>& directions = frame_.environment->light_directions;
+    const glm::vec3 facing = frame_.to_environment * normal;
+    const size_t stride = directions.size() / candidates,
+                 first = static_cast<size_t>(u.x * static_cast<float>(stride)) % stride;
+    std::array<float, candidates> totals{};
+    float total = 0;
+    for (size_t i = 0; i < candidates; ++i)
+      totals[i] = total += std::max(0.f, dot(directions[first + i * stride], facing));
+    const size_t chosen = std::ranges::upper_bound(totals, u.y * total) - totals.begin();
+    if (chosen < candidates) return directions[first + chosen * stride] * frame_.to_environment;
+  }
+  return axes_around(normal) * sample_cosine(u);
+}
+
+// In w, the share of the environment's light that arrives. In the rest, the mean radiance from other surfaces.
+void LightPaths::trace_surroundings(Site& site, glm::vec4& result) {
+  // Plain ambient occlusion looks only nearby, or the inside of a room would be black.
+  constexpr int rays = 11;
+  const bool is_near = !frame_.scene.settings.high_fidelity;
+  result.w = average(site, rays, [&](const glm::vec2& u, float /*share*/) {
+    const float reach =
+        is_near ? 0.4f * site.picture_size * std::sqrt(third_coordinate(u, rays * denoise_patterns)) : INFINITY;
+    return caster_.clearness({site.above, toward_light(site.normal, u), reach});
+  });
+  if (!bounces(frame_, depth_)) return;
+  // One ray that finds a glint would light a whole patch.
+  const float brightest =
+      24 * std::max(frame_.environment ? frame_.environment->mean_luminance *
+                                             static_cast<float>(frame_.scene.settings.environment.intensity)
+                                       : 0,
+                    1 / static_cast<float>(frame_.scene.settings.exposure + 1e-9));
+  const glm::mat3 axes = axes_around(site.normal);
+  for_each_sample(site, 10, [&](const glm::vec2& u, float share) {
+    if (const auto hit = caster_.nearest({site.above, axes * sample_cosine(u)}, 0.1f, site.random))
+      follow(*hit, -1, {&result, glm::vec3(share), brightest});
+  });
+}
+
+// The same for the directions that the surface mirrors.
+void LightPaths::trace_reflection(Site& site, const glm::vec3& normal, float roughness, glm::vec4& result) {
+  const glm::mat3 axes = axes_around(normal);
+  const glm::vec3 to_eye = max(site.to_eye * axes, glm::vec3(-1, -1, 0.01f));
+  const float alpha = std::max(roughness * roughness, 1e-4f);
+  const bool is_sharp = roughness < rough_enough_to_blur;
+  result.w = average(site, is_sharp ? 2 : 5, [&](const glm::vec2& u, float share) {
+    glm::vec3 local = normalize(reflect(-to_eye, sample_visible_normal(to_eye, alpha, u)));
+    local.z = std::abs(local.z);
+    const auto hit = caster_.nearest({site.above, axes * local}, alpha * 0.3f, site.random);
+    const float importance = site.importance < 0 || roughness > 0.35f ? -1
+                             : is_sharp ? site.importance * share * std::max(0.1f, site.material.metallic)
+                                        : 0;
+    if (hit) follow(*hit, importance, {&result, glm::vec3(share), INFINITY});
+    return hit ? 0.f : 1.f;
+  });
+}
+
+// Adds what a ray that has left glass sees.
+void LightPaths::look_through(const Site& site, const Ray& ray, const std::optional<RayCaster::Hit>& hit,
+                              const glm::vec3& weight, glm::vec4& result) {
+  const Settings& settings = frame_.scene.settings;
+  const float importance = site.importance < 0                     ? -1
+                           : site.roughness < rough_enough_to_blur ? site.importance * luminance(weight)
+                                                                   : 0;
+  if (hit) {
+    follow(*hit, importance, {&result, weight, INFINITY});
+  } else if (settings.background.a == 1 && !settings.environment.visible) {
+    result += glm::vec4(weight * glm::vec3(settings.background) / static_cast<float>(settings.exposure + 1e-9), 0);
+  } else {
+    const Point sky = sky_point(ray.direction, site.importance < 0 ? 0.8f : site.roughness / 2);
+    links_.push_back({&result, weight, INFINITY, found_.add_seen(frame_.sky_look, sky, -ray.direction, 0)});
+  }
+}
+
+// Follows a ray inside a solid. At each wall some of it leaves, and the rest is reflected.
+void LightPaths::cross_volume(Site& site, Ray ray, glm::vec3 weight, glm::vec4& result) {
+  constexpr int most_reflections = 8;
+  const Material& material = site.material;
+  const glm::vec3 absorption = log(max(material.attenuation_color, 1e-6f)) *
+                               static_cast<float>(frame_.list.view.unit / material.attenuation_distance);
+  const float head_on = (material.ior - 1) / (material.ior + 1), f0 = head_on * head_on * material.specular_strength;
+  float left = 1;
+  for (int i = 0;; ++i) {
+    const auto hit = caster_.nearest(ray, 0, site.random);
+    if (hit) weight *= exp(absorption * hit->distance);
+    const Material* met = hit ? &frame_.looks[hit->look].material : nullptr;
+    if (!met || !met->has_volume || met->transmission == 0) return look_through(site, ray, hit, weight * left, result);
+    const Point wall = caster_.describe(*hit);
+    const glm::vec3 normal = wall[normal_attribute], out = refract(ray.direction, normal, material.ior);
+    const bool is_trapped = !(dot(out, out) > 0.5f);
+    const float reflected =
+        is_trapped ? 1 : glm::mix(f0, material.specular_strength, std::pow(1 - std::abs(dot(out, normal)), 5.f));
+    // What is too faint to follow leaves with the rest, so that no light is lost.
+    const bool is_last = left * reflected < (depth_ == 0 ? 0.02f : 0.2f) || i == most_reflections;
+    if (!is_trapped || is_last) {
+      const Ray leaving{caster_.start_at(wall[position_attribute], normal, -1), is_trapped ? ray.direction : out};
+      look_through(site, leaving, caster_.nearest(leaving, 0, site.random),
+                   weight * left * (is_last ? 1 : 1 - reflected), result);
+    }
+    if (is_last) return;
+    left *= reflected;
+    ray = {caster_.start_at(wall[position_attribute], normal, 1), reflect(ray.direction, normal)};
+  }
+}
+
+// The radiance from behind the surface.
+void LightPaths::trace_transmission(Site& site, glm::vec4& result) {
+  const Material& material = site.material;
+  const glm::mat3 axes = axes_around(site.normal);
+  const glm::vec3 to_eye = normalize(max(site.to_eye * axes, glm::vec3(-1, -1, 0.01f)));
+  const float alpha = std::max(site.roughness * site.roughness, 1e-4f),
+              pixel = site.picture_size / static_cast<float>(frame_.list.view.height);
+  const int most = frame_.scene.settings.high_fidelity ? 4 : 2;
+  const int count = site.roughness >= rough_enough_to_blur ? most
+                    : depth_ == 0                          ? std::min(most, frame_.list.samples)
+                                                           : 1;
+  int sample = 0;
+  for_each_sample(site, count, [&](const glm::vec2& u, float share) {
+    const glm::vec3 bent = refract(-to_eye, sample_visible_normal(to_eye, alpha, u), 1 / material.ior);
+    // A thin wall bends light back as it leaves, so only the scatter remains.
+    glm::vec3 local =
+        material.has_volume ? bent : (bent - refract(-to_eye, {0, 0, 1}, 1 / material.ior)) * material.ior - to_eye;
+    local.z = -std::abs(local.z);
+    // Rays that start from all over the pixel smooth the edges of what is behind.
+    const glm::vec2 shift =
+        depth_ == 0 ? (sample_position(count == 2 ? 3 * sample++ : sample++, count) - 0.5f) * pixel : glm::vec2(0);
+    const Ray ray{site.below + axes * glm::vec3(shift, 0), normalize(axes * local)};
+    if (material.has_volume) {
+      cross_volume(site, ray, glm::vec3(share), result);
+    } else {
+      look_through(site, ray, caster_.nearest(ray, alpha * 0.3f, site.random), glm::vec3(share), result);
+    }
+  });
+}
+
+void LightPaths::trace(PointList& list, const glm::vec4* probes, size_t begin, size_t end) {
+  const View& view = frame_.list.view;
+  auto& attributes = list.attributes;
+  for (size_t i = begin; i < end; ++i) {
+    const glm::vec4& position = attributes[position_attribute][i];
+    const glm::vec3 normal = normalize(glm::vec3(attributes[normal_attribute][i]));
+    const glm::vec3 to_eye = depth_ > 0         ? glm::vec3(attributes[eye_attribute][i])
+                             : view.perspective ? -normalize(glm::vec3(position))
+                                                : glm::vec3(0, 0, 1);
+    Site site{frame_.looks[list.look].material,
+              caster_.start_at(position, normal, 1),
+              caster_.start_at(position, normal, -1),
+              probes[i],
+              to_eye,
+              probes[i].w,
+              std::abs(view.pixel_size_at(position)) * static_cast<float>(view.height),
+              depth_ == 0 ? 1 : attributes[eye_attribute][i].w,
+              depth_ == 0 ? denoise_pattern(view, position) : 0,
+              Random(std::bit_cast<uint32_t>(position.x) * 0x9e3779b1u ^
+                     std::bit_cast<uint32_t>(position.y) * 0x27d4eb2fu ^ std::bit_cast<uint32_t>(to_eye.z))};
+    if (!attributes[shadows_attribute].empty()) trace_shadows(site, list, i);
+    if (!attributes[surroundings_attribute].empty()) trace_surroundings(site, attributes[surroundings_attribute][i]);
+    if (!attributes[reflection_attribute].empty() && site.material.shading != Shading::phong)
+      trace_reflection(site, site.normal, site.roughness, attributes[reflection_attribute][i]);
+    if (!attributes[coat_attribute].empty())
+      trace_reflection(site, normal, site.material.clearcoat_roughness, attributes[coat_attribute][i]);
+    if (!attributes[transmission_attribute].empty()) trace_transmission(site, attributes[transmission_attribute][i]);
+  }
+  describe_pending();
+}
+
+void LightPaths::add_found_light() const {
+  for (const Link& link : links_) {
+    const glm::vec3 radiance = found_.shaded(link.point);
+    const float brightness = luminance(radiance);
+    if (brightness > 0) *link.sum += glm::vec4(radiance * link.weight * std::min(1.f, link.brightest / brightness), 0);
+  }
+}
+
+}  // namespace farframe

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+
+#include "renderer/cpu/find/finder.h"
+
+struct RTCDeviceTy;
+struct RTCSceneTy;
+
+namespace farframe {
+
+struct Ray {
+  glm::vec3 origin;
+  glm::vec3 direction;  // Of unit length.
+  float length = std::numeric_limits<float>::infinity();
+};
+
+// A rough tree is quicker to build and slower to search.
+enum class TreeQuality { rough, good };
+
+// Keeps each mesh's bounding volume hierarchy for as long as the mesh exists.
+class RayCache {
+ public:
+  using Tree = std::shared_ptr<RTCSceneTy>;
+
+  Tree make_tree();
+  const Tree& tree_of(const Drawable& drawable, TreeQuality wanted);
+  RTCDeviceTy* device();
+  void drop_unused();
+
+ private:
+  std::shared_ptr<RTCDeviceTy> device_;  // Started on first use.
+  std::map<std::pair<const Mesh*, TreeQuality>, std::pair<std::weak_ptr<const Mesh>, Tree>> trees_;
+};
+
+// Some of a draw list's drawables, for rays in view space. Any thread may cast them.
+class RayScene {
+ public:
+  struct Hit {
+    size_t drawable;
+    uint32_t id;
+    float distance;
+    bool is_from_behind;
+  };
+
+  RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality);
+
+  // The nearest hit beyond `start`.
+  std::optional<Hit> nearest(const Ray& ray, float start = 0) const;
+  // The front of a face that lies back to back with the one that was hit, if there is one.
+  std::optional<Hit> front_twin(const Ray& ray, const Hit& back) const;
+  bool is_blocked(const Ray& ray) const;
+
+ private:
+  struct Placed {
+    size_t drawable;
+    glm::mat3 to_mesh;
+  };
+
+  std::optional<Hit> intersect(const Ray& ray, float start, bool takes_backs) const;
+
+  const DrawList& list_;
+  std::vector<Placed> instances_;
+  RayCache::Tree tree_;
+};
+
+}  // namespace farframe

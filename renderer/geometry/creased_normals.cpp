@@ -1,0 +1,194 @@
+#include "renderer/geometry/creased_normals.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/parallel.h"
+#include "base/simd/lanes.h"
+
+namespace farframe {
+namespace {
+
+// Just under 30 degrees, so that the usual chamfers of 30 and 45 stay crisp.
+constexpr float crease_cosine = 0.87f;
+// More faces than this meet at a cone's tip or a fan's hub, where each is best left its own normal.
+constexpr size_t most_faces_at_a_point = 128;
+constexpr uint32_t absent = UINT32_MAX;
+
+// Numbers distinct positions.
+class PointTable {
+ public:
+  explicit PointTable(size_t most)
+      : slots_(std::bit_ceil(most + 1), absent),
+        filter_(slots_.size() / 4 + 1),
+        shift_(64 - std::countr_zero(slots_.size())) {
+    points_.reserve(most);
+  }
+
+  uint32_t add(const glm::vec3& point) {
+    const uint64_t code = hash(point);
+    uint32_t& slot = slots_[place(point, code)];
+    if (slot != absent) return slot;
+    filter_[code >> shift_ >> 2] |= filter_bits(code);
+    points_.push_back(point);
+    return slot = static_cast<uint32_t>(points_.size() - 1);
+  }
+
+  uint32_t find(const glm::vec3& point) const {
+    const uint64_t code = hash(point);
+    // Most of a large mesh's corners miss. The filter says so without a branch that is hard to predict.
+    if ((~filter_[code >> shift_ >> 2] & filter_bits(code)) != 0) return absent;
+    return slots_[place(point, code)];
+  }
+
+  size_t size() const { return points_.size(); }
+
+ private:
+  static uint64_t hash(const glm::vec3& point) {
+    // Adding zero turns -0 into 0.
+    const auto bits = [&](int axis) { return uint64_t{std::bit_cast<uint32_t>(point[axis] + 0.f)}; };
+    const uint64_t mixed = bits(0) * 0x9e3779b97f4a7c15 + bits(1) * 0xc2b2ae3d27d4eb4f + bits(2) * 0x165667b19e3779f9;
+    return (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15;
+  }
+  static uint32_t filter_bits(uint64_t code) { return 1u << (code >> 20 & 31) | 1u << (code >> 25 & 31); }
+
+  size_t place(const glm::vec3& point, uint64_t code) const {
+    size_t at = code >> shift_;
+    while (slots_[at] != absent && points_[slots_[at]] != point) at = (at + 1) & (slots_.size() - 1);
+    return at;
+  }
+
+  std::vector<uint32_t> slots_;
+  std::vector<uint32_t> filter_;
+  int shift_;
+  Buffer<glm::vec3> points_;
+};
+
+// A triangle at a scale where its area fits in a float.
+struct Face {
+  Face(const Mesh& mesh, size_t first, float scale) {
+    const Lanes at[] = {load<Lanes>(&mesh.position_at(first)), load<Lanes>(&mesh.position_at(first + 1)),
+                        load<Lanes>(&mesh.position_at(first + 2))};
+    for (size_t i = 0; i < 3; ++i) edges[i] = only_xyz((at[(i + 1) % 3] - at[i])) * scale;
+    normal = cross3(edges[0], edges[1]);
+    area = std::sqrt(dot3(normal, normal));
+    normal = area > 0 ? normal / area : Lanes{};
+  }
+
+  // Area keeps a large flat face flat beside a fillet. The angle, here in quarter turns and roughly, makes the result
+  // the same whichever way quads were split.
+  Lanes corner_weights() const {
+    const Lanes cosines = -Lanes{dot3(edges[0], edges[2]), dot3(edges[1], edges[0]), dot3(edges[2], edges[1])};
+    return area > 0 ? area * (1 - cosines / (max_lanes(cosines, -cosines) + area)) : Lanes{};
+  }
+
+  static Lanes only_xyz(Lanes lanes) { return Lanes(IntLanes(lanes) & IntLanes{-1, -1, -1, 0}); }
+
+  Lanes edges[3], normal;
+  float area;
+};
+
+// One triangle's corner at a point in the table.
+struct Touch {
+  glm::vec3 normal;
+  float weight;
+  uint32_t point;
+};
+
+// Each corner's point in the table, for runs of triangles. Vertices that are shared are looked up once.
+class CornerPoints {
+ public:
+  CornerPoints(const Mesh& mesh, const PointTable& table) : mesh_(mesh), table_(table) {
+    if (mesh.indices.size() <= mesh.positions.size()) return;
+    by_vertex_.resize(mesh.positions.size());
+    parallel_runs(by_vertex_.size(), 8192, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) by_vertex_[i] = table.find(mesh.positions[i]);
+    });
+  }
+
+  uint32_t operator[](size_t corner) const {
+    return by_vertex_.empty() ? table_.find(mesh_.position_at(corner)) : by_vertex_[mesh_.indices[corner]];
+  }
+
+ private:
+  const Mesh& mesh_;
+  const PointTable& table_;
+  Buffer<uint32_t> by_vertex_;
+};
+
+Buffer<Touch> find_touches(const Mesh& mesh, const CornerPoints& corners, size_t begin, size_t end) {
+  const float scale = 1 / mesh.bounds.longest_side();
+  Buffer<Touch> room(3 * (end - begin) + 1);
+  Touch* next = room.data();
+  for (size_t first = begin * 3; first < end * 3; first += 3) {
+    const uint32_t points[] = {corners[first], corners[first + 1], corners[first + 2]};
+    if ((points[0] & points[1] & points[2]) == absent) continue;
+    const Face face(mesh, first, scale);
+    const Lanes weights = face.corner_weights();
+    for (size_t i = 0; i < 3; ++i) {
+      *next = {to_vector(face.normal), weights[i], points[i]};
+      next += points[i] != absent;
+    }
+  }
+  return {room.data(), next};
+}
+
+glm::vec3 blend(Lanes own, std::span<const Touch* const> around) {
+  if (around.size() > most_faces_at_a_point) return to_vector(own);
+  Lanes sum{};
+  for (const Touch* other : around) {
+    const Lanes normal = load<Lanes>(other), agreement = Lanes{} + dot3(own, normal), weight = spread<3>(normal);
+    sum += normal * (agreement > crease_cosine ? weight : agreement < -crease_cosine ? -weight : Lanes{});
+  }
+  const float size = std::sqrt(dot3(sum, sum));
+  return to_vector(size > 0 ? sum / size : own);
+}
+
+}  // namespace
+
+CreasedNormals::CreasedNormals(const Mesh& mesh) : mesh_(&mesh), wanted_(divide_up(mesh.primitive_count(), 64)) {}
+
+void CreasedNormals::compute() {
+  wanted_before_.resize(wanted_.size());
+  std::vector<uint32_t> triangles;
+  for (size_t word = 0; word < wanted_.size(); ++word) {
+    wanted_before_[word] = static_cast<uint32_t>(triangles.size());
+    for (uint64_t bits = wanted_[word]; bits != 0; bits &= bits - 1)
+      triangles.push_back(static_cast<uint32_t>(64 * word + std::countr_zero(bits)));
+  }
+  PointTable table(3 * triangles.size());
+  Buffer<uint32_t> points(3 * triangles.size());
+  for (size_t i = 0; i < points.size(); ++i)
+    points[i] = table.add(mesh_->position_at(size_t{3} * triangles[i / 3] + i % 3));
+
+  constexpr size_t run = 2048;
+  const CornerPoints corners(*mesh_, table);
+  std::vector<Buffer<Touch>> runs(divide_up(mesh_->primitive_count(), run));
+  parallel_runs(mesh_->primitive_count(), run,
+                [&](size_t begin, size_t end) { runs[begin / run] = find_touches(*mesh_, corners, begin, end); });
+
+  // A counting sort by point.
+  std::vector<uint32_t> ends(table.size() + 2);
+  for (const Buffer<Touch>& touches : runs) {
+    for (const Touch& touch : touches) ++ends[touch.point + 2];
+  }
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Buffer<const Touch*> sorted(ends.back());
+  for (const Buffer<Touch>& touches : runs) {
+    for (const Touch& touch : touches) sorted[ends[touch.point + 1]++] = &touch;
+  }
+
+  normals_.resize(3 + points.size());
+  std::fill_n(normals_.begin(), 3, glm::vec3(0));
+  const float scale = 1 / mesh_->bounds.longest_side();
+  parallel_runs(triangles.size(), 512, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const Lanes own = Face(*mesh_, size_t{3} * triangles[i], scale).normal;
+      for (size_t corner = 3 * i; corner < 3 * i + 3; ++corner)
+        normals_[3 + corner] =
+            blend(own, {sorted.data() + ends[points[corner]], sorted.data() + ends[points[corner] + 1]});
+    }
+  });
+}
+
+}  // namespace farframe

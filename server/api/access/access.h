@@ -1,0 +1,31 @@
+#pragma once
+
+#include "server/api/access/signed_url.h"
+#include "server/api/access/web_address.h"
+
+namespace farframe {
+
+// Who may ask for what, and under which address. docs/access.md has the rules.
+struct Access {
+  std::string token;                     // None if it is empty.
+  bool is_open = false;                  // Whether anyone may do without one, and not only this machine.
+  std::optional<WebAddress> public_url;  // Where the service is reached from outside.
+  std::vector<std::string> signing_keys, origins;
+  bool is_reachable = false;  // From other machines: it listens beyond loopback, or has a public URL.
+
+  struct Admission {
+    net::Request request;  // Without the prefix, and without the parameters that let it in.
+    std::optional<Grant> grant;
+    std::optional<net::Response> answer;  // If no route is needed.
+  };
+
+  // Throws `forbidden` or `unauthorized`.
+  Admission admit(const net::Request& request) const;
+  // Gives any reply its headers for CORS and caches, and its Location the public URL.
+  void finish(const net::Request& request, net::Response& response) const;
+
+  // A request's path without the prefix, which a proxy may or may not have taken off.
+  std::string_view local_path(std::string_view path) const;
+};
+
+}  // namespace farframe

@@ -1,0 +1,52 @@
+#include "base/text.h"
+#include "server/api/access/subprotocols.h"
+#include "server/api/asset_tasks.h"
+#include "server/api/replies.h"
+#include "server/api/routes/routes.h"
+#include "server/api/stream/stream.h"
+
+namespace farframe {
+namespace {
+
+bool take_adaptive(OptionValues& options) {
+  const auto given = options.extract("adaptive");
+  const std::string word = given ? lower_case(given.mapped()) : "";
+  if (word == "false" || word == "0") return false;
+  if (word.empty() || word == "true" || word == "1") return true;
+  throw Error(ErrorCode::invalid_option, "adaptive: expected true or false, but found {}", quote(given.mapped()));
+}
+
+// The text of the scene that shows an asset.
+Bytes scene_of(const Service& service, const std::string& id) {
+  const Asset asset = require_asset(service.assets, id);
+  if (asset.kind() == "model") return Bytes(fmt::format(R"({{"nodes": [{{"model": "{}", "up": "auto"}}]}})", id));
+  const Json* format = asset.facts.find("format");
+  if (!format || *format != Json("json"))
+    throw Error(ErrorCode::invalid_model, "only a model, or a scene that was stored by itself, can be shown live");
+  const Descriptor file = service.assets.open(id);
+  if (!file) throw no_such_asset(id);
+  if (file_size(file.get()) > service.config.largest_message)
+    throw Error(ErrorCode::too_large,
+                "this scene is too large to show live; the server's --max-message sets the limit");
+  return decode_text(map_file(file.get(), file_size(file.get())));
+}
+
+}  // namespace
+
+routes::Exchange routes::stream(const Call& call) {
+  constexpr int usual_quality = 80;
+  const std::string* upgrade = call.request.header("upgrade");
+  if (call.request.method != "GET" || !upgrade || !equal_ignoring_case(*upgrade, "websocket"))
+    throw Error(ErrorCode::bad_request, "this is a WebSocket; connect to it with a ws:// address");
+  OptionValues options = query_options(call.request);
+  const bool is_adaptive = take_adaptive(options);
+  const int quality = with_options({.output = {.quality = usual_quality}}, options).output.quality;
+  std::optional<Stream::OwnAsset> asset;
+  if (!call.id.empty()) asset = Stream::OwnAsset{call.id, scene_of(call.service, call.id)};
+  const auto stream = std::make_shared<Stream>(call.service, std::move(options), StreamPace(is_adaptive, quality),
+                                               std::move(asset), call.grant);
+  call.service.streams.admit(stream, call.grant.has_value());
+  return answer_now({.status = 101, .headers = agree_on_subprotocol(call.request), .conversation = stream});
+}
+
+}  // namespace farframe
