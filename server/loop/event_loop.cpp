@@ -35,8 +35,10 @@ EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
 EventLoop::~EventLoop() = default;
 
 void EventLoop::run() {
-  const auto until_stopped = asio::make_work_guard(state_->context);
+  auto until_stopped = asio::make_work_guard(state_->context);
   state_->context.run();
+  // Letting go of the last work stops the loop again, so that comes first.
+  until_stopped.reset();
   state_->context.restart();
 }
 
