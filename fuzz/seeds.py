@@ -63,7 +63,8 @@ def from_end_to_end_tests() -> list[bytes]:
 
     with mock.patch.object(requests.Session, "send", record_request), \
             mock.patch.object(websocket.WebSocket, "send", record_message):
-        if pytest.main(["-q", *(str(ROOT / f"tests/e2e/test_{name}.py") for name in END_TO_END)]) != 0:
+        files = [str(path) for name in END_TO_END for path in ROOT.glob(f"tests/e2e/*/test_{name}.py")]
+        if pytest.main(["-q", *files]) != 0:
             sys.exit("The tests that make the seeds failed.")
     return bodies + [b"\n".join(messages[:20]) for messages in streams.values()]
 

@@ -1,9 +1,5 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 pytest.register_assert_rewrite("harness", "engine")
 
 import engine  # noqa: E402

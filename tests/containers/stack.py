@@ -11,6 +11,7 @@ import requests
 
 import harness
 import images
+
 from engine import docker, run, succeeds, unique_name, wait_for
 
 IMAGES = {"FARFRAME_IMAGE": images.farframe, "FARFRAME_HAPROXY_IMAGE": images.haproxy,

@@ -13,12 +13,13 @@ import pytest
 import websocket
 from PIL import Image
 
+from batches import counts, results, start
+from browser import VIEW, Page, same
 from engine import docker, run, wait_for
 from harness import PATIENCE, binary_stl, box, problem
+from library import store
 from scenes import SIDE, flat_scene, rectangle, unlit
 from stack import Client, Stack
-from test_batches import counts, results, start, store
-from test_viewer_support import VIEW, Page, same
 
 ITEMS = 500
 # Large enough that the batch is still running after three of Docker's commands.

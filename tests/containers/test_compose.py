@@ -9,6 +9,7 @@ import requests
 import yaml
 
 import images
+
 from base_image import BUILD_PATIENCE, base_image
 from checks import (SCENE, ClientStream, assert_command_renders, assert_confines_workers, assert_is_the_scene,
                     assert_renders, assert_serves_the_viewer, assert_streams)

@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 import images
+
 from base_image import BUILD_PATIENCE
 from checks import (assert_command_renders, assert_confines_workers, assert_renders, assert_serves_the_viewer,
                     assert_streams)

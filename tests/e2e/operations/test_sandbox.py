@@ -1,0 +1,181 @@
+"""What a worker can't do, tried from inside one on targets that the test makes, and what it reports of itself."""
+
+import ctypes
+import errno
+import json
+import re
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+import harness
+
+from harness import BINARY, Server, box, farframe, obj, texture
+from look_inputs import sky
+from scenes import RED, at, flat_scene, rectangle, unlit
+from workers import IS_SANITIZED
+
+SCENE = flat_scene(unlit(rectangle(), "red"))
+PROTECTIONS = ["no_network", "no_programs", "no_data_folder", "no_other_processes", "memory_limit"]
+LANDLOCK = max(ctypes.CDLL(None).syscall(444, 0, 0, 1), 0)
+ALL_HOLD = {**dict.fromkeys(PROTECTIONS, True), "memory_limit": not IS_SANITIZED}
+needs_landlock = pytest.mark.skipif(not LANDLOCK, reason="this kernel has no Landlock")
+# Yama lets a process trace only its own children.
+NEEDS_PERMISSION = {"memory", "trace"}
+
+
+class Targets:
+    def __init__(self, folder, port, bystander):
+        self.folder, self.data = folder, folder / "home/.cache/data"
+        self.cache = folder / "home/.cache/farframe-shaders"
+        self.data.mkdir(parents=True)
+        self.cache.mkdir()
+        (self.data / "secret").write_text("private")
+        (folder / "program").write_text("#!/bin/sh\n")
+        (folder / "program").chmod(0o700)
+        names = {"PORT": port, "BYSTANDER": bystander, "DATA": str(self.data), "SECRET": str(self.data / "secret"),
+                 "CACHE": str(self.cache), "PROGRAM": str(folder / "program"), "LOCAL_SOCKET": str(folder / "socket")}
+        source = Path(__file__).with_name("sandbox_trials.c")
+        self.names = set(re.findall(r'report\("(\w+)"', source.read_text()))
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "trials.so", source,
+                        *(f"-D{name}={json.dumps(value)}" for name, value in names.items())], check=True)
+        self.env = {"LD_PRELOAD": str(folder / "trials.so"), "ASAN_OPTIONS": "verify_asan_link_order=0",
+                    "HOME": str(folder / "home"), "XDG_CACHE_HOME": "", "MESA_SHADER_CACHE_DIR": ""}
+
+    def allowed(self, log):
+        trials = dict(re.findall(r"^trial (\w+) (\w+)$", log, re.MULTILINE))
+        assert set(trials) == self.names, log
+        return {name for name, verdict in trials.items() if verdict == "allowed"}
+
+
+@pytest.fixture
+def targets():
+    # A socket's path has to be short.
+    with (tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener,
+          socket.socket(socket.AF_UNIX) as local, subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander):
+        local.bind(f"{folder}/socket")
+        local.listen()
+        made = Targets(Path(folder), listener.getsockname()[1], bystander.pid)
+        made.was_reached = lambda: bool(select.select([listener, local], [], [], 0)[0])
+        yield made
+
+
+@pytest.fixture
+def kernel_without(tmp_path, monkeypatch):
+    """Makes the program start as if the kernel lacked these calls."""
+    def hide(*calls):
+        launcher = tmp_path / "launcher"
+        launcher.write_text(f"""#!{sys.executable}
+import ctypes, os, sys
+library = ctypes.CDLL("libseccomp.so.2")
+library.seccomp_init.restype = ctypes.c_void_p
+rules = ctypes.c_void_p(library.seccomp_init(0x7fff0000))
+for call in {calls}:
+    number, only = library.seccomp_syscall_resolve_name(call.encode()), (ctypes.c_uint64 * 3)(4 << 32, 22, 0)
+    # Of prctl, only PR_SET_SECCOMP.
+    assert library.seccomp_rule_add_array(rules, {0x50000 | errno.ENOSYS}, number, call == "prctl", only) == 0
+assert library.seccomp_load(rules) == 0
+os.execv({str(BINARY)!r}, ["farframe", *sys.argv[1:]])
+""")
+        launcher.chmod(0o700)
+        monkeypatch.setattr(harness, "BINARY", launcher)
+    return hide
+
+
+def serve_and_try(targets, *flags, env=None):
+    """The trials that were allowed, and what the server says of its sandbox."""
+    with Server("--workers", 1, *flags, data_dir=targets.data, env={**targets.env, **(env or {})}) as server:
+        assert at(server.picture(SCENE), 0, 0) == RED
+        return targets.allowed(server.log()), server.get("/v1/info").json()["sandbox"]
+
+
+def test_every_trial_succeeds_with_no_sandbox_and_the_server_says_so(targets):
+    allowed, told = serve_and_try(targets, "--no-sandbox")
+    assert allowed | NEEDS_PERMISSION == targets.names and targets.was_reached()
+    assert not any(told.values())
+
+
+@needs_landlock
+@pytest.mark.parametrize("backend", ["egl", "osmesa"])
+def test_a_worker_is_refused_everything_and_still_caches_shaders(targets, backend):
+    if not re.search(f"^{backend} +works", farframe("doctor").stdout.decode(), re.MULTILINE):
+        pytest.skip(f"{backend} is not installed")
+    allowed, told = serve_and_try(targets, "--backend", backend)
+    assert allowed == set() and not targets.was_reached()
+    assert told == {**ALL_HOLD, "seccomp": True, "landlock": LANDLOCK}
+    assert [path.name for path in targets.cache.parent.iterdir() if path not in (targets.cache, targets.data)] == []
+    assert any(path.is_file() for path in targets.cache.rglob("*"))
+
+
+@needs_landlock
+def test_the_data_folder_is_hidden_even_among_the_drivers_folders(targets):
+    allowed, told = serve_and_try(targets, env={"LD_LIBRARY_PATH": str(targets.folder)})
+    assert allowed == set() and told["no_data_folder"]
+
+
+@needs_landlock
+def test_a_shader_cache_that_leads_to_the_data_folder_is_not_used(targets):
+    targets.cache.rmdir()
+    targets.cache.symlink_to(targets.data.parent)
+    allowed, told = serve_and_try(targets)
+    assert allowed == set() and told["no_data_folder"]
+
+
+@needs_landlock
+def test_the_command_line_confines_its_worker_and_its_search_for_companions(targets, server):
+    models = targets.folder / "models"
+    models.mkdir()
+    (models / "part.obj").write_bytes(obj(box()))
+    for arguments in (["render", models / "part.obj", "-o", targets.folder / "part.png"],
+                      ["thumbnails", models, "-o", targets.folder / "out", "--server", server.url]):
+        assert targets.allowed(farframe(*arguments, env=targets.env).stderr) == set()
+    assert not targets.was_reached()
+
+
+def test_without_landlock_a_software_worker_opens_no_path_and_still_draws(targets, kernel_without):
+    kernel_without("landlock_create_ruleset")
+    allowed, told = serve_and_try(targets, "--backend", "egl")
+    assert allowed == set() and told == {**ALL_HOLD, "seccomp": True, "landlock": 0}
+    scene = {"environment": sky(1), "shadows": True, "ambient_occlusion": True, "output": {"size": 32},
+             "nodes": [{"mesh": {"shape": "sphere"}, "material": {"texture": texture([[RED]])}}]}
+    with Server("--workers", 1, "--backend", "egl") as confined, Server("--workers", 1, "--backend", "egl",
+                                                                        "--no-sandbox") as free:
+        assert (confined.picture(scene) == free.picture(scene)).all()
+
+
+def test_a_kernel_with_neither_is_reported(kernel_without):
+    kernel_without("landlock_create_ruleset", "seccomp", "prctl")
+    with Server("--workers", 1) as server:
+        told = server.get("/v1/info").json()["sandbox"]
+        assert [name for name in told if told[name]] == ["memory_limit"] * ALL_HOLD["memory_limit"]
+        assert "lacks no_network" in server.log()
+    assert re.search("^no_network +DOES NOT HOLD", farframe("doctor").stdout.decode(), re.MULTILINE)
+
+
+@needs_landlock
+def test_doctor_says_what_holds():
+    verdicts = re.findall(r"^(\w+) +(holds|DOES NOT HOLD):", farframe("doctor").stdout.decode(), re.MULTILINE)
+    assert {name: verdict == "holds" for name, verdict in verdicts} == ALL_HOLD
+
+
+def test_every_thread_of_a_worker_is_filtered_and_has_no_capability(server):
+    server.picture(SCENE)
+    worker = server.workers()[0]
+    for thread in worker.threads():
+        status = Path(f"/proc/{worker.pid}/task/{thread.id}/status").read_text()
+        assert "Seccomp:\t2" in status and f"CapEff:\t{0:016}" in status
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer maps terabytes")
+def test_the_kernels_limit_on_memory_follows_the_flag():
+    def limit(size):
+        with Server("--workers", 1, "--max-memory", size) as server:
+            return server.workers()[0].rlimit(psutil.RLIMIT_DATA)[1]
+
+    assert limit("500MB") - limit("400MB") == 2 * 100 << 20
