@@ -41,14 +41,14 @@ function(farframe_embed target folder pattern)
 endfunction()
 
 # farframe_embed_table(TARGET NAME FOLDER ENDINGS...)
-# "embedded/NAME.inc" holds a {"file name", "text"} row for each file in FOLDER that has one of the endings.
+# "embedded/NAME.inc" holds a {"relative path", "text"} row for each file under FOLDER that has one of the endings.
 function(farframe_embed_table target table folder)
   list(TRANSFORM ARGN PREPEND ${folder}/*. OUTPUT_VARIABLE patterns)
-  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(rows "")
   foreach(file IN LISTS files)
-    cmake_path(GET file FILENAME name)
+    file(RELATIVE_PATH name ${folder} ${file})
     file(READ ${file} text)
     string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()

@@ -1,9 +1,9 @@
-import {Refusal, serverUrl} from './api.js';
-import {backdropOf, draw, pixelSize} from './canvas.js';
-import {Controls} from './controls.js';
-import {asWireframe, isSeeThrough, onePicture} from './scenes.js';
-import {Session} from './session.js';
-import {readSource} from './source.js';
+import {Refusal, serverUrl} from './shared/api.js';
+import {backdropOf, draw, pixelSize} from './element/canvas.js';
+import {Controls} from './element/controls.js';
+import {asWireframe, isSeeThrough, onePicture} from './shared/scenes.js';
+import {Session} from './element/session.js';
+import {readSource} from './element/source.js';
 
 const RESIZE_AFTER_MS = 60;
 

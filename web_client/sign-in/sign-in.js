@@ -1,6 +1,6 @@
 // After its #, this page's address has a link's ticket, or "out", or else the view to go back to.
-import {Refusal, SESSION_KEY, request, serverUrl} from '../api.js';
-import {byId, fieldById} from '../dom.js';
+import {Refusal, SESSION_KEY, request, serverUrl} from '../shared/api.js';
+import {byId, fieldById} from '../shared/dom.js';
 
 const sessionUrl = serverUrl('v1/session');
 

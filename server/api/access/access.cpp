@@ -178,7 +178,8 @@ void Access::finish(const net::Request& request, net::Response& response) const 
 }
 
 std::string_view Access::local_path(std::string_view path) const {
-  if (!public_url || !path.starts_with(public_url->prefix)) return path;
+  // A prefix such as /app may also be the name of one of the viewer's folders.
+  if (!public_url || !path.starts_with(public_url->prefix) || is_viewer_file(path)) return path;
   const std::string_view rest = path.substr(public_url->prefix.size());
   return rest.empty() || rest.starts_with('/') ? rest : path;
 }

@@ -61,21 +61,11 @@ const std::vector<EmbeddedFile>& viewer_files() {
   return files;
 }
 
-const std::vector<EmbeddedFile>& sign_in_files() {
-  static const std::vector<EmbeddedFile> files{
-#include "embedded/sign_in.inc"
-  };
-  return files;
-}
-
 const EmbeddedFile* find_viewer_file(std::string_view path) {
-  constexpr std::string_view sign_in_folder = "/sign-in/";
   if (!path.starts_with('/')) return nullptr;
-  const bool is_sign_in = path.starts_with(sign_in_folder);
-  const std::vector<EmbeddedFile>& files = is_sign_in ? sign_in_files() : viewer_files();
-  const std::string_view name = path.substr(is_sign_in ? sign_in_folder.size() : 1);
-  const auto file = std::ranges::find(files, name.empty() ? "index.html" : name, &EmbeddedFile::name);
-  return file == files.end() ? nullptr : &*file;
+  const std::string name = std::string(path.substr(1)) + (path.ends_with('/') ? "index.html" : "");
+  const auto file = std::ranges::find(viewer_files(), name, &EmbeddedFile::name);
+  return file == viewer_files().end() ? nullptr : &*file;
 }
 
 const std::vector<EmbeddedFile>& examples() {

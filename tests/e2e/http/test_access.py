@@ -52,7 +52,7 @@ def test_what_needs_the_token(guarded, method, path):
     assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, 'Bearer realm="farframe"')
 
 
-@pytest.mark.parametrize("path", ["/", "/app.js", "/sign-in/", "/sign-in/sign-in.js"])
+@pytest.mark.parametrize("path", ["/", "/app/app.js", "/sign-in/", "/sign-in/sign-in.js"])
 def test_the_viewers_files_need_no_token_and_have_a_strict_policy(guarded, path):
     reply = guarded.get(path)
     policy = dict(part.split(maxsplit=1) for part in reply.headers["Content-Security-Policy"].split(";"))
@@ -150,7 +150,7 @@ def test_cors_is_open_to_the_named_sites(guarded):
         for method in ("OPTIONS", "GET"):
             reply = guarded.request(method, "/v1/info", headers={"Origin": origin, **asking, **BEARER})
             assert reply.status_code == 403 and "Access-Control-Allow-Origin" not in reply.headers
-    assert guarded.get("/app.js").headers["Vary"] == "Accept-Encoding, Origin"
+    assert guarded.get("/app/app.js").headers["Vary"] == "Accept-Encoding, Origin"
 
 
 def sign_in(server, secret=TOKEN, **headers):
@@ -276,3 +276,9 @@ def test_bad_flags_are_explained_without_their_secrets(tmp_path, flags, cause):
 def test_the_token_command_makes_none(tmp_path):
     assert "no token" in farframe("token", "--data-dir", tmp_path, status=1).stderr
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("path", ["/app/stage.js", "/app/app/stage.js", "/app/", "/app/farframe-view.js"])
+def test_a_prefix_may_be_named_as_one_of_the_viewers_folders(path):
+    with small_server("--public-url", "https://render.example/app") as server:
+        assert server.get(path).status_code == 200

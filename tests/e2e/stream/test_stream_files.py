@@ -9,14 +9,15 @@ import requests
 from harness import ROOT, Server, pixels, problem
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-FILES = sorted(path for path in ROOT.glob("web_client/*") if path.suffix in TYPES)
+FILES = sorted(path for path in ROOT.glob("web_client/**/*") if path.suffix in TYPES)
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity", "gzip;q=0"])
 def test_each_file_is_served_as_it_is_written(server, encoding):
     assert FILES
     for path in FILES:
-        reply = server.get("/" + path.name.replace("index.html", ""), headers={"Accept-Encoding": encoding})
+        address = "/" + str(path.relative_to(ROOT / "web_client")).removesuffix("index.html")
+        reply = server.get(address, headers={"Accept-Encoding": encoding})
         assert reply.content == path.read_bytes()
         assert reply.headers["Content-Type"].partition(";")[0] == TYPES[path.suffix]
         assert reply.headers.get("Content-Encoding") == ("gzip" if encoding == "gzip" else None)

@@ -29,7 +29,8 @@ def is_blue(picture):
 
 
 def test_the_viewer_is_under_50_kb_compressed():
-    files = [path for path in (ROOT / "web_client").iterdir() if path.suffix in (".html", ".css", ".js", ".svg")]
+    files = [path for path in (ROOT / "web_client").rglob("*")
+             if path.suffix in (".html", ".css", ".js", ".svg") and path.parent.name != "sign-in"]
     assert 10_000 < sum(len(gzip.compress(path.read_bytes())) for path in files) < 50_000
 
 

@@ -1,8 +1,8 @@
-import {byId, listen} from './dom.js';
-import {toPath, toPointer, valueAt} from './json-patch.js';
+import {byId, listen} from '../shared/dom.js';
+import {toPath, toPointer, valueAt} from '../shared/json-patch.js';
 import {inNodeSpace, moved, turned} from './placement.js';
-import {nodesOf} from './scenes.js';
-import {centreOf, scale, sizeOf} from './vectors.js';
+import {nodesOf} from '../shared/scenes.js';
+import {centreOf, scale, sizeOf} from '../shared/vectors.js';
 
 const STEPS_ACROSS_SCENE = 50;
 const DEGREES_A_STEP = 5;
@@ -15,7 +15,7 @@ export class Selection {
   /** A lone node turns about its middle, since a model's origin may be far away. Others turn about their origins. */
   #lonePivot = [0, 0, 0];
 
-  /** @param {import('./farframe-view.js').FarframeView} view */
+  /** @param {import('../farframe-view.js').FarframeView} view */
   constructor(view) {
     this.#view = view;
     listen(view, 'pick', (/** @type {Picked | null} */ picked) => {

@@ -1,6 +1,6 @@
 // The address says what is open: nothing, which is the list, or a subject and a view of it.
-import {byId} from './dom.js';
-import {difference} from './json-patch.js';
+import {byId} from '../shared/dom.js';
+import {difference} from '../shared/json-patch.js';
 import {showLibrary} from './library.js';
 import {linkTo, readLink} from './link.js';
 import {clearNotices, report} from './notices.js';

@@ -1,5 +1,5 @@
-import {Refusal, serverUrl} from './api.js';
-import {byId, make} from './dom.js';
+import {Refusal, serverUrl} from '../shared/api.js';
+import {byId, make} from '../shared/dom.js';
 
 const CONFIRMATION_MS = 2500;
 

@@ -1,6 +1,6 @@
 // The three things that the viewer opens: an example, a stored asset, or a scene that only the browser holds.
-import {Refusal, getJson, serverUrl} from './api.js';
-import {sceneOfAsset} from './scenes.js';
+import {Refusal, getJson, serverUrl} from '../shared/api.js';
+import {sceneOfAsset} from '../shared/scenes.js';
 import {capitalised, titleOf} from './words.js';
 
 /** @param {string} id */

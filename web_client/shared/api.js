@@ -4,7 +4,7 @@
  * The server is wherever this module came from, which may be under a prefix.
  * @param {string} path
  */
-export const serverUrl = (path) => new URL(path, import.meta.url);
+export const serverUrl = (path) => new URL(path, new URL('..', import.meta.url));
 
 export const SESSION_KEY = `session ${serverUrl('.')}`;
 

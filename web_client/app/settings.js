@@ -1,7 +1,7 @@
 // The panel's switches. All but wireframe are edits to the scene, so the editor and links show them.
-import {byId, fieldById, listen} from './dom.js';
-import {withValue} from './json-patch.js';
-import {nodesOf} from './scenes.js';
+import {byId, fieldById, listen} from '../shared/dom.js';
+import {withValue} from '../shared/json-patch.js';
+import {nodesOf} from '../shared/scenes.js';
 
 const SLIDER_SECONDS = 10;
 
@@ -9,7 +9,7 @@ const SLIDER_SECONDS = 10;
 const modelsOf = (scene) => nodesOf(scene).filter(({node}) => node.model);
 
 /**
- * @param {import('./farframe-view.js').FarframeView} view
+ * @param {import('../farframe-view.js').FarframeView} view
  * @returns {(subject: Subject) => void} shows a newly opened subject's settings
  */
 export function wireSettings(view) {

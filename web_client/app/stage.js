@@ -1,9 +1,9 @@
-import {request} from './api.js';
-import {byId, listen} from './dom.js';
+import {request} from '../shared/api.js';
+import {byId, listen} from '../shared/dom.js';
 import {Editor} from './editor.js';
-import './farframe-view.js';
-import {difference, patched} from './json-patch.js';
-import {watchKeys} from './keys.js';
+import '../farframe-view.js';
+import {difference, patched} from '../shared/json-patch.js';
+import {watchKeys} from '../element/keys.js';
 import {linkTo} from './link.js';
 import {dismiss, notify, report} from './notices.js';
 import {Panel} from './panel.js';
@@ -22,7 +22,7 @@ const STATUS = {moving: 'Live', ready: 'Live', reconnecting: 'Reconnecting', fai
 
 /** The page that shows one subject live. */
 export class Stage {
-  #view = /** @type {import('./farframe-view.js').FarframeView} */ (byId('view'));
+  #view = /** @type {import('../farframe-view.js').FarframeView} */ (byId('view'));
   #editor = new Editor(this.#view);
   #panel = new Panel(() => this.#editor.refresh());
   #selection = new Selection(this.#view);

@@ -1,7 +1,7 @@
 // The panel's figures: what the model holds, and how the stream is doing.
-import {fillList} from './dom.js';
-import {nodesOf} from './scenes.js';
-import {subtract} from './vectors.js';
+import {fillList} from '../shared/dom.js';
+import {nodesOf} from '../shared/scenes.js';
+import {subtract} from '../shared/vectors.js';
 import {inBytes} from './words.js';
 
 // Frames further apart than this are separate moves, and tell nothing of the rate.

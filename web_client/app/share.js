@@ -1,6 +1,6 @@
-import {render, serverUrl, sessionId, withQuery} from './api.js';
-import {pixelSize} from './canvas.js';
-import {byId, fieldById, listen, make} from './dom.js';
+import {render, serverUrl, sessionId, withQuery} from '../shared/api.js';
+import {pixelSize} from '../element/canvas.js';
+import {byId, fieldById, listen, make} from '../shared/dom.js';
 import {notify, report} from './notices.js';
 
 // A download that has begun no longer needs its URL, but nothing says when that is.
@@ -26,7 +26,7 @@ async function copy(text) {
 }
 
 /**
- * @param {import('./farframe-view.js').FarframeView} view
+ * @param {import('../farframe-view.js').FarframeView} view
  * @param {() => string} currentLink
  */
 export function wireSharing(view, currentLink) {

@@ -1,4 +1,4 @@
-import {signedIn} from './api.js';
+import {signedIn} from '../shared/api.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;

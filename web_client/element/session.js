@@ -1,5 +1,5 @@
-import {Refusal, request} from './api.js';
-import {difference, withValue} from './json-patch.js';
+import {Refusal, request} from '../shared/api.js';
+import {difference, withValue} from '../shared/json-patch.js';
 import {Stream} from './stream.js';
 
 // Changes merge for this long, so that a fast mouse or screen does not flood the server.

@@ -1,5 +1,5 @@
 import {prefersStillness} from './motion.js';
-import {add, length, mix, scale, subtract} from './vectors.js';
+import {add, length, mix, scale, subtract} from '../shared/vectors.js';
 
 const CLICK_SLACK_PIXELS = 5;
 const DOUBLE_CLICK_MS = 400;

@@ -1,8 +1,8 @@
-import {getJson, serverUrl, sessionId, signedIn, withQuery} from './api.js';
-import {byId, make} from './dom.js';
+import {getJson, serverUrl, sessionId, signedIn, withQuery} from '../shared/api.js';
+import {byId, make} from '../shared/dom.js';
 import {linkTo} from './link.js';
 import {report} from './notices.js';
-import {nodesOf} from './scenes.js';
+import {nodesOf} from '../shared/scenes.js';
 import {assetUrl, exampleSubject} from './subjects.js';
 import {capitalised, counted, titleOf} from './words.js';
 

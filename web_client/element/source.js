@@ -1,5 +1,5 @@
-import {getJson, render, request, serverUrl, withQuery} from './api.js';
-import {isSeeThrough, onePicture, sceneOfAsset} from './scenes.js';
+import {getJson, render, request, serverUrl, withQuery} from '../shared/api.js';
+import {isSeeThrough, onePicture, sceneOfAsset} from '../shared/scenes.js';
 
 // An option overrides the scene, so these must move into it, or the view could never change.
 const CAMERA_OPTIONS = ['azimuth', 'elevation', 'zoom', 'fov', 'projection'];

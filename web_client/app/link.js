@@ -1,5 +1,5 @@
 // A link keeps everything after its #, so edits never reach a server's log or its limit on headers.
-import {Refusal} from './api.js';
+import {Refusal} from '../shared/api.js';
 import {inBytes} from './words.js';
 
 // Browsers stop at two megabytes, and messaging programs far sooner.

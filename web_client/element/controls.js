@@ -2,7 +2,7 @@ import * as cameras from './camera.js';
 import {watchGestures} from './gestures.js';
 import {watchKeys} from './keys.js';
 import {Motion, prefersStillness} from './motion.js';
-import {scale, sizeOf} from './vectors.js';
+import {scale, sizeOf} from '../shared/vectors.js';
 
 // For a drag of the picture's height.
 const ORBIT_DEGREES = 200;
@@ -27,7 +27,7 @@ export class Controls {
    */
   #orbitingFov = null;
 
-  /** @param {import('./farframe-view.js').FarframeView} view */
+  /** @param {import('../farframe-view.js').FarframeView} view */
   constructor(view) {
     this.#view = view;
     this.motion = new Motion(() => view.updateState());

@@ -1,5 +1,5 @@
 // Camera arithmetic. A place in the picture is [right, down] from its centre, in picture heights.
-import {RADIANS, add, centreOf, clamp, cross, dot, length, scale, sizeOf, subtract} from './vectors.js';
+import {RADIANS, add, centreOf, clamp, cross, dot, length, scale, sizeOf, subtract} from '../shared/vectors.js';
 
 /** @param {Orbit} camera */
 export function axesOf({azimuth, elevation}) {

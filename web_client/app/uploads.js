@@ -1,5 +1,5 @@
-import {Refusal, upload} from './api.js';
-import {byId, dialogById, fieldById} from './dom.js';
+import {Refusal, upload} from '../shared/api.js';
+import {byId, dialogById, fieldById} from '../shared/dom.js';
 import {clearNotices, report} from './notices.js';
 import {inBytes} from './words.js';
 

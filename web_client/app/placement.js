@@ -1,6 +1,6 @@
 // Moves and turns a scene's node in world space, whatever its parents and however it is placed.
-import {valueAt, withValue} from './json-patch.js';
-import {RADIANS, add, cross, dot, length, scale} from './vectors.js';
+import {valueAt, withValue} from '../shared/json-patch.js';
+import {RADIANS, add, cross, dot, length, scale} from '../shared/vectors.js';
 
 /** @type {(matrix: DOMMatrix, vector: Vector, w: number) => Vector} */
 function times(matrix, [x, y, z], w) {

@@ -1,5 +1,5 @@
-import {STANDARD_VIEWS} from './controls.js';
-import {byId, dialogById, fieldById, listen} from './dom.js';
+import {STANDARD_VIEWS} from '../element/controls.js';
+import {byId, dialogById, fieldById, listen} from '../shared/dom.js';
 import {report} from './notices.js';
 import {capitalised} from './words.js';
 
@@ -8,7 +8,7 @@ const SAME_ESCAPE_MS = 150;
 
 /**
  * Wires the buttons round the picture.
- * @param {import('./farframe-view.js').FarframeView} view
+ * @param {import('../farframe-view.js').FarframeView} view
  * @param {() => void} goBack
  * @returns {Record<string, KeyAction>} their keys
  */
