@@ -48,7 +48,7 @@ Buffer<glm::vec2> read_vertex_uvs(const Field& field, size_t count) {
 
 Mesh read_vertices(const Field& field, MeshArrays& arrays) {
   if (!field.find("positions")) field.fail(R"(a mesh needs "positions" or a "shape")");
-  Mesh mesh{.smooth_by_angle = false};
+  Mesh mesh{.smooth_by_angle = false, .is_drawn_as_given = true};
   set_positions(mesh, read_positions(field.require("positions")));
   const size_t count = mesh.positions.size();
   if (const auto normals = field.find("normals")) mesh.normals = arrays.get(*normals, count, read_normals);

@@ -58,7 +58,8 @@ Mesh build_mesh(const Mesh& pool, const FaceList& faces) {
             .normals = pick(pool.normals, vertices, &Corner::normal),
             .uvs = {pick(pool.uvs[0], vertices, &Corner::uv)},
             .colors = pick(pool.colors, vertices, &Corner::position),
-            .smooth_by_angle = pool.smooth_by_angle};
+            .smooth_by_angle = pool.smooth_by_angle,
+            .is_drawn_as_given = pool.is_drawn_as_given};
   if (std::ranges::all_of(faces.sizes, [](uint32_t size) { return size == 3; })) {
     mesh.indices = std::move(outlines);
     return mesh;

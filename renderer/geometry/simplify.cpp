@@ -95,7 +95,7 @@ Buffer<uint32_t> indices_of(const Mesh& mesh, std::span<const uint32_t> triangle
 
 size_t hash_of(const Mesh& mesh, std::span<const uint32_t> indices) {
   std::string bytes(reinterpret_cast<const char*>(&mesh.origin), sizeof mesh.origin);
-  bytes += static_cast<char>(mesh.smooth_by_angle);
+  bytes += {static_cast<char>(mesh.smooth_by_angle), static_cast<char>(mesh.is_drawn_as_given)};
   const auto add = [&](const auto& values) {
     bytes += static_cast<char>(values.empty());
     for (size_t i = 0; !values.empty() && i < indices.size(); ++i)

@@ -115,6 +115,13 @@ size_t Mesh::memory_size() const {
          bytes_in(colors) + bytes_in(tangents) + bytes_in(indices) + bytes_in(clusters);
 }
 
+Mesh Mesh::without_vertices() const {
+  return {.primitive = primitive,
+          .origin = origin,
+          .smooth_by_angle = smooth_by_angle,
+          .is_drawn_as_given = is_drawn_as_given};
+}
+
 MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
   check_sizes(mesh);
   drop_unfinished_primitive(mesh);
@@ -125,7 +132,7 @@ MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
     warnings.add("invalid_vertices", "left out {} of {} triangles, lines or points with a NaN or infinite coordinate",
                  before - mesh.primitive_count(), before);
   }
-  if (mesh.smooth_by_angle && mesh.primitive == Primitive::triangles && !mesh.normals.empty() &&
+  if (!mesh.is_drawn_as_given && mesh.primitive == Primitive::triangles && !mesh.normals.empty() &&
       has_useless_normals(mesh)) {
     mesh.normals = Buffer<glm::vec3>();
     warnings.add("invalid_normals", "replaced normals that do not fit their faces");

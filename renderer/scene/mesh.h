@@ -36,6 +36,9 @@ struct Mesh {
   Buffer<uint32_t> indices;
   // Without `normals`: smooth where faces meet at a shallow angle, instead of drawing every face flat.
   bool smooth_by_angle = true;
+  // Its source defines exactly how it looks, as glTF and scenes do. Otherwise normals that don't fit their faces are
+  // replaced, and a cloud of bare points is shaded to show its form.
+  bool is_drawn_as_given = false;
 
   // Set by finish_mesh. The boxes hold the vertices in use, relative to `origin`.
   Box<float> bounds;
@@ -47,6 +50,8 @@ struct Mesh {
   uint32_t vertex_at(size_t corner) const { return indices.empty() ? static_cast<uint32_t>(corner) : indices[corner]; }
   const glm::vec3& position_at(size_t corner) const { return positions[vertex_at(corner)]; }
   size_t memory_size() const;
+  // The start of a mesh that is to hold some of this one's primitives.
+  Mesh without_vertices() const;
 };
 
 using MeshPtr = std::shared_ptr<const Mesh>;

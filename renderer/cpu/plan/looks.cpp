@@ -39,7 +39,7 @@ void settle_alpha(Texture& texture, const ReadyTexture& ready) {
 
 bool needs_relief(const Material& material, const Mesh& mesh) {
   constexpr size_t fewest_points = 200;
-  return mesh.primitive == Primitive::points && mesh.primitive_count() >= fewest_points && mesh.smooth_by_angle &&
+  return mesh.primitive == Primitive::points && mesh.primitive_count() >= fewest_points && !mesh.is_drawn_as_given &&
          mesh.normals.empty() && mesh.colors.empty() && !material.color && !material.point_size;
 }
 

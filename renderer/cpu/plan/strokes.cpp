@@ -44,7 +44,7 @@ class Stroker {
       throw Error(ErrorCode::limit_exceeded, "{} lines or points of this size take {} triangles; the limit is {}",
                   count, triangles, limits::primitives);
     }
-    mesh_.smooth_by_angle = false;
+    mesh_.is_drawn_as_given = true;
     mesh_.positions.resize(vertices);
     mesh_.indices.resize(3 * triangles);
     if (!from_.normals.empty()) mesh_.normals.resize(vertices);

@@ -77,7 +77,7 @@ void tidy_attributes(const Surface& surface, Mesh& mesh, Warnings& warnings) {
 MeshPtr read_primitive(const Json& primitive, const Surface& surface, const Deformation& deformation, Storage& storage,
                        Warnings& warnings) {
   Vertices vertices(primitive, storage);
-  Mesh mesh{.indices = vertices.take_indices(), .smooth_by_angle = false};
+  Mesh mesh{.indices = vertices.take_indices(), .smooth_by_angle = false, .is_drawn_as_given = true};
   const auto uv_names = uv_names_of(surface);
   read_attributes(vertices, uv_names, mesh, warnings);
   // A mesh that bends takes its tangents from its triangles instead.

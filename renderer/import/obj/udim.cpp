@@ -41,7 +41,7 @@ Layout lay_out(const Mesh& mesh, const Texture& texture) {
 
 // `places` has room for each vertex, and is left as it came: full of UINT32_MAX.
 Mesh extract(const Mesh& whole, std::span<const uint32_t> triangles, std::vector<uint32_t>& places) {
-  Mesh mesh{.origin = whole.origin, .smooth_by_angle = whole.smooth_by_angle};
+  Mesh mesh = whole.without_vertices();
   std::vector<uint32_t> vertices;
   for (const size_t triangle : triangles) {
     for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; ++corner) {

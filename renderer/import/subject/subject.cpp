@@ -34,7 +34,7 @@ NodePtr with_replacements(const NodePtr& node, const Replacements& replacements,
 // A mesh of the listed primitives or, if `is_listed` is false, of the others.
 MeshPtr select_primitives(const Mesh& mesh, std::span<const uint32_t> list, bool is_listed) {
   const auto size = static_cast<size_t>(mesh.primitive);
-  Mesh chosen{.primitive = mesh.primitive, .origin = mesh.origin, .smooth_by_angle = mesh.smooth_by_angle};
+  Mesh chosen = mesh.without_vertices();
   Buffer<uint32_t> vertices;
   std::vector<uint32_t> new_numbers(mesh.indices.empty() ? 0 : mesh.positions.size(), UINT32_MAX);
   for (size_t number = 0; number < mesh.primitive_count(); ++number) {
