@@ -96,7 +96,7 @@ class LocalOpener {
 Task local_task(const fs::path& input, const fs::path& root, OptionValues options, ReadFiles& read) {
   const auto file = std::make_shared<const Descriptor>(open_input(input, read));
   const LocalOpener opener(input, root, options, read);
-  return {{std::move(options), file_size(file->get()), input.filename()}, file, opener};
+  return {{std::move(options), file_size(file->get()), input.filename()}, file, blocking_opener(opener)};
 }
 
 }  // namespace farframe

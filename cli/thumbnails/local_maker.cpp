@@ -28,7 +28,8 @@ class LocalMaker : public Maker {
       const auto input = std::make_shared<const Descriptor>(work->folder.open_model());
       Task task{{{}, file_size(input->get()), item.path}, input};
       order_.set.plan(task.job);
-      task.open_file = [this, work](const message::FileRequest& request) { return open(work->folder, request); };
+      task.open_file =
+          blocking_opener([this, work](const message::FileRequest& request) { return open(work->folder, request); });
       task.take_part = [work](NamedFile file, const std::function<void()>& proceed) {
         work->made.files.push_back(std::move(file));
         proceed();

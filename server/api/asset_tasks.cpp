@@ -17,13 +17,13 @@ std::pair<Asset, OpenedFile> open_stored(const AssetStore& store, std::string_vi
 }  // namespace
 
 FileOpener asset_opener(const AssetStore& store) {
-  return [&store](const message::FileRequest& request) {
+  return [&store](message::FileRequest request) -> Async<OpenedFile> {
     if (request.kind != message::FileRequest::Kind::source || !is_asset_id(request.source)) {
       throw Error(ErrorCode::invalid_scene,
                   "expected an asset id or a data: URI, but found {}; the server opens no paths or URLs",
                   quote(request.source));
     }
-    return open_stored(store, request.source).second;
+    co_return open_stored(store, request.source).second;
   };
 }
 

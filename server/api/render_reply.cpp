@@ -79,7 +79,8 @@ class ZipStream : public net::BodyStream {
 
 }  // namespace
 
-Pool::Ticket start_render(Pool& pool, Task task, std::function<void(Outcome)> on_outcome, net::Exchange::Reply on_zip) {
+std::shared_ptr<void> start_render(Pool& pool, Task task, std::function<void(Outcome)> on_outcome,
+                                   net::Exchange::Reply on_zip) {
   // The stream holds the ticket, so neither callback is called once it has gone.
   const auto stream = std::make_shared<ZipStream>(pool.unsent());
   task.take_part = [weak = std::weak_ptr(stream), on_zip = std::move(on_zip)](const NamedFile& file,
@@ -99,7 +100,7 @@ Pool::Ticket start_render(Pool& pool, Task task, std::function<void(Outcome)> on
   return stream;
 }
 
-Pool::Ticket start_render(Pool& pool, Task task, const net::Exchange::Reply& reply) {
+std::shared_ptr<void> start_render(Pool& pool, Task task, const net::Exchange::Reply& reply) {
   const auto on_outcome = [reply](const Outcome& outcome) { reply(outcome_reply(outcome)); };
   return start_render(pool, std::move(task), on_outcome, reply);
 }

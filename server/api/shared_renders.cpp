@@ -8,7 +8,7 @@ namespace farframe {
 
 struct SharedRenders::Flight {
   PictureKey key;
-  Pool::Ticket ticket;
+  std::shared_ptr<void> ticket;
   std::vector<std::weak_ptr<Waiter>> waiters;
   std::optional<Result> picture;  // Until the cache has it.
 };
@@ -26,7 +26,7 @@ std::optional<net::Response> SharedRenders::cached(const PictureKey& key) const 
   return outcome_reply(Result{picture->content, picture->about});
 }
 
-Pool::Ticket SharedRenders::render(const PictureKey& key, Task task, net::Exchange::Reply reply) {
+std::shared_ptr<void> SharedRenders::render(const PictureKey& key, Task task, net::Exchange::Reply reply) {
   std::erase_if(flights_, [](const auto& entry) { return entry.second.expired(); });
   std::shared_ptr<Flight> flight = flights_[key.hash].lock();
   if (!flight) {

@@ -14,7 +14,7 @@ class SharedRenders {
 
   std::optional<net::Response> cached(const PictureKey& key) const;
   // Replies now or later. The job is dropped when the last ticket for it is.
-  [[nodiscard]] Pool::Ticket render(const PictureKey& key, Task task, net::Exchange::Reply reply);
+  [[nodiscard]] std::shared_ptr<void> render(const PictureKey& key, Task task, net::Exchange::Reply reply);
 
  private:
   struct Flight;

@@ -112,7 +112,7 @@ void BatchRunner::begin(const WorkPtr& work) {
       held->files.push_back({held->delivery->item().asset + PictureSet::suffix(file.name), file.content});
       held->file_bytes += file.content.size();
       if (held->files.size() <= most_files && held->file_bytes <= most_file_bytes) return proceed();
-      held->ticket.reset();
+      held->ticket = {};
       on_outcome(held, Error(ErrorCode::limit_exceeded, "an item may make up to {} files, of {} MiB in all", most_files,
                              most_file_bytes >> 20));
     };
@@ -174,7 +174,7 @@ void BatchRunner::end(const WorkPtr& work, ItemResult result) {
 
 void BatchRunner::release(const WorkPtr& work, void (Delivery::*ending)()) {
   if (working_.erase(work) == 0) return;
-  work->ticket.reset();
+  work->ticket = {};
   std::invoke(ending, *work->delivery);
   watch(work->delivery->item().batch);
   if (work == suspect_) suspect_.reset();

@@ -320,8 +320,8 @@ std::optional<Task> BatchStore::task_for(const BatchItem& item) const try {
   Task task{{{}, file_size(input.file.get()), *input.asset_name, item.asset}};
   PictureSet(options).plan(task.job);
   task.input = std::make_shared<const Descriptor>(std::move(input.file));
-  task.open_file = [&data = folder(), batch](const message::FileRequest& request) {
-    if (request.kind == message::FileRequest::Kind::source) return open_held(data, batch, request.source);
+  task.open_file = [&data = folder(), batch](message::FileRequest request) -> Async<OpenedFile> {
+    if (request.kind == message::FileRequest::Kind::source) co_return open_held(data, batch, request.source);
     throw Error(ErrorCode::not_found, "an asset has no folder");
   };
   task.assets = {item.asset};

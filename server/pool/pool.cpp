@@ -27,7 +27,13 @@ void warn_of_gaps(const Confinement& confinement) {
 }  // namespace
 
 struct Pool::Entry {
+  Entry(Pool& owner, Task given) : pool(&owner), task(std::move(given)), changed(owner.loop_) {}
+
+  Pool* pool;  // Null once the pool has gone.
   Task task;
+  std::optional<NamedFile> file;  // For the ticket to take.
+  std::optional<Outcome> outcome;
+  Pending<> changed;
   Clock::time_point submitted = Clock::now();
   double waited = 0;  // Milliseconds.
   bool must_run_alone = false;
@@ -42,6 +48,34 @@ struct Pool::Entry {
   // It can't start afresh then.
   bool has_sent_parts() const { return task.job.parts_taken > 0; }
 };
+
+Pool::Ticket& Pool::Ticket::operator=(Ticket other) noexcept {
+  std::swap(entry_, other.entry_);
+  return *this;
+}
+
+Pool::Ticket::~Ticket() {
+  if (entry_ && entry_->task.finish && entry_->pool) entry_->pool->drop(entry_);
+}
+
+Async<std::optional<NamedFile>> Pool::Ticket::next_file() {
+  const std::shared_ptr<Entry> entry = entry_;
+  if (!entry->file && !entry->outcome && entry->pool) entry->pool->proceed(entry);
+  while (!entry->file && !entry->outcome) co_await entry->changed;
+  co_return std::exchange(entry->file, std::nullopt);
+}
+
+Async<Outcome> Pool::Ticket::outcome() {
+  const std::shared_ptr<Entry> entry = entry_;
+  const std::optional<NamedFile> file = co_await next_file();
+  co_return file ? Error(ErrorCode::render_failed, "a worker made a file that nobody asked for") : *entry->outcome;
+}
+
+Async<Result> Pool::Ticket::result() {
+  Outcome ended = co_await outcome();
+  if (const Error* error = std::get_if<Error>(&ended)) throw Error(*error);
+  co_return std::get<Result>(std::move(ended));
+}
 
 struct Pool::Slot {
   explicit Slot(EventLoop& loop) : timer(loop) {}
@@ -83,7 +117,12 @@ Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
 }
 
 Pool::~Pool() {
-  self_.reset();
+  for (auto* line : {&waiting_, &yielding_, &paused_}) {
+    for (const auto& entry : *line) entry->pool = nullptr;
+  }
+  for (const Slot& slot : slots_) {
+    if (slot.entry) slot.entry->pool = nullptr;
+  }
 }
 
 void Pool::check_room() const {
@@ -97,13 +136,22 @@ Pool::Ticket Pool::submit(Task task) {
     check_room();
     last_request_ = Clock::now();
   }
-  const auto entry = std::make_shared<Entry>(Entry{std::move(task)});
-  line_for(*entry).push_back(entry);
+  Ticket ticket;
+  ticket.entry_ = std::make_shared<Entry>(*this, std::move(task));
+  Entry& entry = *ticket.entry_;
+  if (!entry.task.finish) {
+    entry.task.finish = [&entry](Outcome outcome) {
+      entry.outcome = std::move(outcome);
+      entry.changed.setter()();
+    };
+    entry.task.take_part = [&entry](NamedFile file, const std::function<void()>& /*proceed*/) {
+      entry.file = std::move(file);
+      entry.changed.setter()();
+    };
+  }
+  line_for(entry).push_back(ticket.entry_);
   dispatch();
-  return {entry.get(), [pool = std::weak_ptr(self_), weak = std::weak_ptr(entry)](void*) {
-            const auto self = pool.lock();
-            if (const auto held = weak.lock(); self && held) (*self)->drop(held);
-          }};
+  return ticket;
 }
 
 void Pool::refuse_requests(const Error& error) {
@@ -193,10 +241,12 @@ void Pool::on_message(Slot& slot, Channel::Received received) try {
   }
   if (!slot.entry) throw std::runtime_error("a worker spoke out of turn");
   if (const auto* request = std::get_if<message::FileRequest>(&received.message)) {
-    return slot.process->answer(*request, [&](const message::FileRequest& asked) {
-      OpenedFile opened = slot.entry->task.open_file(asked);
+    return slot.process->answer(*request, [&slot](message::FileRequest asked) -> Async<OpenedFile> {
+      const std::shared_ptr<Entry> entry = slot.entry;
+      if (!entry->task.finish) throw Error(ErrorCode::timeout, "its client has gone");
+      OpenedFile opened = co_await entry->task.open_file(asked);
       if (opened.asset_name) slot.remember(asked.source);
-      return opened;
+      co_return opened;
     });
   }
   if (slot.entry->slice.is_waiting()) throw std::runtime_error("a worker spoke out of turn");
@@ -267,9 +317,8 @@ void Pool::pass_part_on(Slot& slot) {
     part.content = count_as_unsent(*entry, part.content);
     ++entry->task.job.parts_taken;
     entry->awaits_client = true;
-    entry->task.take_part(std::move(part), [pool = std::weak_ptr(self_), weak = std::weak_ptr(entry)] {
-      const auto self = pool.lock();
-      if (const auto held = weak.lock(); self && held) (*self)->proceed(held);
+    entry->task.take_part(std::move(part), [weak = std::weak_ptr(entry)] {
+      if (const auto held = weak.lock(); held && held->task.finish && held->pool) held->pool->proceed(held);
     });
   }
   answer_part(slot);
@@ -427,6 +476,7 @@ void Pool::finish(Slot& slot, Outcome outcome) {
 void Pool::abort(Slot& slot, Error reason) {
   if (!slot.failure) slot.failure = std::move(reason);
   slot.process->kill();
+  slot.process->stop_opening();
 }
 
 void Pool::drop(const std::shared_ptr<Entry>& entry) {
@@ -434,6 +484,7 @@ void Pool::drop(const std::shared_ptr<Entry>& entry) {
   std::erase(line_for(*entry), entry);
   for (Slot& slot : slots_) {
     if (slot.entry != entry) continue;
+    slot.process->stop_opening();
     entry->slice.is_waiting() ? answer_part(slot) : start_clock(slot);
   }
   dispatch();

@@ -24,9 +24,36 @@ struct PoolConfig {
 
 // Starts, feeds, watches and replaces workers. All costly work passes through here.
 class Pool : MemoryWatch::Tenant {
+  struct Entry;
+
  public:
-  // Holds a task's place. Letting go of it drops the task.
-  using Ticket = std::shared_ptr<void>;
+  // Holds a task's place, and gives what the task makes. Destroying it drops the task. It may outlive the pool.
+  //
+  //   Pool::Ticket ticket = pool.submit(std::move(task));
+  //   while (const auto file = co_await ticket.next_file()) ...
+  //   const Result result = co_await ticket.result();
+  class Ticket {
+   public:
+    Ticket() = default;
+    Ticket(Ticket&&) = default;
+    Ticket& operator=(Ticket other) noexcept;
+    ~Ticket();
+
+    // The next file of a result that has many, or none once the task has ended, well or badly. The worker starts on
+    // a file when this is called for it, so call early to have it draw ahead. Until then the worker of a task that
+    // yields waits, and any other task is paused if that takes long. Only one call may be waiting.
+    Async<std::optional<NamedFile>> next_file();
+    // How the task ended. Any files must have been taken first.
+    Async<Outcome> outcome();
+    // The same, with an error thrown.
+    Async<Result> result();
+
+   private:
+    friend Pool;
+
+    std::shared_ptr<Entry> entry_;
+  };
+
   // Called once: when every worker is ready, or with the reason that one could not start.
   using OnStart = std::function<void(std::optional<Error>)>;
 
@@ -53,7 +80,6 @@ class Pool : MemoryWatch::Tenant {
   const UnsentBytes& unsent() const { return unsent_; }
 
  private:
-  struct Entry;
   struct Slot;
 
   void start(Slot& slot);
@@ -94,8 +120,7 @@ class Pool : MemoryWatch::Tenant {
   Timer way_timer_, room_timer_;
   UnsentBytes unsent_;
   WorkerLosses losses_;
-  std::array<uint64_t, 2> started_{};                            // By whether the task yields.
-  std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);  // Tickets may outlive the pool.
+  std::array<uint64_t, 2> started_{};  // By whether the task yields.
 };
 
 }  // namespace farframe

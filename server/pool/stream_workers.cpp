@@ -39,11 +39,11 @@ struct StreamWorkers::Worker : std::enable_shared_from_this<Worker> {
     if (failed && (!is_ready || failed->error.code() == ErrorCode::render_failed)) return abort(failed->error);
     if (std::exchange(is_ready, true) && !is_busy) throw std::runtime_error("a worker spoke out of turn");
     if (const auto* request = std::get_if<message::FileRequest>(&received.message)) {
-      return process->answer(*request, [this](const message::FileRequest& asked) {
+      return process->answer(*request, [this](message::FileRequest asked) -> Async<OpenedFile> {
         if (!guest(current)) throw Error(ErrorCode::timeout, "its client has gone");
-        OpenedFile opened = guest(current)->open_file(asked);
+        OpenedFile opened = co_await guest(current)->open_file(asked);
         kept.insert(asked.source);
-        return opened;
+        co_return opened;
       });
     }
     is_busy = false;
@@ -177,7 +177,10 @@ struct StreamWorkers::Worker : std::enable_shared_from_this<Worker> {
 
   void leave(uint64_t id) {
     if (guests.erase(id) == 0) return;
-    if (current == id) interrupt();
+    if (current == id) {
+      interrupt();
+      process->stop_opening();
+    }
     if (suspended == id) suspended = 0;
     std::erase(waiting, id);
     urgent.erase(id);

@@ -33,7 +33,7 @@ class StreamWorkers : MemoryWatch::Tenant {
     virtual std::optional<Request> next_request(bool is_new_turn) = 0;
     // May throw if the answer makes no sense, which ends the worker.
     virtual void on_answer(Channel::Received answer) = 0;
-    virtual OpenedFile open_file(const message::FileRequest& request) = 0;
+    virtual Async<OpenedFile> open_file(message::FileRequest request) = 0;
     // It has urgent work, and another stream's request has gone on for this long without giving way.
     virtual void on_held_up(Duration time) = 0;
     // The picture that the worker abandoned could be suspended this time.

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "protocol/worker/channel.h"
+#include "server/loop/async.h"
 
 namespace farframe {
 
@@ -26,14 +27,21 @@ struct OpenedFile {
 };
 
 // Opens what a worker asks for, read-only, or throws an Error that says why not. The request is untrusted.
-using FileOpener = std::function<OpenedFile(const message::FileRequest&)>;
+// It is cancelled, and not called again, once its task has ended or been dropped.
+using FileOpener = std::function<Async<OpenedFile>(message::FileRequest)>;
+
+// For an opener that may block the loop, as the command line's do.
+inline FileOpener blocking_opener(std::function<OpenedFile(const message::FileRequest&)> open) {
+  return [open = std::move(open)](message::FileRequest request) -> Async<OpenedFile> { co_return open(request); };
+}
 
 // A job and what its parent needs to see it through.
 struct Task {
   message::Job job;
   std::shared_ptr<const Descriptor> input;
   FileOpener open_file;
-  std::function<void(Outcome)> finish;  // Called once, unless the task is dropped first.
+  // These two callbacks are on their way out. Leave them unset, and await the Pool::Ticket.
+  std::function<void(Outcome)> finish;
   // Gets each file of a result that has many, before `finish`. No other comes until `proceed` is called. The worker
   // of a task that yields waits for that, and any other task is paused if it takes long.
   std::function<void(NamedFile, std::function<void()> proceed)> take_part;

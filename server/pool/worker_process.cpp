@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "protocol/problem.h"
 #include "server/pool/machine.h"
 
 namespace farframe {
@@ -69,7 +70,7 @@ WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pai
     : pid_(spawn_worker(flags, ends.second.get())),
       channel_(std::move(ends.first)),
       watcher_(loop, channel_.descriptor(), [this] { read(); }),
-      background_(loop) {
+      loop_(loop) {
   fcntl(channel_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 
@@ -82,16 +83,21 @@ void WorkerProcess::send(message::Any message, int file) {
 }
 
 void WorkerProcess::answer(const message::FileRequest& request, const FileOpener& open_file) {
+  opening_ = open_and_send(request, open_file);
+}
+
+Async<> WorkerProcess::open_and_send(message::FileRequest request, FileOpener open_file) {
   try {
-    const auto opened = std::make_shared<const OpenedFile>(open_file(request));
-    const auto reply = [this, opened](const std::optional<Error>& refusal) {
-      if (refusal) return refuse_file(*refusal);
-      send(message::FileReply{"", opened->asset_name.has_value(), opened->asset_name.value_or("")}, opened->file.get());
-    };
-    opened->slow_check ? background_.run([opened] { opened->slow_check(); }, reply) : reply(std::nullopt);
-  } catch (const Error& refusal) {
-    refuse_file(refusal);
+    const OpenedFile opened = co_await open_file(request);
+    if (opened.slow_check) co_await offload(loop_, opened.slow_check);
+    send(message::FileReply{"", opened.asset_name.has_value(), opened.asset_name.value_or("")}, opened.file.get());
+  } catch (const std::exception&) {
+    refuse_file(current_error());
   }
+}
+
+void WorkerProcess::stop_opening() {
+  if (std::exchange(opening_, {}).is_running()) refuse_file({ErrorCode::timeout, "its client has gone"});
 }
 
 void WorkerProcess::refuse_file(const Error& refusal) {
@@ -115,6 +121,8 @@ void WorkerProcess::read() {
   } catch (const std::exception&) {
     return kill();
   }
+  // A worker that speaks or dies is not waiting for a file.
+  if (received || channel_.has_ended()) opening_ = {};
   // Each callback is called through a copy, since it may destroy this object.
   if (received) return OnMessage(on_message_)(std::move(*received));
   if (!channel_.has_ended()) return;

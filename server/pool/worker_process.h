@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include "server/loop/background.h"
 #include "server/pool/task.h"
 
 namespace farframe {
@@ -34,12 +33,15 @@ class WorkerProcess {
   // A worker that can't be reached is killed, so the exit callback is the one place that handles failure.
   void send(message::Any message, int file = -1);
   void answer(const message::FileRequest& request, const FileOpener& open_file);
+  // Cancels the opening of a file, if one is under way, since nobody waits for the work.
+  void stop_opening();
   void kill();
   // Bytes of its own, leaving out shared libraries and mapped input.
   size_t memory_in_use() const;
 
  private:
   WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends);
+  Async<> open_and_send(message::FileRequest request, FileOpener open_file);
   void refuse_file(const Error& refusal);
   void read();
   int reap();
@@ -49,7 +51,8 @@ class WorkerProcess {
   ReadWatcher watcher_;
   OnMessage on_message_;
   OnExit on_exit_;
-  Background background_;
+  EventLoop& loop_;
+  Async<> opening_;
 };
 
 }  // namespace farframe

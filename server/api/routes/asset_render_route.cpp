@@ -71,7 +71,7 @@ class AssetRender : public net::Exchange {
   AssetTask work_;
   std::optional<PictureKey> key_;
   std::optional<Grant> grant_;
-  Pool::Ticket ticket_;
+  std::shared_ptr<void> ticket_;
   Background background_{service_.loop};
 };
 

@@ -107,10 +107,11 @@ class AssetUpload : public net::Exchange {
   void inspect(bool is_stored) {
     if (!is_stored) service_.assets.folder().stored().check_room(size_);
     Task task{{{}, size_, name_, id_, message::Job::Kind::inspect}, std::make_shared<const Descriptor>(file_->open())};
-    task.open_file = [used = used_, open = asset_opener(service_.assets)](const message::FileRequest& request) {
-      OpenedFile opened = open(request);
+    task.open_file = [used = used_,
+                      open = asset_opener(service_.assets)](message::FileRequest request) -> Async<OpenedFile> {
+      OpenedFile opened = co_await open(request);
       used->insert(request.source);
-      return opened;
+      co_return opened;
     };
     task.finish = [this, is_stored](const Outcome& outcome) {
       if (const Error* error = std::get_if<Error>(&outcome)) return reply_(error_reply(*error));

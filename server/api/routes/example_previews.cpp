@@ -20,7 +20,7 @@ void ExamplePreviews::draw_next() try {
   const std::string_view scene = wanted_.front().scene;
   Task task{{{{"width", "360"}, {"height", "240"}, {"format", "png"}, {"fidelity", "fast"}}, scene.size()},
             std::make_shared<const Descriptor>(seal_bytes(scene))};
-  task.open_file = [](const message::FileRequest& /*request*/) -> OpenedFile {
+  task.open_file = [](const message::FileRequest& /*request*/) -> Async<OpenedFile> {
     throw Error(ErrorCode::invalid_scene, "an example may name no files");
   };
   task.finish = [this](const Outcome& outcome) { finish(outcome); };

@@ -30,7 +30,7 @@ class RenderExchange : public net::Exchange {
   Service& service_;
   OptionValues options_;
   Uploads::Body body_;
-  Pool::Ticket render_;
+  std::shared_ptr<void> render_;
 };
 
 }  // namespace

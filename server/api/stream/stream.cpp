@@ -206,10 +206,11 @@ void Stream::on_answer(Channel::Received answer) {
   update();
 }
 
-OpenedFile Stream::open_file(const message::FileRequest& request) {
-  OpenedFile opened = asset_opener(service_.assets)(request);
+Async<OpenedFile> Stream::open_file(message::FileRequest request) {
+  const FileOpener open = asset_opener(service_.assets);
+  OpenedFile opened = co_await open(request);
   asset_sizes_[request.source] = file_size(opened.file.get());
-  return opened;
+  co_return opened;
 }
 
 void Stream::on_worker_lost(const Error& error, Blame blame) {

@@ -38,7 +38,7 @@ class Stream final : public net::Conversation, StreamWorkers::Guest {
 
   std::optional<StreamWorkers::Request> next_request(bool is_new_turn) override;
   void on_answer(Channel::Received answer) override;
-  OpenedFile open_file(const message::FileRequest& request) override;
+  Async<OpenedFile> open_file(message::FileRequest request) override;
   void on_held_up(Clock::duration time) override;
   void on_room_to_suspend() override;
   void on_worker_lost(const Error& error, StreamWorkers::Blame blame) override;
