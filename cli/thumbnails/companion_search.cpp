@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "cli/local_files.h"
-#include "renderer/import/disk_folder.h"
+#include "renderer/import/files/disk_folder.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/import.h"
-#include "renderer/import/paths.h"
 #include "server/pool/machine.h"
 #include "server/pool/worker_process.h"
 #include "server/worker/sandbox/sandbox.h"

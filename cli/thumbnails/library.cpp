@@ -9,9 +9,9 @@
 
 #include "base/text.h"
 #include "cli/local_files.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/foreign_formats.h"
 #include "renderer/import/import.h"
-#include "renderer/import/paths.h"
 #include "server/store/sha256.h"
 
 namespace farframe {

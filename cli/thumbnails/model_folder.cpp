@@ -6,8 +6,8 @@
 
 #include "cli/local_files.h"
 #include "cli/thumbnails/library.h"
-#include "renderer/import/disk_folder.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/disk_folder.h"
+#include "renderer/import/files/paths.h"
 #include "server/store/sha256.h"
 
 namespace farframe {

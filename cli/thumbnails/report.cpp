@@ -6,7 +6,7 @@
 #include "cli/local_files.h"
 #include "cli/thumbnails/escape.h"
 #include "protocol/problem.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 
 namespace farframe {
 namespace {

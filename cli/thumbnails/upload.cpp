@@ -3,7 +3,7 @@
 #include "cli/local_files.h"
 #include "cli/thumbnails/companion_search.h"
 #include "cli/thumbnails/escape.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 #include "server/store/data_folder.h"
 
 namespace farframe {

@@ -2,7 +2,7 @@
 // out the two files that call them.
 
 #include "renderer/import/assimp/load.h"
-#include "renderer/import/gltf/draco.h"
+#include "renderer/import/gltf/compression/draco.h"
 
 namespace farframe {
 

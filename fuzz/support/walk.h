@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 #include "renderer/scene/scene.h"
 
 // What was read is used as the renderer would use it, so that a bad index shows where it was let in.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 #include "renderer/scene/model.h"
 
 namespace farframe {

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "protocol/asset_id.h"
 #include "protocol/options.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/import.h"
-#include "renderer/import/paths.h"
 
 namespace farframe {
 namespace {

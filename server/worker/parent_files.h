@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/worker/channel.h"
-#include "renderer/import/disk_folder.h"
+#include "renderer/import/files/disk_folder.h"
 
 // A worker opens no user's path. It asks its parent, which decides what it may see.
 namespace farframe {

@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "protocol/scene/scene_reader.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/gltf/gltf.h"
 #include "renderer/import/import.h"
-#include "renderer/import/paths.h"
 
 namespace farframe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/json/json.h"
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 
 namespace farframe {
 

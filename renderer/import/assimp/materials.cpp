@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 #include "renderer/import/obj/classic_material.h"
 
 namespace farframe::assimp {

@@ -8,9 +8,9 @@
 #include "base/text.h"
 #include "renderer/import/bundle/layout.h"
 #include "renderer/import/bundle/unpack.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/foreign_formats.h"
 #include "renderer/import/import.h"
-#include "renderer/import/paths.h"
 
 namespace farframe {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

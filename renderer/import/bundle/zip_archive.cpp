@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 
 namespace farframe {
 namespace {

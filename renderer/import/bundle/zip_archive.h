@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "renderer/import/bundle/unpack.h"
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 
 struct zip;
 

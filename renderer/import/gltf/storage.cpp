@@ -4,7 +4,7 @@
 
 #include "base/data_uri.h"
 #include "base/text.h"
-#include "renderer/import/gltf/meshopt.h"
+#include "renderer/import/gltf/compression/meshopt.h"
 
 namespace farframe::gltf {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 #include "renderer/import/gltf/accessor.h"
 #include "renderer/import/gltf/json.h"
 #include "renderer/import/reader.h"

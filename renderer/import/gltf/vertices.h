@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/import/gltf/draco.h"
+#include "renderer/import/gltf/compression/draco.h"
 #include "renderer/import/gltf/storage.h"
 
 namespace farframe::gltf {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 #include "renderer/scene/node.h"
 
 namespace farframe {

@@ -1,7 +1,7 @@
 #include "renderer/import/ply/model.h"
 
 #include "base/parallel.h"
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 #include "renderer/import/ply/binary_body.h"
 #include "renderer/import/ply/faces.h"
 #include "renderer/import/ply/text_body.h"

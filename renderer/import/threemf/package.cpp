@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/threemf/xml.h"
 
 namespace farframe::threemf {

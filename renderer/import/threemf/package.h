@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 
 namespace farframe::threemf {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 #include "renderer/import/threemf/layers.h"
 
 namespace farframe::threemf {

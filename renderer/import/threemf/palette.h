@@ -1,7 +1,7 @@
 #pragma once
 
 #include "renderer/geometry/polygon_mesh.h"
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 #include "renderer/import/threemf/document.h"
 
 namespace farframe::threemf {

@@ -1,4 +1,4 @@
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 
 #include "tests/support/models.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 #include "renderer/scene/model.h"
 
 namespace farframe {

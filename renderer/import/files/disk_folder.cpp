@@ -1,11 +1,11 @@
-#include "renderer/import/disk_folder.h"
+#include "renderer/import/files/disk_folder.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/text.h"
-#include "renderer/import/namesakes.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/namesakes.h"
+#include "renderer/import/files/paths.h"
 
 namespace farframe {
 namespace {

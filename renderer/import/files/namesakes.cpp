@@ -1,9 +1,9 @@
-#include "renderer/import/namesakes.h"
+#include "renderer/import/files/namesakes.h"
 
 #include <boost/locale/utf.hpp>
 
 #include "base/text.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 
 namespace farframe {
 namespace {

@@ -1,4 +1,4 @@
-#include "renderer/import/gltf/draco.h"
+#include "renderer/import/gltf/compression/draco.h"
 
 #include <draco/compression/decode.h>
 

@@ -1,12 +1,12 @@
-#include "renderer/import/companions.h"
+#include "renderer/import/files/companions.h"
 
 #include <algorithm>
 #include <filesystem>
 
 #include "base/text.h"
-#include "renderer/import/disk_folder.h"
-#include "renderer/import/namesakes.h"
-#include "renderer/import/paths.h"
+#include "renderer/import/files/disk_folder.h"
+#include "renderer/import/files/namesakes.h"
+#include "renderer/import/files/paths.h"
 
 namespace farframe {
 namespace {

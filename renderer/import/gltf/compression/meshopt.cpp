@@ -1,11 +1,11 @@
-#include "renderer/import/gltf/meshopt.h"
+#include "renderer/import/gltf/compression/meshopt.h"
 
 #include <bit>
 
 #include <meshoptimizer.h>
 
 #include "base/text.h"
-#include "renderer/import/gltf/meshopt_v1.h"
+#include "renderer/import/gltf/compression/meshopt_v1.h"
 
 namespace farframe::gltf {
 namespace {

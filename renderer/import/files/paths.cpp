@@ -1,4 +1,4 @@
-#include "renderer/import/paths.h"
+#include "renderer/import/files/paths.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "renderer/import/collision_hulls.h"
+#include "renderer/import/subject/collision_hulls.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "renderer/import/folder.h"
+#include "renderer/import/files/folder.h"
 #include "renderer/scene/material.h"
 
 namespace farframe {

@@ -1,4 +1,4 @@
-#include "renderer/import/gltf/meshopt_v1.h"
+#include "renderer/import/gltf/compression/meshopt_v1.h"
 
 #include <algorithm>
 #include <array>
