@@ -39,16 +39,18 @@ inline Lanes max_lanes(Lanes a, Lanes b) {
   return a > b ? a : b;
 }
 
-inline Lanes sqrt_lanes(Lanes a) {
-  Lanes roots;
-  for (int i = 0; i < 4; ++i) roots[i] = __builtin_sqrtf(a[i]);
-  return roots;
+inline Lanes abs_lanes(Lanes values) {
+  return max_lanes(values, -values);
 }
 
 // The bits of `bits` in the lanes that hold.
 inline unsigned collect(IntLanes holds, IntLanes bits = IntLanes{1, 2, 4, 8}) {
   const IntLanes kept = holds & bits, halves = kept | __builtin_shufflevector(kept, kept, 2, 3, 0, 1);
   return (halves | __builtin_shufflevector(halves, halves, 1, 0, 3, 2))[0];
+}
+// The other way: each lane holds if its bit is set.
+inline IntLanes lanes_in(unsigned mask) {
+  return (static_cast<int>(mask) & IntLanes{1, 2, 4, 8}) != 0;
 }
 
 inline float dot3(Lanes a, Lanes b) {
@@ -58,17 +60,5 @@ inline float dot3(Lanes a, Lanes b) {
 inline Lanes cross3(Lanes a, Lanes b) {
   return shuffle<1, 2, 0, 3>(a * shuffle<1, 2, 0, 3>(b) - shuffle<1, 2, 0, 3>(a) * b);
 }
-
-// A 3 x 3 matrix, by columns.
-struct LaneMatrix {
-  LaneMatrix() = default;
-  explicit LaneMatrix(const glm::mat3& matrix)
-      : x(to_lanes(matrix[0])), y(to_lanes(matrix[1])), z(to_lanes(matrix[2])) {}
-
-  Lanes operator*(Lanes vector) const { return x * spread<0>(vector) + y * spread<1>(vector) + z * spread<2>(vector); }
-  Lanes operator*(const glm::vec3& vector) const { return x * vector.x + y * vector.y + z * vector.z; }
-
-  Lanes x, y, z;
-};
 
 }  // namespace farframe

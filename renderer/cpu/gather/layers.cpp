@@ -61,7 +61,7 @@ Buffer<Share> share_out(const FacetTable& table, const Band& band, std::span<con
     for (unsigned taken = 0;
          i < layers.size() && layers[i].pixel == pixel && source.holds(layers[i].id) && (taken & layers[i].mask) == 0;
          ++i) {
-      ids |= ((static_cast<int>(layers[i].mask) & IntLanes{1, 2, 4, 8}) != 0) & static_cast<int>(layers[i].id);
+      ids |= lanes_in(layers[i].mask) & static_cast<int>(layers[i].id);
       taken |= layers[i].mask;
     }
     batch.add(counts, splits.of(ids), std::bit_cast<std::array<uint32_t, 4>>(ids).data(), pixel,

@@ -6,10 +6,6 @@ namespace {
 // Fragments of a quad are shaded as one point if they agree this well.
 constexpr float least_alike_cosine = 0.95f, most_pixels_apart = 6, most_color_change = 0.04f;
 
-Lanes abs_lanes(Lanes values) {
-  return max_lanes(values, -values);
-}
-
 Lanes sum_each(Lanes a, Lanes b, Lanes c, Lanes d) {
   const Lanes ab = __builtin_shufflevector(a, b, 0, 4, 1, 5) + __builtin_shufflevector(a, b, 2, 6, 3, 7),
               cd = __builtin_shufflevector(c, d, 0, 4, 1, 5) + __builtin_shufflevector(c, d, 2, 6, 3, 7);
@@ -44,7 +40,7 @@ class Merger {
           *next++ = {pixel, split->masks[15], add_mean(first, split->shares)};
           break;
         }
-        const Lanes sizes = (static_cast<int>(set) & IntLanes{1, 2, 4, 8}) != 0 ? split->shares : Lanes{};
+        const Lanes sizes = lanes_in(set) ? split->shares : Lanes{};
         *next++ = {pixel, split->masks[set], add_mean(first, sizes / sum_each(sizes, sizes, sizes, sizes))};
         left &= ~set;
       }

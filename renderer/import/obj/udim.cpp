@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "renderer/geometry/copy_vertices.h"
+#include "renderer/geometry/submeshes.h"
 
 namespace farframe {
 namespace {
@@ -37,25 +37,6 @@ Layout lay_out(const Mesh& mesh, const Texture& texture) {
   }
   layout.crosses_borders = crossing > mesh.primitive_count() / 100;
   return layout;
-}
-
-// `places` has room for each vertex, and is left as it came: full of UINT32_MAX.
-Mesh extract(const Mesh& whole, std::span<const uint32_t> triangles, std::vector<uint32_t>& places) {
-  Mesh mesh = whole.without_vertices();
-  std::vector<uint32_t> vertices;
-  for (const size_t triangle : triangles) {
-    for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; ++corner) {
-      uint32_t& place = places[whole.vertex_at(corner)];
-      if (place == UINT32_MAX) {
-        place = vertices.size();
-        vertices.push_back(whole.vertex_at(corner));
-      }
-      mesh.indices.push_back(place);
-    }
-  }
-  copy_vertices(whole, vertices, mesh);
-  for (const uint32_t vertex : vertices) places[vertex] = UINT32_MAX;
-  return mesh;
 }
 
 // These factors are 1 only so that their maps count in full.
@@ -152,10 +133,9 @@ std::vector<Part> UdimTiles::split(const Part& part, Warnings& warnings) {
     parts.push_back({part.mesh, material_for(part.material, tile, warnings)});
   if (std::ranges::all_of(parts, [&](const Part& piece) { return piece.material == part.material; })) return {part};
   if (parts.size() == 1) return parts;
-  std::vector<uint32_t> places(part.mesh->positions.size(), UINT32_MAX);
+  Submeshes submeshes(*part.mesh);
   auto piece = parts.begin();
-  for (const auto& [tile, triangles] : layout.triangles)
-    (piece++)->mesh = finish_mesh(extract(*part.mesh, triangles, places), warnings);
+  for (const auto& [tile, triangles] : layout.triangles) (piece++)->mesh = submeshes.of(triangles, warnings);
   return parts;
 }
 

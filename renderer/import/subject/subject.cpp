@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/geometry/copy_vertices.h"
+#include "renderer/geometry/submeshes.h"
 #include "renderer/import/subject/outliers.h"
 #include "renderer/import/subject/primitives.h"
 #include "renderer/import/subject/props.h"
@@ -31,26 +31,19 @@ NodePtr with_replacements(const NodePtr& node, const Replacements& replacements,
   return replacements.lower_bound(first)->first < next_instance ? share(std::move(copy)) : node;
 }
 
-// A mesh of the listed primitives or, if `is_listed` is false, of the others.
-MeshPtr select_primitives(const Mesh& mesh, std::span<const uint32_t> list, bool is_listed) {
-  const auto size = static_cast<size_t>(mesh.primitive);
-  Mesh chosen = mesh.without_vertices();
-  Buffer<uint32_t> vertices;
-  std::vector<uint32_t> new_numbers(mesh.indices.empty() ? 0 : mesh.positions.size(), UINT32_MAX);
-  for (size_t number = 0; number < mesh.primitive_count(); ++number) {
-    const bool is_next = !list.empty() && list[0] == number;
-    if (is_next) list = list.subspan(1);
-    for (size_t corner = number * size; is_next == is_listed && corner < (number + 1) * size; ++corner) {
-      const uint32_t vertex = mesh.vertex_at(corner);
-      if (mesh.indices.empty() || new_numbers[vertex] == UINT32_MAX) vertices.push_back(vertex);
-      if (mesh.indices.empty()) continue;
-      new_numbers[vertex] = std::min(new_numbers[vertex], static_cast<uint32_t>(vertices.size() - 1));
-      chosen.indices.push_back(new_numbers[vertex]);
+// A mesh of the primitives that are not listed, and one of those that are. The list is in order.
+std::pair<MeshPtr, MeshPtr> split_off(const Mesh& mesh, std::span<const uint32_t> listed) {
+  std::vector<uint32_t> others;
+  for (uint32_t number = 0, passed = 0; number < mesh.primitive_count(); ++number) {
+    if (passed < listed.size() && listed[passed] == number) {
+      ++passed;
+    } else {
+      others.push_back(number);
     }
   }
-  copy_vertices(mesh, vertices, chosen);
+  Submeshes submeshes(mesh);
   Warnings known;
-  return finish_mesh(std::move(chosen), known);
+  return {submeshes.of(others, known), submeshes.of(listed, known)};
 }
 
 class SubjectSearch {
@@ -99,10 +92,7 @@ class SubjectSearch {
       }
       auto& [kept, strays] = splits[{mesh.get(), numbers}];
       if (splits.size() > most_splits) return;
-      if (!kept) {
-        kept = select_primitives(*mesh, numbers, false);
-        strays = select_primitives(*mesh, numbers, true);
-      }
+      if (!kept) std::tie(kept, strays) = split_off(*mesh, numbers);
       replacements[i] = {{kept, material}, {strays, material, true}};
     }
     if (count > 0) {
