@@ -8,6 +8,7 @@
 #include "cli/orderly_stop.h"
 #include "server/api/monitoring/log_writer.h"
 #include "server/api/router.h"
+#include "server/store/folder/folder_store.h"
 
 namespace farframe {
 namespace {
@@ -47,6 +48,7 @@ int ServeCommand::run() const {
   PictureCache pictures(folder, service.cache_size);
 
   EventLoop loop;
+  const std::unique_ptr<Store> store = make_folder_store(loop, folder, pictures);
   Timer tidying(loop);
   std::stop_source end_of_tidying;
   keep_tidy(loop, tidying, folder, pictures, end_of_tidying.get_token());
@@ -59,7 +61,7 @@ int ServeCommand::run() const {
     failure = std::move(error);
     loop.stop();
   });
-  Service shared{service, loop, workers, assets, pictures, listener, gate};
+  Service shared{service, loop, workers, *store, assets, pictures, listener, gate};
   Router router(shared);
   net::Listener server(loop.context(), listener, router);
   loop.run();

@@ -49,11 +49,6 @@ Asset require_asset(const AssetStore& store, std::string_view id) {
   return std::move(*asset);
 }
 
-Error no_such_asset(std::string_view id) {
-  if (is_asset_id(id)) return {ErrorCode::not_found, "there is no asset {}; POST /v1/assets stores one", id};
-  return {ErrorCode::not_found, "there is no asset {}; an id is 64 lower-case hex digits", quote(id)};
-}
-
 AssetTask asset_task(const AssetStore& store, std::string_view id, OptionValues options) {
   auto [asset, opened] = open_stored(store, id);
   const auto file = std::make_shared<const Descriptor>(std::move(opened.file));

@@ -14,7 +14,6 @@ std::vector<std::string> assets_named_in(const OptionValues& options, std::strin
 
 // Throws `not_found` or `damaged`.
 Asset require_asset(const AssetStore& store, std::string_view id);
-Error no_such_asset(std::string_view id);
 
 struct AssetTask {
   Asset asset;

@@ -31,6 +31,7 @@ struct Service {
   ServiceConfig config;
   EventLoop& loop;
   Pool& pool;
+  Store& store;
   const AssetStore& assets;
   PictureCache& pictures;
   const net::ListenerConfig& network;

@@ -3,17 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "server/loop/event_loop.h"
+#include "server/store/store.h"
 
 namespace farframe {
 
 class BatchStore;
-
-struct BatchItem {
-  std::string batch, asset;
-
-  auto operator<=>(const BatchItem&) const = default;
-};
 
 // Hands out items, each at least once. The store is the record of what is owed, so a queue may forget everything when
 // its server stops, and may deliver an item twice. All calls, both ways, are on the loop's thread.

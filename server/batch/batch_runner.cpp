@@ -33,7 +33,7 @@ void log_failure(const std::optional<Error>& failure) {
 struct BatchRunner::Work {
   std::shared_ptr<Delivery> delivery;
   std::string name;
-  std::vector<NamedFile> files;
+  std::vector<ItemResult::File> files;
   size_t file_bytes = 0;
   Pool::Ticket ticket;
 };
@@ -95,7 +95,21 @@ void BatchRunner::take(const WorkPtr& work) {
 
 void BatchRunner::begin(const WorkPtr& work) {
   const auto found = std::make_shared<std::optional<Task>>();
-  const auto prepare = [found, store = store_, item = work->delivery->item()] { *found = store.task_for(item); };
+  const auto prepare = [found, store = store_, item = work->delivery->item()] {
+    auto owed = store.open_item(item);
+    if (!owed) return;
+    Task& task = found->emplace(Task{{{}, owed->input.size, owed->input.asset.name(), item.asset}});
+    PictureSet(owed->options).plan(task.job);
+    task.input = std::make_shared<const Descriptor>(std::move(owed->input.content));
+    task.open_file = [store, batch = item.batch](message::FileRequest request) -> Async<OpenedFile> {
+      if (request.kind != message::FileRequest::Kind::source)
+        throw Error(ErrorCode::not_found, "an asset has no folder");
+      OpenedAsset held = store.open_held({batch, request.source});
+      co_return OpenedFile{std::move(held.content), held.asset.name()};
+    };
+    task.assets = {item.asset};
+    task.yields = true;
+  };
   background_.run(prepare, [this, work, found](const std::optional<Error>& failure) {
     if (!working_.contains(work)) return;
     if (failure) return on_outcome(work, *failure);
@@ -145,7 +159,7 @@ void BatchRunner::on_outcome(const WorkPtr& work, const Outcome& outcome) {
   const auto& [content, about] = std::get<Result>(outcome);
   if (work->files.empty()) work->files.push_back({asset + "." + ending_for(about.media_type), content});
   Json::Array names;
-  for (const NamedFile& file : work->files) names.emplace_back(file.name);
+  for (const auto& file : work->files) names.emplace_back(file.name);
   constexpr size_t longest_warnings = 2000;
   report.insert(report.end(),
                 {{"status", "succeeded"}, {"files", names}, {"warnings", to_json(about.warnings, longest_warnings)}});

@@ -2,9 +2,10 @@
 
 #include <set>
 
-#include "server/batch/batch_store.h"
+#include "server/batch/batch_queue.h"
 #include "server/loop/background.h"
 #include "server/pool/pool.h"
+#include "server/store/folder/batch_store.h"
 
 namespace farframe {
 

@@ -15,8 +15,9 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.h"
-#include "server/batch/batch_store.h"
+#include "server/batch/batch_queue.h"
 #include "server/batch/nats_link.h"
+#include "server/store/folder/batch_store.h"
 
 namespace farframe {
 namespace {

@@ -19,21 +19,6 @@ std::string subject_of(std::string_view id) {
 
 }  // namespace
 
-std::vector<std::string> Asset::uses() const {
-  std::vector<std::string> ids;
-  const Json* list = facts.find("assets");
-  if (!list || !list->array()) return ids;
-  for (const Json& id : *list->array()) {
-    if (id.string()) ids.push_back(*id.string());
-  }
-  return ids;
-}
-
-std::string Asset::text(std::string_view key) const {
-  const Json* value = facts.find(key);
-  return value && value->string() ? *value->string() : "";
-}
-
 AssetFiles::AssetFiles(const DataFolder& folder, std::string id, const fs::path& content, const fs::path& facts) try
     : folder_(folder), id_(std::move(id)), content_(open_if_present(content)), facts_(read_if_present(facts)) {
 } catch (const std::system_error&) {
@@ -62,6 +47,12 @@ void AssetFiles::check_content() const {
 
 void AssetFiles::check_content_afresh() const {
   require_match(folder_.integrity().matches_afresh(require_content(), id_));
+}
+
+OpenedAsset AssetFiles::open() const {
+  Asset asset = read_facts();
+  if (!check_at_once(asset)) check_content();
+  return {std::move(asset), content(), file_size(content_.get())};
 }
 
 Descriptor AssetFiles::content() const {

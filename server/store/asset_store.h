@@ -2,25 +2,11 @@
 
 #include <optional>
 
-#include "protocol/asset_id.h"
-#include "protocol/json/json.h"
+#include "server/store/asset.h"
 #include "server/store/data_folder.h"
 #include "server/store/sha256.h"
 
 namespace farframe {
-
-struct Asset {
-  Json facts;  // As GET /v1/assets/ID gives them.
-
-  std::string id() const { return text("id"); }
-  std::string name() const { return text("name"); }
-  std::string kind() const { return text("kind"); }
-  // The assets that a stored scene names.
-  std::vector<std::string> uses() const;
-
- private:
-  std::string text(std::string_view key) const;
-};
 
 // The two files of an asset, in the store or among a batch's links. Its functions throw `damaged`.
 class AssetFiles {
@@ -37,6 +23,8 @@ class AssetFiles {
   // Hashes the content, unless that has been done since it last changed.
   void check_content() const;
   void check_content_afresh() const;
+  // Checks everything.
+  OpenedAsset open() const;
   // Read-only, and only as good as the checks that have passed.
   Descriptor content() const;
 

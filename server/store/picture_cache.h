@@ -1,32 +1,17 @@
 #pragma once
 
 #include <mutex>
-#include <set>
 
-#include "protocol/worker/messages.h"
 #include "server/store/data_folder.h"
+#include "server/store/picture_key.h"
 
 namespace farframe {
-
-// A hash of the code of the program and of its libraries, as loaded at the first call.
-const std::string& build_hash();
-
-struct PictureKey {
-  // The hash covers these facts and the build, so that no other code's picture is taken for ours.
-  PictureKey(const std::vector<std::string>& facts, std::set<std::string> shown);
-
-  std::string hash;
-  std::set<std::string> assets;  // All that the picture is made from. There is at least one.
-};
 
 // Pictures on disk within a budget. Those used longest ago go first. A file's time is the only record of its use, so
 // there is no index to lose or to share.
 class PictureCache {
  public:
-  struct Picture {
-    Bytes content;
-    message::Done about;
-  };
+  using Picture = CachedPicture;
 
   PictureCache(const DataFolder& folder, size_t budget) : folder_(folder), budget_(budget) {}
 

@@ -36,7 +36,7 @@ class ZipReader {
     lines_.append(lines_.empty() ? "\n" : ",\n").append(line.dump());
     if (!result) return;
     ++(result->files.empty() ? failed_ : succeeded_);
-    for (const NamedFile& file : result->files) add(file.name, file.content);
+    for (const auto& file : result->files) add(file.name, file.content);
   }
 
   void add(std::string_view name, const Bytes& content) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "server/batch/batch_store.h"
 #include "server/net/http.h"
+#include "server/store/folder/batch_store.h"
 
 namespace farframe {
 

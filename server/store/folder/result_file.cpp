@@ -1,4 +1,4 @@
-#include "server/batch/result_file.h"
+#include "server/store/folder/result_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,14 +11,14 @@ namespace farframe {
 void write_result(const std::filesystem::path& path, const ItemResult& result) {
   Json::Object sizes;
   Sha256 hash;
-  for (const NamedFile& file : result.files) {
+  for (const ItemResult::File& file : result.files) {
     sizes.emplace_back(file.name, file.content.size());
     hash.add(file.content.view());
   }
   const Descriptor output = open_path(path, O_WRONLY | O_CREAT | O_EXCL);
   write_all(output.get(),
             with_checksum({{"report", result.report}, {"files_sha256", hash.finish()}, {"sizes", sizes}}));
-  for (const NamedFile& file : result.files) write_all(output.get(), file.content.view());
+  for (const ItemResult::File& file : result.files) write_all(output.get(), file.content.view());
   check_call(fsync(output.get()), "fsync");
 }
 

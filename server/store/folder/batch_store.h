@@ -1,8 +1,7 @@
 #pragma once
 
-#include "server/batch/batch_queue.h"
-#include "server/batch/result_file.h"
 #include "server/store/asset_store.h"
+#include "server/store/store.h"
 
 namespace farframe {
 
@@ -32,6 +31,8 @@ class BatchStore {
 
   // Oldest first.
   std::vector<std::string> ids() const;
+  Store::BatchPage list(std::string_view after, size_t count) const;
+  Json require_status(std::string_view id) const;
   // As GET /v1/batches/ID gives it. This and the next two throw `damaged` if its manifest or its items are.
   std::optional<Json> status(std::string_view id) const;
   std::vector<std::string> items(std::string_view id) const;
@@ -47,7 +48,8 @@ class BatchStore {
   std::string queue_name() const;
 
   // Empty if the item needs no work.
-  std::optional<Task> task_for(const BatchItem& item) const;
+  std::optional<OwedItem> open_item(const BatchItem& item) const;
+  OpenedAsset open_held(const BatchItem& held) const;
   // Does nothing if the item has a result, or its batch is cancelled or gone.
   void publish(const BatchItem& item, const ItemResult& result) const;
   // One that is damaged, or lost from a finished batch, is a failure with the code `damaged`.
@@ -67,7 +69,6 @@ class BatchStore {
   const AssetStore& assets_;
 };
 
-bool is_batch_id(std::string_view text);
 // What stands in a list for a batch that has no status.
 Json damaged_status(std::string_view id, const Error& damage);
 

@@ -1,4 +1,4 @@
-#include "server/batch/batch_store.h"
+#include "server/store/folder/batch_store.h"
 
 #include <algorithm>
 #include <set>
@@ -10,9 +10,7 @@
 #include "base/text.h"
 #include "protocol/json/field.h"
 #include "protocol/problem.h"
-#include "server/batch/opened_asset.h"
-#include "server/batch/picture_set.h"
-#include "server/batch/result_file.h"
+#include "server/store/folder/result_file.h"
 
 namespace farframe {
 namespace {
@@ -77,17 +75,6 @@ bool has_whole_items(const DataFolder& folder, const fs::path& batch, const Json
 
 AssetFiles held_files(const DataFolder& folder, const fs::path& batch, const std::string& id) {
   return {folder, id, batch / "assets" / id, batch / "assets" / (id + ".json")};
-}
-
-OpenedFile open_held(const DataFolder& folder, const fs::path& batch, const std::string& id) {
-  if (is_asset_id(id)) {
-    if (AssetFiles files = held_files(folder, batch, id); files.has_any()) {
-      const Asset asset = files.read_facts();
-      return open_for_worker(std::move(files), asset);
-    }
-  }
-  folder.check_present();
-  throw Error(ErrorCode::not_found, "there was no asset {} when the batch was accepted", quote(id));
 }
 
 }  // namespace
@@ -192,6 +179,24 @@ std::vector<std::string> BatchStore::ids() const try {
   return names;
 } catch (const std::system_error&) {
   throw folder().current_failure();
+}
+
+Store::BatchPage BatchStore::list(std::string_view after, size_t count) const {
+  const std::vector<std::string> all = ids();
+  Json::Array page;
+  auto id = std::upper_bound(all.begin(), all.end(), after);
+  for (; id != all.end() && page.size() < count; ++id) {
+    std::optional<Json> found;
+    if (const auto damage = damage_from([&] { found = status(*id); })) found = damaged_status(*id, *damage);
+    if (found) page.push_back(std::move(*found));
+  }
+  return {std::move(page), id == all.end() ? Json() : Json(id[-1])};
+}
+
+Json BatchStore::require_status(std::string_view id) const {
+  std::optional<Json> found = status(id);
+  if (!found) throw Error(ErrorCode::not_found, "there is no batch {}; GET /v1/batches lists them", quote(id));
+  return std::move(*found);
 }
 
 std::optional<Json> BatchStore::manifest(std::string_view id) const {
@@ -305,8 +310,7 @@ bool BatchStore::is_owed(const BatchItem& item) const {
   return is_asset_id(item.asset) && is_open(item.batch) && !fs::exists(place(item.batch) / "results" / item.asset);
 }
 
-std::optional<Task> BatchStore::task_for(const BatchItem& item) const try {
-  const fs::path batch = place(item.batch);
+std::optional<OwedItem> BatchStore::open_item(const BatchItem& item) const try {
   const auto record = is_owed(item) ? manifest(item.batch) : std::nullopt;
   if (!record) return std::nullopt;
   // Nothing is drawn that could not be kept.
@@ -314,21 +318,18 @@ std::optional<Task> BatchStore::task_for(const BatchItem& item) const try {
   OptionValues options;
   const Field given(*record->find("options"));
   for (const auto& [name, value] : given.members()) options.emplace(name, value.string());
-
-  OpenedFile input = open_held(folder(), batch, item.asset);
-  if (input.slow_check) input.slow_check();
-  Task task{{{}, file_size(input.file.get()), *input.asset_name, item.asset}};
-  PictureSet(options).plan(task.job);
-  task.input = std::make_shared<const Descriptor>(std::move(input.file));
-  task.open_file = [&data = folder(), batch](message::FileRequest request) -> Async<OpenedFile> {
-    if (request.kind == message::FileRequest::Kind::source) co_return open_held(data, batch, request.source);
-    throw Error(ErrorCode::not_found, "an asset has no folder");
-  };
-  task.assets = {item.asset};
-  task.yields = true;
-  return task;
+  return OwedItem{std::move(options), open_held(item)};
 } catch (const std::system_error&) {
   throw folder().current_failure();
+}
+
+OpenedAsset BatchStore::open_held(const BatchItem& held) const {
+  if (is_asset_id(held.asset)) {
+    if (const AssetFiles files = held_files(folder(), place(held.batch), held.asset); files.has_any())
+      return files.open();
+  }
+  folder().check_present();
+  throw Error(ErrorCode::not_found, "there was no asset {} when the batch was accepted", quote(held.asset));
 }
 
 void BatchStore::publish(const BatchItem& item, const ItemResult& result) const try {
