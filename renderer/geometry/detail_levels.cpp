@@ -20,11 +20,10 @@ bool is_worth_simplifying(const Part& part) {
 void DetailLevels::prepare(std::span<const Instance> instances) {
   const std::lock_guard lock(mutex_);
   for (const Instance& instance : instances) {
-    if (!is_worth_simplifying(*instance.part)) continue;
-    Entry& entry = entries_[instance.part->mesh.get()];
-    if (!entry.owner.expired()) continue;
-    entry = {instance.part->mesh};
-    waiting_.push_back(entry.owner);
+    const MeshPtr& mesh = instance.part->mesh;
+    if (!is_worth_simplifying(*instance.part) || pieces_.find(mesh.get())) continue;
+    pieces_.put(mesh, {});
+    waiting_.emplace_back(mesh);
   }
   if (waiting_.empty()) return;
   if (!builder_.joinable()) builder_ = std::jthread([this](const std::stop_token& stop) { build_waiting(stop); });
@@ -49,7 +48,7 @@ void DetailLevels::build_waiting(const std::stop_token& stop) {
     }
     lock.lock();
     if (pieces.size() > 1) latest_cut_ = pieces;
-    if (mesh) entries_[mesh.get()].pieces = std::move(pieces);
+    if (mesh) pieces_.put(mesh, std::move(pieces));
     waiting_.pop_front();
   }
 }
@@ -61,9 +60,8 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
   std::vector<Instance> chosen;
   chosen.reserve(shot.instances.size());
   for (const Instance& instance : shot.instances) {
-    const auto entry = entries_.find(instance.part->mesh.get());
-    if (entry == entries_.end() || entry->second.pieces.empty() || entry->second.owner.expired() ||
-        !is_worth_simplifying(*instance.part)) {
+    const std::vector<DetailPiece>* pieces = pieces_.find(instance.part->mesh.get());
+    if (!pieces || pieces->empty() || !is_worth_simplifying(*instance.part)) {
       chosen.push_back(instance);
       continue;
     }
@@ -72,7 +70,7 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
     const double scale =
         std::sqrt(std::max({dot(linear[0], linear[0]), dot(linear[1], linear[1]), dot(linear[2], linear[2])}));
     const glm::dvec3 toward_eye = transpose(linear)[2];
-    for (const DetailPiece& piece : entry->second.pieces) {
+    for (const DetailPiece& piece : *pieces) {
       const double distance = -to_view[3].z - Box<double>{piece.bounds.min, piece.bounds.max}.reach(toward_eye);
       const double allowed = most_error_in_pixels * (view.perspective ? distance : 1) / (view.focal.x * scale);
       const auto too_coarse =
@@ -89,8 +87,8 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
 
 void DetailLevels::drop_unused() {
   const std::lock_guard lock(mutex_);
-  std::erase_if(entries_, [](const auto& entry) { return entry.second.owner.expired(); });
-  if (entries_.empty()) latest_cut_.clear();
+  pieces_.drop_unused();
+  if (pieces_.empty()) latest_cut_.clear();
 }
 
 }  // namespace farframe

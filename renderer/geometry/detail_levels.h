@@ -4,8 +4,8 @@
 #include <deque>
 #include <mutex>
 #include <thread>
-#include <unordered_map>
 
+#include "base/weak_cache.h"
 #include "renderer/geometry/simplify.h"
 #include "renderer/scene/shot.h"
 
@@ -25,16 +25,11 @@ class DetailLevels {
   void drop_unused();
 
  private:
-  struct Entry {
-    std::weak_ptr<const Mesh> owner;
-    std::vector<DetailPiece> pieces;  // Empty until built.
-  };
-
   void build_waiting(const std::stop_token& stop);
 
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::unordered_map<const Mesh*, Entry> entries_;
+  WeakCache<Mesh, std::vector<DetailPiece>> pieces_;  // Empty until built.
   std::deque<std::weak_ptr<const Mesh>> waiting_;
   std::vector<DetailPiece> latest_cut_;  // Of the last large mesh, in case the next is an edit of it.
   std::jthread builder_;

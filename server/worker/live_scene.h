@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/scene/scene_reader.h"
-#include "renderer/cpu/renderer.h"
+#include "renderer/renderer.h"
 #include "server/worker/background_loads.h"
 #include "server/worker/changed_part.h"
 #include "server/worker/job_sources.h"

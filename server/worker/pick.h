@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/stream/server_messages.h"
-#include "renderer/cpu/renderer.h"
+#include "renderer/renderer.h"
 
 namespace farframe {
 

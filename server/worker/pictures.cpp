@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "renderer/cpu/compose/compose.h"
+#include "renderer/image/compositing.h"
 #include "renderer/image/encode.h"
 
 namespace farframe {

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "protocol/json/json.h"
-#include "renderer/cpu/renderer.h"
+#include "renderer/renderer.h"
 
 namespace farframe {
 

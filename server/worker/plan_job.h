@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/cpu/renderer.h"
+#include "renderer/renderer.h"
 #include "server/worker/job_sources.h"
 
 namespace farframe {

@@ -10,6 +10,7 @@
 
 #include "protocol/problem.h"
 #include "protocol/scene/scene_reader.h"
+#include "renderer/cpu/cpu_renderer.h"
 #include "renderer/gl/context.h"
 #include "server/worker/inspect_job.h"
 #include "server/worker/plan_job.h"
@@ -101,13 +102,13 @@ void live(Channel& parent, const std::string& backend, const std::string& visibi
     const auto context = open_backend(backend);
     const bool is_gpu = context->backend == gl::Backend::gpu;
     const bool finds_with_gl = visibility == "auto" ? is_gpu : visibility == "gl";
-    Renderer renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
-    prove_device(renderer);
+    const auto renderer = make_cpu_renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
+    prove_device(*renderer);
     // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
     if (setup.is_confined && landlock_in_force() == 0 && !is_gpu) deny_all_paths();
     const std::string name(gl::backend_names[static_cast<size_t>(context->backend)]);
     if (parent.send(message::Ready{name, context->device, context->version, probe_sandbox(plan)}))
-      serve(parent, renderer);
+      serve(parent, *renderer);
   });
 }
 

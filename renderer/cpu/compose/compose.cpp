@@ -1,42 +1,28 @@
 #include "renderer/cpu/compose/compose.h"
 
 #include <bit>
-#include <cmath>
 
-#include "base/simd/lanes.h"
-#include "renderer/image/srgb.h"
+#include "renderer/image/compositing.h"
 
 namespace farframe {
 namespace {
 
-glm::vec4 over(const glm::vec4& front, const glm::vec4& back) {
-  return to_vector(to_lanes(front) + to_lanes(back) * (1 - front.a));
-}
-
-// For a colour that is not premultiplied.
-[[gnu::always_inline]] inline Pixel encode(const SrgbTables& tables, Lanes color) {
-  const Lanes clamped = min_lanes(max_lanes(color, Lanes{}), Lanes{} + 1);
-  const auto steps =
-      __builtin_convertvector(clamped * Lanes{65535, 65535, 65535, 255} + Lanes{0, 0, 0, 0.5f}, IntLanes);
-  return {tables.encode(steps[0]), tables.encode(steps[1]), tables.encode(steps[2]), static_cast<uint8_t>(steps[3])};
-}
-
-Pixel to_pixel(const SrgbTables& tables, const glm::vec4& color) {
-  return color.a >= 0.5f / 255 ? encode(tables, to_lanes(color) / Lanes{color.a, color.a, color.a, 1}) : Pixel{};
+// For a point of an opaque surface.
+[[gnu::always_inline]] inline Pixel pixel_of(const GatheredBand& band, PointLists::Place point,
+                                             const SrgbTables& tables) {
+  return straight_to_pixel(to_lanes(band.points.shaded(point)), tables);
 }
 
 void fill_cells(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
   for (const Cell& cell : band.cells) {
-    const auto color = [&](size_t i) {
-      return encode(tables, to_lanes(band.points.shaded({cell.list, cell.points[i]})));
-    };
+    const auto color = [&](size_t i) { return pixel_of(band, {cell.list, cell.points[i]}, tables); };
     fill_cell(cell, {color(0), color(1), color(2), color(3)}, width, pixels);
   }
 }
 
 void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
   for (const Share& share : band.solids) {
-    const Pixel color = encode(tables, to_lanes(band.points.shaded(share.point)));
+    const Pixel color = pixel_of(band, share.point, tables);
     // A pixel that is left out writes one of the others again, which costs less than a branch.
     const size_t places[] = {0, 1, width, width + 1}, any = places[std::countr_zero(share.mask)];
     for (size_t i = 0; i < 4; ++i) pixels[share.pixel + ((share.mask >> i & 1) != 0 ? places[i] : any)] = color;
@@ -45,23 +31,14 @@ void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t wi
 
 }  // namespace
 
-glm::vec4 background_of(const Settings& settings) {
-  const glm::vec4 color(glm::vec3(settings.background) * settings.background.a, settings.background.a);
-  return settings.output.format == ImageFormat::jpeg ? over(color, glm::vec4(1)) : color;
-}
-
-Pixel to_pixel(const glm::vec4& color) {
-  return to_pixel(srgb_tables(), color);
-}
-
 void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::vec4> backdrop,
              std::span<Pixel> pixels) {
   const SrgbTables& tables = srgb_tables();
   const glm::vec4 background = background_of(frame.scene.settings);
   const size_t width = frame.list.view.width;
-  std::fill_n(pixels.begin(), width, to_pixel(tables, background));
+  std::fill_n(pixels.begin(), width, to_pixel(background, tables));
   for (size_t row = width; row < pixels.size(); row += width) std::copy_n(pixels.data(), width, &pixels[row]);
-  std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(tables, color); });
+  std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(color, tables); });
 
   fill_cells(tables, band, width, pixels);
   if (frame.is_coarse) return spread_blocks(tables, band, width, pixels);
@@ -74,7 +51,7 @@ void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::
     const uint32_t next_solid = solid != solids_end ? solid->pixel : UINT32_MAX;
     const uint32_t next_layer = layer != layers_end ? layer->pixel : UINT32_MAX;
     if (next_solid < next_layer && solid->mask == whole) {
-      pixels[next_solid] = encode(tables, to_lanes(band.points.shaded(solid++->point)));
+      pixels[next_solid] = pixel_of(band, solid++->point, tables);
       continue;
     }
     const uint32_t pixel = std::min(next_solid, next_layer);
@@ -91,7 +68,7 @@ void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::
     lay_down(solid, solids_end);
     lay_down(layer, layers_end);
     pixels[pixel] =
-        to_pixel(tables, samples == 1 ? colors[0] : (colors[0] + colors[1] + colors[2] + colors[3]) * 0.25f);
+        to_pixel(samples == 1 ? colors[0] : (colors[0] + colors[1] + colors[2] + colors[3]) * 0.25f, tables);
   }
 }
 

@@ -92,10 +92,6 @@ std::optional<std::vector<Band>> GlFinder::find(const DrawList& list, Rows rows)
   return bands;
 }
 
-void GlFinder::drop_unused() {
-  std::erase_if(geometry_, [](const auto& entry) { return entry.second.owner.expired(); });
-}
-
 void GlFinder::prepare_target(int width, int height) {
   if (target_size_ != glm::ivec2(width, height)) {
     ids_ = gl::make_texture(GL_RGBA32UI, width, height);
@@ -138,12 +134,10 @@ void GlFinder::draw_sample(const DrawList& list, Rows rows, int sample) {
 
 void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection, float slack) {
   const Mesh& mesh = *drawable.mesh;
-  Geometry& geometry = geometry_[&mesh];
-  if (geometry.positions == 0) {
-    geometry = {drawable.mesh,
-                gl::make_buffer(mesh.positions.size() * sizeof(glm::vec3), mesh.positions.data(), GL_STATIC_DRAW),
-                gl::make_buffer(mesh.indices.size() * sizeof(uint32_t), mesh.indices.data(), GL_STATIC_DRAW)};
-  }
+  const Geometry& geometry = geometry_.find_or_make(drawable.mesh, [&] {
+    return Geometry{gl::make_buffer(mesh.positions.size() * sizeof(glm::vec3), mesh.positions.data(), GL_STATIC_DRAW),
+                    gl::make_buffer(mesh.indices.size() * sizeof(uint32_t), mesh.indices.data(), GL_STATIC_DRAW)};
+  });
   gl::glVertexArrayVertexBuffer(vertex_array_, 0, geometry.positions, 0, sizeof(glm::vec3));
   gl::glVertexArrayElementBuffer(vertex_array_, geometry.indices);
 

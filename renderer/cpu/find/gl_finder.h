@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "base/weak_cache.h"
 #include "renderer/cpu/find/finder.h"
 #include "renderer/gl/objects.h"
 
@@ -13,11 +12,10 @@ class GlFinder : public Finder {
  public:
   GlFinder();
   std::optional<std::vector<Band>> find(const DrawList& list, Rows rows) override;
-  void drop_unused() override;
+  void drop_unused() override { geometry_.drop_unused(); }
 
  private:
   struct Geometry {
-    std::weak_ptr<const Mesh> owner;
     gl::Buffer positions, indices;
   };
 
@@ -33,7 +31,7 @@ class GlFinder : public Finder {
   gl::Texture ids_, depths_;
   gl::Framebuffer target_;
   glm::ivec2 target_size_{0};
-  std::map<const Mesh*, Geometry> geometry_;
+  WeakCache<Mesh, Geometry> geometry_;
 };
 
 }  // namespace farframe

@@ -24,15 +24,13 @@ Panorama decode(const EncodedImage& image) {
 
 }  // namespace
 
-const ReadyEnvironment& EnvironmentCache::prepare(const std::shared_ptr<const EncodedImage>& image) {
-  auto& [owner, ready] = entries_[image.get()];
-  if (!owner.expired()) return ready;
-  const Panorama panorama = decode(*image);
+ReadyEnvironment load_environment(const EncodedImage& image) {
+  const Panorama panorama = decode(image);
   PrefilteredPanorama filtered = prefilter(panorama);
   constexpr int width = PrefilteredPanorama::width, height = PrefilteredPanorama::height;
-  ready = {gl::make_texture(GL_RGB32F, panorama.width, panorama.height),
-           gl::make_volume_texture(GL_RGB32F, width, height, PrefilteredPanorama::layer_count),
-           std::move(filtered.light_directions), filtered.mean_luminance};
+  ReadyEnvironment ready{gl::make_texture(GL_RGB32F, panorama.width, panorama.height),
+                         gl::make_volume_texture(GL_RGB32F, width, height, PrefilteredPanorama::layer_count),
+                         std::move(filtered.light_directions), filtered.mean_luminance};
   gl::glTextureSubImage2D(ready.sharp, 0, 0, 0, panorama.width, panorama.height, GL_RGB, GL_FLOAT,
                           panorama.texels.data());
   for (int layer = 0; layer < PrefilteredPanorama::layer_count; ++layer) {
@@ -40,12 +38,7 @@ const ReadyEnvironment& EnvironmentCache::prepare(const std::shared_ptr<const En
                             filtered.layers[layer].texels.data());
   }
   gl::check_errors();
-  owner = image;
   return ready;
-}
-
-void EnvironmentCache::drop_unused() {
-  std::erase_if(entries_, [](const auto& entry) { return entry.second.first.expired(); });
 }
 
 }  // namespace farframe

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <vector>
 
 #include "renderer/gl/objects.h"
 #include "renderer/scene/material.h"
@@ -14,15 +14,7 @@ struct ReadyEnvironment {
   float mean_luminance = 0;
 };
 
-// Prefiltered panoramas, each kept for as long as something holds its EncodedImage.
-class EnvironmentCache {
- public:
-  // Throws an Error if the image can't be used.
-  const ReadyEnvironment& prepare(const std::shared_ptr<const EncodedImage>& image);
-  void drop_unused();
-
- private:
-  std::map<const EncodedImage*, std::pair<std::weak_ptr<const EncodedImage>, ReadyEnvironment>> entries_;
-};
+// Decodes, prefilters and uploads a panorama. Throws an Error if the image can't be used.
+ReadyEnvironment load_environment(const EncodedImage& image);
 
 }  // namespace farframe

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "renderer/cpu/find/finder.h"
 #include "renderer/cpu/plan/environments.h"
 #include "renderer/cpu/plan/textures.h"

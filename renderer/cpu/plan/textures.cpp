@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 #include <thread>
 
 #include "base/limits.h"
@@ -76,15 +77,16 @@ void report(const EncodedImage& image, const Error& failure, Warnings& warnings)
 
 void TextureCache::prepare(std::span<const Material* const> materials, Warnings& warnings) {
   drop_unused();
-  std::map<Key, std::shared_ptr<const EncodedImage>> images;
+  std::set<Key> seen;
   std::vector<Key> used;
   const Material* previous = nullptr;
   for (const Material* material : materials) {
     if (std::exchange(previous, material) == material) continue;
     for (size_t slot = 0; slot < texture_slot_count; ++slot) {
       const auto& image = material->textures[slot].image;
-      const Key key(image.get(), use_of(static_cast<TextureSlot>(slot)));
-      if (image && images.emplace(key, image).second) used.push_back(key);
+      if (!image) continue;
+      const Key key(image, use_of(static_cast<TextureSlot>(slot)));
+      if (seen.insert(key).second) used.push_back(key);
     }
   }
   size_t pixels = 0;
@@ -95,55 +97,47 @@ void TextureCache::prepare(std::span<const Material* const> materials, Warnings&
   }
 
   std::vector<Key> fresh;
-  std::ranges::copy_if(used, std::back_inserter(fresh), [&](const Key& key) { return !entries_.contains(key); });
+  std::ranges::copy_if(used, std::back_inserter(fresh),
+                       [&](const Key& key) { return !ready_.find(key.first.get(), key.second); });
   // The largest start first, so that no core is left with one at the end.
   std::ranges::stable_sort(fresh, std::greater(), [](const Key& key) { return key.first->bytes.size(); });
-  for (const Key& key : fresh) entries_[key];
-  decode(fresh);
-  // Only now do the entries count as whole. After an exception they are dropped.
-  for (const Key& key : fresh) entries_[key].owner = images[key];
+  // A few at a time, so that the decoded copies never rival the textures themselves.
+  const size_t group = 4 * static_cast<size_t>(core_count());
+  for (size_t first = 0; first < fresh.size(); first += group)
+    decode(std::span(fresh).subspan(first, std::min(group, fresh.size() - first)));
 
-  for (const Key& key : used) {
-    if (const auto& failure = entries_[key].ready.failure) report(*key.first, *failure, warnings);
+  for (const auto& [image, use] : used) {
+    if (const auto& failure = ready_.find(image.get(), use)->failure) report(*image, *failure, warnings);
   }
 }
 
 void TextureCache::decode(std::span<const Key> keys) {
-  // A few at a time, so that the decoded copies never rival the textures themselves.
-  const size_t group = 4 * static_cast<size_t>(core_count());
-  for (size_t first = 0; first < keys.size(); first += group) {
-    const auto some = keys.subspan(first, std::min(group, keys.size() - first));
-    std::vector<std::vector<Image>> levels(some.size());
-    std::vector<std::atomic<bool>> is_decoded(some.size());
-    const auto upload_decoded = [&] {
-      for (size_t i = 0; i < some.size(); ++i) {
-        if (is_decoded[i] && !levels[i].empty())
-          upload(std::exchange(levels[i], {}), some[i].second, entries_.at(some[i]).ready);
-      }
-    };
-    // Only the thread that has the context can upload, and the others decode on meanwhile.
-    const std::thread::id context_thread = std::this_thread::get_id();
-    std::atomic<size_t> next = 0;
-    parallel_for(some.size(), [&](size_t /*turn*/) {
-      const size_t i = next++;
-      levels[i] = decode_levels(*some[i].first, some[i].second, entries_.at(some[i]).ready);
-      is_decoded[i] = true;
-      if (std::this_thread::get_id() == context_thread) upload_decoded();
-    });
-    upload_decoded();
-  }
+  std::vector<ReadyTexture> made(keys.size());
+  std::vector<std::vector<Image>> levels(keys.size());
+  std::vector<std::atomic<bool>> is_decoded(keys.size());
+  const auto upload_decoded = [&] {
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (is_decoded[i] && !levels[i].empty()) upload(std::exchange(levels[i], {}), keys[i].second, made[i]);
+    }
+  };
+  // Only the thread that has the context can upload, and the others decode on meanwhile.
+  const std::thread::id context_thread = std::this_thread::get_id();
+  std::atomic<size_t> next = 0;
+  parallel_for(keys.size(), [&](size_t /*turn*/) {
+    const size_t i = next++;
+    levels[i] = decode_levels(*keys[i].first, keys[i].second, made[i]);
+    is_decoded[i] = true;
+    if (std::this_thread::get_id() == context_thread) upload_decoded();
+  });
+  upload_decoded();
   gl::check_errors();
+  for (size_t i = 0; i < keys.size(); ++i) ready_.put(keys[i].first, std::move(made[i]), keys[i].second);
 }
 
 const ReadyTexture* TextureCache::find(const Material& material, TextureSlot slot) const {
   const EncodedImage* image = material.texture(slot).image.get();
-  if (!image) return nullptr;
-  const ReadyTexture& ready = entries_.at({image, use_of(slot)}).ready;
-  return ready.failure ? nullptr : &ready;
-}
-
-void TextureCache::drop_unused() {
-  std::erase_if(entries_, [](const auto& entry) { return entry.second.owner.expired(); });
+  const ReadyTexture* ready = image ? ready_.find(image, use_of(slot)) : nullptr;
+  return ready && !ready->failure ? ready : nullptr;
 }
 
 }  // namespace farframe

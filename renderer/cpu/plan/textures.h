@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <span>
 
 #include "base/error.h"
+#include "base/weak_cache.h"
 #include "renderer/gl/objects.h"
 #include "renderer/image/content.h"
 #include "renderer/scene/material.h"
@@ -32,18 +32,14 @@ class TextureCache {
   // Null if the material has no usable texture there. The material must have been prepared.
   const ReadyTexture* find(const Material& material, TextureSlot slot) const;
 
-  void drop_unused();
+  void drop_unused() { ready_.drop_unused(); }
 
  private:
-  using Key = std::pair<const EncodedImage*, TextureUse>;
-  struct Entry {
-    std::weak_ptr<const EncodedImage> owner;
-    ReadyTexture ready;
-  };
+  using Key = std::pair<std::shared_ptr<const EncodedImage>, TextureUse>;
 
   void decode(std::span<const Key> keys);
 
-  std::map<Key, Entry> entries_;
+  WeakCache<EncodedImage, ReadyTexture, TextureUse> ready_;
 };
 
 }  // namespace farframe

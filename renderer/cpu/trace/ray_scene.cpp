@@ -112,9 +112,8 @@ const RayCache::Tree& RayCache::tree_of(const Drawable& drawable, TreeQuality wa
   const Mesh& mesh = *drawable.mesh;
   // For a large mesh, a good tree takes longer to build than it saves on one picture's rays.
   const TreeQuality quality = mesh.primitive_count() > 200'000 ? TreeQuality::rough : wanted;
-  auto& [owner, tree] = trees_[{&mesh, quality}];
-  if (!owner.expired()) return tree;
-  tree = make_tree();
+  if (const Tree* known = trees_.find(&mesh, quality)) return *known;
+  Tree tree = make_tree();
   RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
   std::ranges::transform(
       mesh.positions, new_buffer<glm::vec3>(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.positions.size()),
@@ -127,12 +126,7 @@ const RayCache::Tree& RayCache::tree_of(const Drawable& drawable, TreeQuality wa
   }
   attach(tree.get(), geometry);
   commit(device(), tree.get());
-  owner = drawable.mesh;
-  return tree;
-}
-
-void RayCache::drop_unused() {
-  std::erase_if(trees_, [](const auto& entry) { return entry.second.first.expired(); });
+  return trees_.put(drawable.mesh, std::move(tree), quality);
 }
 
 RayScene::RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality)

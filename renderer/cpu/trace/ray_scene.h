@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "base/weak_cache.h"
 #include "renderer/cpu/find/finder.h"
 
 struct RTCDeviceTy;
@@ -26,11 +25,11 @@ class RayCache {
   Tree make_tree();
   const Tree& tree_of(const Drawable& drawable, TreeQuality wanted);
   RTCDeviceTy* device();
-  void drop_unused();
+  void drop_unused() { trees_.drop_unused(); }
 
  private:
   std::shared_ptr<RTCDeviceTy> device_;  // Started on first use.
-  std::map<std::pair<const Mesh*, TreeQuality>, std::pair<std::weak_ptr<const Mesh>, Tree>> trees_;
+  WeakCache<Mesh, Tree, TreeQuality> trees_;
 };
 
 // Some of a draw list's drawables, for rays in view space. Any thread may cast them.

@@ -1,15 +1,18 @@
-#include "renderer/cpu/renderer.h"
+#include "renderer/cpu/cpu_renderer.h"
 
 #include <atomic>
+#include <functional>
 
 #include "base/checkpoint.h"
 #include "base/parallel.h"
+#include "base/weak_cache.h"
 #include "renderer/cpu/compose/compose.h"
 #include "renderer/cpu/find/cpu_finder.h"
 #include "renderer/cpu/find/gl_finder.h"
 #include "renderer/cpu/gather/measure.h"
 #include "renderer/cpu/trace/ground.h"
 #include "renderer/cpu/trace/tracer.h"
+#include "renderer/image/compositing.h"
 
 namespace farframe {
 namespace {
@@ -55,21 +58,39 @@ decltype(auto) in_one_go(const Step& step) {
   return step();
 }
 
-}  // namespace
+class CpuRenderer : public Renderer {
+ public:
+  explicit CpuRenderer(Visibility visibility)
+      : visibility_(visibility),
+        finder_(visibility == Visibility::cpu ? std::unique_ptr<Finder>(std::make_unique<CpuFinder>())
+                                              : std::make_unique<GlFinder>()) {}
 
-Renderer::Renderer(Visibility visibility) : visibility_(visibility) {
-  if (visibility == Visibility::cpu) {
-    finder_ = std::make_unique<CpuFinder>();
-  } else {
-    finder_ = std::make_unique<GlFinder>();
-  }
-}
+  Image draw(const Shot& shot, Warnings& warnings) override;
+  SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) override;
+  void drop_unused() override;
 
-Image Renderer::draw(const Shot& shot, Warnings& warnings) {
+ private:
+  // `use` gets each strip of the picture, and returns whether anything shows in it.
+  using StripUser = std::function<bool(Rows, const std::vector<Band>&)>;
+  void for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use);
+  bool find_rows(const Frame& frame, Rows rows, const StripUser& use);
+
+  Visibility visibility_;
+  TextureCache textures_;
+  WeakCache<EncodedImage, ReadyEnvironment> environments_;
+  RayCache ray_cache_;
+  std::unique_ptr<Finder> finder_;
+  Shader shader_;
+};
+
+Image CpuRenderer::draw(const Shot& shot, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
   Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, textures_, warnings); });
-  if (settings.environment.image)
-    frame.environment = in_one_go([&] { return &environments_.prepare(settings.environment.image); });
+  if (const auto& panorama = settings.environment.image) {
+    in_one_go([&] {
+      frame.environment = &environments_.find_or_make(panorama, [&] { return load_environment(*panorama); });
+    });
+  }
   const bool has_ground = settings.ground && !shot.instances.empty();
   const bool has_sky = settings.environment.visible && shot.scene.environment() != Environment::Kind::none;
   std::optional<RayScene> ray_scene;
@@ -111,7 +132,7 @@ Image Renderer::draw(const Shot& shot, Warnings& warnings) {
   return image;
 }
 
-SurfaceMaps Renderer::measure(const Shot& shot, bool with_normals, Warnings& warnings) {
+SurfaceMaps CpuRenderer::measure(const Shot& shot, bool with_normals, Warnings& warnings) {
   const Purpose purpose = with_normals ? Purpose::normals : Purpose::depths;
   const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, textures_, warnings); });
   const size_t pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
@@ -132,7 +153,7 @@ SurfaceMaps Renderer::measure(const Shot& shot, bool with_normals, Warnings& war
   return maps;
 }
 
-void Renderer::for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use) {
+void CpuRenderer::for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use) {
   const View& view = frame.list.view;
   const int strip_rows = std::min(8192, strip_pixels / view.width) / Band::most_rows * Band::most_rows;
   bool shows_anything = false;
@@ -148,7 +169,7 @@ void Renderer::for_each_strip(const Frame& frame, Warnings& warnings, const Stri
   }
 }
 
-bool Renderer::find_rows(const Frame& frame, Rows rows, const StripUser& use) {
+bool CpuRenderer::find_rows(const Frame& frame, Rows rows, const StripUser& use) {
   const auto find = [&] { return finder_->find(frame.list, rows); };
   if (const auto bands = visibility_ == Visibility::gl ? in_one_go(find) : find()) return use(rows, *bands);
   if (rows.count == 1) {
@@ -160,11 +181,17 @@ bool Renderer::find_rows(const Frame& frame, Rows rows, const StripUser& use) {
   return find_rows(frame, {rows.top + half, rows.count - half}, use) || shows_above;
 }
 
-void Renderer::drop_unused() {
+void CpuRenderer::drop_unused() {
   textures_.drop_unused();
   environments_.drop_unused();
   ray_cache_.drop_unused();
   finder_->drop_unused();
+}
+
+}  // namespace
+
+std::unique_ptr<Renderer> make_cpu_renderer(Visibility visibility) {
+  return std::make_unique<CpuRenderer>(visibility);
 }
 
 }  // namespace farframe

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "renderer/image/surface_maps.h"
+#include "renderer/scene/shot.h"
+
+namespace farframe {
+
+// Turns a shot into pixels. A result depends on the shot and the device alone, never on what was drawn before.
+// One thread uses it, and may draw another picture from within a checkpoint (base/checkpoint.h).
+class Renderer {
+ public:
+  virtual ~Renderer() = default;
+
+  virtual Image draw(const Shot& shot, Warnings& warnings) = 0;
+  virtual SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) = 0;
+  // Frees whatever was kept for meshes and images that no longer exist.
+  virtual void drop_unused() = 0;
+};
+
+}  // namespace farframe
