@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/simd/lanes.h"
-#include "renderer/cpu/gather/facet_table.h"
+#include "renderer/cpu/gather/drawable_table.h"
 
 namespace farframe {
 

@@ -1,7 +1,7 @@
 #include "renderer/cpu/gather/gather.h"
 
+#include "renderer/cpu/gather/fragment_merger.h"
 #include "renderer/cpu/gather/layers.h"
-#include "renderer/cpu/gather/quad_batch.h"
 
 namespace farframe {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/cpu/gather/cells.h"
+#include "renderer/cpu/gather/smooth_tiles.h"
 
 namespace farframe {
 

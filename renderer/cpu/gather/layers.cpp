@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "renderer/cpu/gather/quad_batch.h"
+#include "renderer/cpu/gather/fragment_merger.h"
 #include "renderer/cpu/gather/twin_faces.h"
 
 namespace farframe {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/cpu/gather/facet_table.h"
+#include "renderer/cpu/gather/drawable_table.h"
 #include "renderer/image/surface_maps.h"
 
 namespace farframe {

@@ -1,7 +1,7 @@
 #include "renderer/cpu/plan/frame.h"
 
 #include "base/limits.h"
-#include "renderer/cpu/plan/looks.h"
+#include "renderer/cpu/plan/shading_groups.h"
 #include "renderer/cpu/plan/strokes.h"
 #include "renderer/geometry/vertex_attributes.h"
 

@@ -7,7 +7,7 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "renderer/cpu/plan/relief.h"
+#include "renderer/cpu/plan/eye_dome.h"
 #include "renderer/geometry/topology.h"
 
 namespace farframe {

@@ -1,4 +1,4 @@
-#include "renderer/cpu/gather/cells.h"
+#include "renderer/cpu/gather/smooth_tiles.h"
 
 #include "renderer/cpu/gather/fragments.h"
 

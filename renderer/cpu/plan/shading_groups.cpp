@@ -1,4 +1,4 @@
-#include "renderer/cpu/plan/looks.h"
+#include "renderer/cpu/plan/shading_groups.h"
 
 namespace farframe {
 namespace {

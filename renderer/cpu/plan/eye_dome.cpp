@@ -1,4 +1,4 @@
-#include "renderer/cpu/plan/relief.h"
+#include "renderer/cpu/plan/eye_dome.h"
 
 #include <cmath>
 

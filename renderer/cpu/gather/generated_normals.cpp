@@ -1,4 +1,4 @@
-#include "renderer/cpu/gather/smoothing.h"
+#include "renderer/cpu/gather/generated_normals.h"
 
 #include "base/parallel.h"
 

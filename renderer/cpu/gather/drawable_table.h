@@ -1,7 +1,7 @@
 #pragma once
 
+#include "renderer/cpu/gather/generated_normals.h"
 #include "renderer/cpu/gather/points.h"
-#include "renderer/cpu/gather/smoothing.h"
 
 namespace farframe {
 

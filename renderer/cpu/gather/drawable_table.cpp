@@ -1,4 +1,4 @@
-#include "renderer/cpu/gather/facet_table.h"
+#include "renderer/cpu/gather/drawable_table.h"
 
 #include <cmath>
 

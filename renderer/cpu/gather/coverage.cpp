@@ -1,4 +1,4 @@
-#include "renderer/cpu/gather/quads.h"
+#include "renderer/cpu/gather/coverage.h"
 
 #include "renderer/cpu/find/finder.h"
 

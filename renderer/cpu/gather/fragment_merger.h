@@ -1,8 +1,8 @@
 #pragma once
 
+#include "renderer/cpu/gather/coverage.h"
 #include "renderer/cpu/gather/fragments.h"
 #include "renderer/cpu/gather/gather.h"
-#include "renderer/cpu/gather/quads.h"
 
 namespace farframe {
 

@@ -1,4 +1,4 @@
-#include "renderer/cpu/gather/quad_batch.h"
+#include "renderer/cpu/gather/fragment_merger.h"
 
 namespace farframe {
 namespace {
