@@ -29,7 +29,7 @@ PointList sky_behind(const Frame& frame, const Band& band) {
   PointLists points(frame, static_cast<size_t>(view.width) * band.rows);
   for (int y = band.top; y < band.top + band.rows; ++y) {
     for (int x = 0; x < view.width; ++x)
-      points.add(frame.sky_look, sky_point(lens.unproject(glm::vec2(x, y) + 0.5f, 1), 0));
+      points.add(frame.sky_group, sky_point(lens.unproject(glm::vec2(x, y) + 0.5f, 1), 0));
   }
   return std::move(points.lists()[0]);
 }
@@ -78,7 +78,7 @@ class CpuRenderer : public Renderer {
   Visibility visibility_;
   TextureCache textures_;
   WeakCache<EncodedImage, ReadyEnvironment> environments_;
-  RayCache ray_cache_;
+  BvhCache bvh_cache_;
   std::unique_ptr<Finder> finder_;
   Shader shader_;
 };
@@ -94,16 +94,16 @@ Image CpuRenderer::draw(const Shot& shot, Warnings& warnings) {
   const bool has_ground = settings.ground && !shot.instances.empty();
   const bool has_sky = settings.environment.visible && shot.scene.environment() != Environment::Kind::none;
   std::optional<RayScene> ray_scene;
-  if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(ray_cache_, frame)); });
+  if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
   std::optional<GroundShadow> ground;
 
   Image image(shot.view.width, shot.view.height);
   for_each_strip(frame, warnings, [&](Rows rows, const std::vector<Band>& bands) {
-    const FacetTable facets(frame, bands);
+    const DrawableTable table(frame, bands);
     std::vector<std::optional<GatheredBand>> gathered(bands.size());
     std::vector<PointList> skies(bands.size());
     parallel_for(bands.size(), [&](size_t i) {
-      gathered[i] = gather(facets, bands[i]);
+      gathered[i] = gather(table, bands[i]);
       if (has_sky) skies[i] = sky_behind(frame, bands[i]);
     });
 
@@ -113,7 +113,7 @@ Image CpuRenderer::draw(const Shot& shot, Warnings& warnings) {
     }
     const size_t surface_lists = lists.size();
     if (ray_scene) {
-      const RayCaster caster(*ray_scene, facets);
+      const RayCaster caster(*ray_scene, table);
       if (frame.is_traced) Tracer(frame, caster, shader_).light(lists, rows);
       if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
     }
@@ -143,10 +143,10 @@ SurfaceMaps CpuRenderer::measure(const Shot& shot, bool with_normals, Warnings& 
                    std::vector<uint32_t>(pixels),
                    std::vector<uint8_t>(pixels)};
   for_each_strip(frame, warnings, [&](Rows /*rows*/, const std::vector<Band>& bands) {
-    const FacetTable facets(frame, bands);
+    const DrawableTable table(frame, bands);
     std::atomic<bool> shows_anything = false;
     parallel_for(bands.size(), [&](size_t i) {
-      if (measure_band(facets, bands[i], maps)) shows_anything = true;
+      if (measure_band(table, bands[i], maps)) shows_anything = true;
     });
     return shows_anything.load();
   });
@@ -184,7 +184,7 @@ bool CpuRenderer::find_rows(const Frame& frame, Rows rows, const StripUser& use)
 void CpuRenderer::drop_unused() {
   textures_.drop_unused();
   environments_.drop_unused();
-  ray_cache_.drop_unused();
+  bvh_cache_.drop_unused();
   finder_->drop_unused();
 }
 

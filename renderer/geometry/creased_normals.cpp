@@ -89,7 +89,7 @@ struct Face {
 };
 
 // One triangle's corner at a point in the table.
-struct Touch {
+struct IncidentCorner {
   glm::vec3 normal;
   float weight;
   uint32_t point;
@@ -116,10 +116,10 @@ class CornerPoints {
   Buffer<uint32_t> by_vertex_;
 };
 
-Buffer<Touch> find_touches(const Mesh& mesh, const CornerPoints& corners, size_t begin, size_t end) {
+Buffer<IncidentCorner> find_incident_corners(const Mesh& mesh, const CornerPoints& corners, size_t begin, size_t end) {
   const float scale = 1 / mesh.bounds.longest_side();
-  Buffer<Touch> room(3 * (end - begin) + 1);
-  Touch* next = room.data();
+  Buffer<IncidentCorner> room(3 * (end - begin) + 1);
+  IncidentCorner* next = room.data();
   for (size_t first = begin * 3; first < end * 3; first += 3) {
     const uint32_t points[] = {corners[first], corners[first + 1], corners[first + 2]};
     if ((points[0] & points[1] & points[2]) == absent) continue;
@@ -133,10 +133,10 @@ Buffer<Touch> find_touches(const Mesh& mesh, const CornerPoints& corners, size_t
   return {room.data(), next};
 }
 
-glm::vec3 blend(Lanes own, std::span<const Touch* const> around) {
+glm::vec3 blend(Lanes own, std::span<const IncidentCorner* const> around) {
   if (around.size() > most_faces_at_a_point) return to_vector(own);
   Lanes sum{};
-  for (const Touch* other : around) {
+  for (const IncidentCorner* other : around) {
     const Lanes normal = load<Lanes>(other), agreement = Lanes{} + dot3(own, normal), weight = spread<3>(normal);
     sum += normal * (agreement > crease_cosine ? weight : agreement < -crease_cosine ? -weight : Lanes{});
   }
@@ -163,19 +163,20 @@ void CreasedNormals::compute() {
 
   constexpr size_t run = 2048;
   const CornerPoints corners(*mesh_, table);
-  std::vector<Buffer<Touch>> runs(divide_up(mesh_->primitive_count(), run));
-  parallel_runs(mesh_->primitive_count(), run,
-                [&](size_t begin, size_t end) { runs[begin / run] = find_touches(*mesh_, corners, begin, end); });
+  std::vector<Buffer<IncidentCorner>> runs(divide_up(mesh_->primitive_count(), run));
+  parallel_runs(mesh_->primitive_count(), run, [&](size_t begin, size_t end) {
+    runs[begin / run] = find_incident_corners(*mesh_, corners, begin, end);
+  });
 
   // A counting sort by point.
   std::vector<uint32_t> ends(table.size() + 2);
-  for (const Buffer<Touch>& touches : runs) {
-    for (const Touch& touch : touches) ++ends[touch.point + 2];
+  for (const Buffer<IncidentCorner>& incident : runs) {
+    for (const IncidentCorner& corner : incident) ++ends[corner.point + 2];
   }
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  Buffer<const Touch*> sorted(ends.back());
-  for (const Buffer<Touch>& touches : runs) {
-    for (const Touch& touch : touches) sorted[ends[touch.point + 1]++] = &touch;
+  Buffer<const IncidentCorner*> sorted(ends.back());
+  for (const Buffer<IncidentCorner>& incident : runs) {
+    for (const IncidentCorner& corner : incident) sorted[ends[corner.point + 1]++] = &corner;
   }
 
   normals_.resize(3 + points.size());

@@ -1,4 +1,4 @@
-// What is the same for all of a look's points. The vertex shader hands it on as a flat output, because llvmpipe 22
+// What is the same for all of a group's points. The vertex shader hands it on as a flat output, because llvmpipe 22
 // reads a fragment shader's uniforms one lane at a time, which took longer than the shading itself.
 
 // There is room for 31 vectors between the stages.

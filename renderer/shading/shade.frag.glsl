@@ -37,7 +37,7 @@ void main() {
   color.rgb = min(color.rgb + read_emissive(), 1.0);
 #elif !defined(UNLIT)
   Surface s = read_surface(color.rgb, given.perspective_and_exposure.x > 0.0);
-#ifdef PROBE
+#ifdef LOBE
   result = vec4(s.normal, s.roughness);
   return;
 #endif

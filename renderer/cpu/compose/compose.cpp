@@ -13,19 +13,19 @@ namespace {
   return straight_to_pixel(to_lanes(band.points.shaded(point)), tables);
 }
 
-void fill_cells(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
-  for (const Cell& cell : band.cells) {
-    const auto color = [&](size_t i) { return pixel_of(band, {cell.list, cell.points[i]}, tables); };
-    fill_cell(cell, {color(0), color(1), color(2), color(3)}, width, pixels);
+void fill_tiles(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
+  for (const SmoothTile& tile : band.tiles) {
+    const auto color = [&](size_t i) { return pixel_of(band, {tile.list, tile.points[i]}, tables); };
+    fill_tile(tile, {color(0), color(1), color(2), color(3)}, width, pixels);
   }
 }
 
 void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
-  for (const Share& share : band.solids) {
-    const Pixel color = pixel_of(band, share.point, tables);
+  for (const MergedFragment& fragment : band.solids) {
+    const Pixel color = pixel_of(band, fragment.point, tables);
     // A pixel that is left out writes one of the others again, which costs less than a branch.
-    const size_t places[] = {0, 1, width, width + 1}, any = places[std::countr_zero(share.mask)];
-    for (size_t i = 0; i < 4; ++i) pixels[share.pixel + ((share.mask >> i & 1) != 0 ? places[i] : any)] = color;
+    const size_t places[] = {0, 1, width, width + 1}, any = places[std::countr_zero(fragment.mask)];
+    for (size_t i = 0; i < 4; ++i) pixels[fragment.pixel + ((fragment.mask >> i & 1) != 0 ? places[i] : any)] = color;
   }
 }
 
@@ -40,13 +40,13 @@ void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::
   for (size_t row = width; row < pixels.size(); row += width) std::copy_n(pixels.data(), width, &pixels[row]);
   std::ranges::transform(backdrop, pixels.begin(), [&](const glm::vec4& color) { return to_pixel(color, tables); });
 
-  fill_cells(tables, band, width, pixels);
+  fill_tiles(tables, band, width, pixels);
   if (frame.is_coarse) return spread_blocks(tables, band, width, pixels);
 
   const int samples = frame.list.samples;
   const unsigned whole = (1u << samples) - 1;
-  const Share *solid = band.solids.data(), *const solids_end = solid + band.solids.size();
-  const Share *layer = band.layers.data(), *const layers_end = layer + band.layers.size();
+  const MergedFragment *solid = band.solids.data(), *const solids_end = solid + band.solids.size();
+  const MergedFragment *layer = band.layers.data(), *const layers_end = layer + band.layers.size();
   while (solid != solids_end || layer != layers_end) {
     const uint32_t next_solid = solid != solids_end ? solid->pixel : UINT32_MAX;
     const uint32_t next_layer = layer != layers_end ? layer->pixel : UINT32_MAX;
@@ -57,11 +57,11 @@ void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::
     const uint32_t pixel = std::min(next_solid, next_layer);
     std::array<glm::vec4, 4> colors;
     colors.fill(backdrop.empty() ? background : backdrop[pixel]);
-    const auto lay_down = [&](const Share*& share, const Share* end) {
-      for (; share != end && share->pixel == pixel; ++share) {
-        for (unsigned mask = share->mask; mask != 0; mask &= mask - 1) {
+    const auto lay_down = [&](const MergedFragment*& fragment, const MergedFragment* end) {
+      for (; fragment != end && fragment->pixel == pixel; ++fragment) {
+        for (unsigned mask = fragment->mask; mask != 0; mask &= mask - 1) {
           glm::vec4& color = colors[std::countr_zero(mask)];
-          color = over(band.points.shaded(share->point), color);
+          color = over(band.points.shaded(fragment->point), color);
         }
       }
     };

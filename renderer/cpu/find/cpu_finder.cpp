@@ -55,7 +55,7 @@ class BandSearch {
     target_.kind = round.step.kind;
     target_.rows_y = rows_y_;
     target_.block_depths = round.is_first ? nullptr : block_depths_;
-    TriangleSource source(list_, {target_.rows, round.step.slack});
+    TriangleSource source(list_, {target_.rows, round.step.slope_bias});
     for (const Bins& bins : round.tasks) rasterize(source, bins.bin(band_index, false));
     // A closed mesh hides its far side. Checking each such triangle against blocks of depth saves most of their cost,
     // and unlike culling them it is right for open and inside-out meshes too.

@@ -12,10 +12,10 @@ enum class Winding { none, clockwise, counter_clockwise };
 // SketchUp and others store each face twice, back to back, with a material for each side. The two lie at the same depth
 // but for rounding. So the back of a face is pushed away by a little more than that, and the side that faces the viewer
 // wins.
-namespace back_face_offset {
-constexpr float share_of_depth = 1.f / (1 << 18);
+namespace back_face_bias {
+constexpr float fraction_of_depth = 1.f / (1 << 18);
 constexpr float pixels_of_slope = 0.01f;
-}  // namespace back_face_offset
+}  // namespace back_face_bias
 
 // A triangle mesh placed in view space.
 struct Drawable {
@@ -24,9 +24,9 @@ struct Drawable {
   glm::mat3 linear{1};
   glm::vec3 pivot{0};
   glm::vec3 offset{0};
-  Winding culled = Winding::none;    // The side that is not drawn.
-  Winding yielding = Winding::none;  // The side that gets the back face offset.
-  uint32_t first_id = 0;             // Its triangles are numbered from here. No triangle has the id 0.
+  Winding culled = Winding::none;  // The side that is not drawn.
+  Winding biased = Winding::none;  // The side that gets the back face bias.
+  uint32_t first_id = 0;           // Its triangles are numbered from here. No triangle has the id 0.
 
   glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
 };
@@ -43,7 +43,7 @@ struct Step {
 
   Kind kind;
   size_t begin, end;
-  float slack = 0;  // Depth is pushed back by this many pixels of each triangle's slope.
+  float slope_bias = 0;  // Depth is pushed back by this many pixels of each triangle's slope.
   bool clears_depth = false;
 };
 
@@ -66,7 +66,7 @@ inline glm::vec2 sample_position(int sample, int samples) {
   return (samples == 1 ? glm::vec2(0.5f) : glm::vec2(grid[sample][0], grid[sample][1])) + nudge;
 }
 
-// A see-through triangle's share of one pixel.
+// The samples of one pixel that a see-through triangle covers.
 struct Layer {
   uint32_t pixel : 28;  // Within its band, row by row.
   uint32_t mask : 4;    // A bit for each sample.

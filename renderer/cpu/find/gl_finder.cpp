@@ -127,12 +127,12 @@ void GlFinder::draw_sample(const DrawList& list, Rows rows, int sample) {
     }
     for (size_t i = step.begin; i < step.end; ++i) {
       const Drawable& drawable = list.drawables[i];
-      if (!BoxCuller(frustum, drawable).is_outside(drawable.mesh->bounds)) draw(drawable, projection, step.slack);
+      if (!BoxCuller(frustum, drawable).is_outside(drawable.mesh->bounds)) draw(drawable, projection, step.slope_bias);
     }
   }
 }
 
-void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection, float slack) {
+void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection, float slope_bias) {
   const Mesh& mesh = *drawable.mesh;
   const Geometry& geometry = geometry_.find_or_make(drawable.mesh, [&] {
     return Geometry{gl::make_buffer(mesh.positions.size() * sizeof(glm::vec3), mesh.positions.data(), GL_STATIC_DRAW),
@@ -146,12 +146,13 @@ void GlFinder::draw(const Drawable& drawable, const glm::dmat4& projection, floa
   const glm::vec4 padded_pivot(drawable.pivot, 0);
   gl::glUniform4fv(pivot, 1, &padded_pivot[0]);
   gl::glUniform1i(first_id, static_cast<GLint>(drawable.first_id));
-  if (drawable.yielding == Winding::none || drawable.yielding == drawable.culled)
-    return draw_triangles(mesh, drawable.culled, slack, 0);
+  if (drawable.biased == Winding::none || drawable.biased == drawable.culled)
+    return draw_triangles(mesh, drawable.culled, slope_bias, 0);
   // GL has one offset for both sides, so each is drawn by itself. Its unit is the last bit of a float.
-  const Winding front = drawable.yielding == Winding::clockwise ? Winding::counter_clockwise : Winding::clockwise;
-  draw_triangles(mesh, drawable.yielding, slack, 0);
-  draw_triangles(mesh, front, slack + back_face_offset::pixels_of_slope, back_face_offset::share_of_depth * (1 << 24));
+  const Winding front = drawable.biased == Winding::clockwise ? Winding::counter_clockwise : Winding::clockwise;
+  draw_triangles(mesh, drawable.biased, slope_bias, 0);
+  draw_triangles(mesh, front, slope_bias + back_face_bias::pixels_of_slope,
+                 back_face_bias::fraction_of_depth * (1 << 24));
 }
 
 void GlFinder::read_ids(const DrawList& list, Rows rows, std::vector<Band>& bands) const {

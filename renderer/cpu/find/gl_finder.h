@@ -21,7 +21,7 @@ class GlFinder : public Finder {
 
   void prepare_target(int width, int height);
   void draw_sample(const DrawList& list, Rows rows, int sample);
-  void draw(const Drawable& drawable, const glm::dmat4& projection, float slack);
+  void draw(const Drawable& drawable, const glm::dmat4& projection, float slope_bias);
   void read_ids(const DrawList& list, Rows rows, std::vector<Band>& bands) const;
   bool read_layers(const DrawList& list, std::vector<Band>& bands) const;
 

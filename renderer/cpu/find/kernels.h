@@ -54,7 +54,7 @@ inline float depth_at(const View& view, float distance) {
 
 struct SetUp {
   Rows rows;
-  float slack = 0;
+  float slope_bias = 0;
   bool with_shapes = true;  // Without them, triangles can be sorted into bins but not drawn.
 };
 

@@ -75,7 +75,7 @@ struct Slice {
   Floats from, to, left, right, nearest;
 };
 
-HWY_INLINE void store_shape(const Projected& a, const Projected& b, const Projected& c, Floats area, Floats slack,
+HWY_INLINE void store_shape(const Projected& a, const Projected& b, const Projected& c, Floats area, Floats slope_bias,
                             Floats offset, size_t i, Triangles& t) {
   const Mask is_clockwise = area > 0;
   write(t.x[0] + i, a.x);
@@ -87,7 +87,7 @@ HWY_INLINE void store_shape(const Projected& a, const Projected& b, const Projec
   const Floats per_area = 1 / area, to_b = b.depth - a.depth, to_c = c.depth - a.depth;
   const Floats dx = (to_b * (c.y - a.y) - to_c * (b.y - a.y)) * per_area,
                dy = (to_c * (b.x - a.x) - to_b * (c.x - a.x)) * per_area;
-  write(t.depth + i, slack > 0 ? a.depth - max(abs(dx), abs(dy)) * slack - offset : a.depth);
+  write(t.depth + i, slope_bias > 0 ? a.depth - max(abs(dx), abs(dy)) * slope_bias - offset : a.depth);
   write(t.depth_dx + i, dx);
   write(t.depth_dy + i, dy);
 }
@@ -103,9 +103,7 @@ HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable
       Mask{} + int{drawable.culled == Winding::clockwise ? Triangles::dropped : Triangles::clockwise};
   const Mask if_negative =
       Mask{} + int{drawable.culled == Winding::counter_clockwise ? Triangles::dropped : Triangles::counter_clockwise};
-  const float yielding_sign = drawable.yielding == Winding::none        ? 0.f
-                              : drawable.yielding == Winding::clockwise ? 1.f
-                                                                        : -1.f;
+  const float biased_sign = drawable.biased == Winding::none ? 0.f : drawable.biased == Winding::clockwise ? 1.f : -1.f;
   // An orthographic depth may be near 0, but rounds as the scene's other coordinates do, which are near 1.
   const float least_depth = view.perspective ? 0 : 1;
   const Floats from = all(static_cast<float>(how.rows.top)), to = all(static_cast<float>(last_row + 1));
@@ -117,11 +115,12 @@ HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable
     const Floats area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
     Floats left = min(a.x, min(b.x, c.x)), right = max(a.x, max(b.x, c.x));
     Floats nearest = max(a.depth, max(b.depth, c.depth));
-    const Mask yields = area * yielding_sign > 0;
-    const Floats offset = yields ? max(abs(nearest), all(least_depth)) * back_face_offset::share_of_depth : Floats{};
+    const Mask is_biased = area * biased_sign > 0;
+    const Floats offset =
+        is_biased ? max(abs(nearest), all(least_depth)) * back_face_bias::fraction_of_depth : Floats{};
     if (how.with_shapes)
-      store_shape(a, b, c, area, how.slack + (yields ? all(back_face_offset::pixels_of_slope) : Floats{}), offset, i,
-                  t);
+      store_shape(a, b, c, area, how.slope_bias + (is_biased ? all(back_face_bias::pixels_of_slope) : Floats{}), offset,
+                  i, t);
     const Floats top = min(a.y, min(b.y, c.y)), bottom = max(a.y, max(b.y, c.y));
     const Floats reach = max(max(-left, right), max(-top, bottom));
     // What matters of a triangle that runs far past the rows is the part within them.

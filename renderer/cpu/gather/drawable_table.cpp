@@ -10,9 +10,9 @@ float wrapped(float coordinate, Wrap wrap) {
   return wrap == Wrap::repeat ? glm::fract(coordinate) : 1 - std::abs(2 * glm::fract(coordinate / 2) - 1);
 }
 
-float coverage_at(const Look& look, TextureSlot slot, const Point& point) {
-  const ReadyTexture* ready = look.texture(slot);
-  const Texture& texture = look.material.texture(slot);
+float coverage_at(const ShadingGroup& group, TextureSlot slot, const Point& point) {
+  const ReadyTexture* ready = group.texture(slot);
+  const Texture& texture = group.material.texture(slot);
   if (!ready || ready->coverage.empty() || texture.ignores_alpha) return 1;
   const glm::vec2 uv = texture.uv_transform * glm::vec3(glm::vec2(point[uv0_attribute + texture.uv_set]), 1);
   if (!is_finite(uv)) return 1;
@@ -23,35 +23,36 @@ float coverage_at(const Look& look, TextureSlot slot, const Point& point) {
 
 }  // namespace
 
-float FacetSource::alpha(const Point& point) const {
-  const Material& material = look->material;
+float DrawableRecord::alpha(const Point& point) const {
+  const Material& material = group->material;
   if (material.alpha_mode == AlphaMode::opaque) return 1;
-  const float alpha = (look->has_point_colors ? point[color_attribute].a : surface->tint.a) *
-                      coverage_at(*look, TextureSlot::color, point) * coverage_at(*look, TextureSlot::opacity, point);
+  const float alpha = (group->has_point_colors ? point[color_attribute].a : surface->tint.a) *
+                      coverage_at(*group, TextureSlot::color, point) * coverage_at(*group, TextureSlot::opacity, point);
   return material.alpha_mode == AlphaMode::mask ? static_cast<float>(alpha >= material.alpha_cutoff) : alpha;
 }
 
-FacetTable::FacetTable(const Frame& frame, std::span<const Band> bands) : frame_(frame), smoothing_(frame, bands) {
-  sources_.reserve(frame.surfaces.size());
+DrawableTable::DrawableTable(const Frame& frame, std::span<const Band> bands)
+    : frame_(frame), generated_normals_(frame, bands) {
+  records_.reserve(frame.surfaces.size());
   first_ids_.reserve(frame.surfaces.size());
   for (size_t i = 0; i < frame.surfaces.size(); ++i) {
     const Drawable& drawable = frame.list.drawables[i];
     const Surface& surface = frame.surfaces[i];
     const Mesh& mesh = *drawable.mesh;
-    const Look& look = frame.looks[surface.look];
-    const bool is_textured = look.uses_uvs[0] || look.uses_uvs[1];
+    const ShadingGroup& group = frame.groups[surface.group];
+    const bool is_textured = group.uses_uvs[0] || group.uses_uvs[1];
     first_ids_.push_back(drawable.first_id);
-    sources_.push_back({.first_id = drawable.first_id,
+    records_.push_back({.first_id = drawable.first_id,
                         .count = static_cast<uint32_t>(mesh.primitive_count()),
                         .indices = mesh.indices.empty() ? nullptr : mesh.indices.data(),
                         .positions = mesh.positions.data(),
                         .normals = surface.normals == Surface::Normals::given ? mesh.normals.data() : nullptr,
-                        .creased = smoothing_.of(i),
+                        .creased = generated_normals_.of(i),
                         .drawable = &drawable,
                         .surface = &surface,
-                        .look = &look,
+                        .group = &group,
                         .is_textured = is_textured,
-                        .has_paint = look.has_point_colors || is_textured});
+                        .has_colors_or_uvs = group.has_point_colors || is_textured});
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace farframe {
 
-// What the triangles of one drawable have in common.
-struct FacetSource {
+// What the triangles of one drawable have in common, kept together for the loops over fragments.
+struct DrawableRecord {
   bool holds(uint32_t id) const { return id - first_id < count; }
 
   // How much light the surface stops at a point.
@@ -19,18 +19,18 @@ struct FacetSource {
   const CreasedNormals* creased;
   const Drawable* drawable;
   const Surface* surface;
-  const Look* look;
+  const ShadingGroup* group;
   bool is_textured;
-  bool has_paint;  // Colours or UVs that vary from point to point.
+  bool has_colors_or_uvs;
 };
 
-// The sources of the triangles that some bands show, with the normals that they need.
-class FacetTable {
+// A record for each drawable, with the normals that the triangles in some bands need.
+class DrawableTable {
  public:
-  FacetTable(const Frame& frame, std::span<const Band> bands);
+  DrawableTable(const Frame& frame, std::span<const Band> bands);
 
   const Frame& frame() const { return frame_; }
-  const FacetSource& operator[](size_t drawable) const { return sources_[drawable]; }
+  const DrawableRecord& operator[](size_t drawable) const { return records_[drawable]; }
 
   // A search with no branch to guess wrong.
   uint32_t drawable_of(uint32_t id) const {
@@ -39,12 +39,12 @@ class FacetTable {
       first += first_ids_[first + left / 2] <= id ? left / 2 : 0;
     return static_cast<uint32_t>(first);
   }
-  const FacetSource& source_of(uint32_t id) const { return sources_[drawable_of(id)]; }
+  const DrawableRecord& record_of(uint32_t id) const { return records_[drawable_of(id)]; }
 
  private:
   const Frame& frame_;
-  Smoothing smoothing_;
-  std::vector<FacetSource> sources_;
+  GeneratedNormals generated_normals_;
+  std::vector<DrawableRecord> records_;
   std::vector<uint32_t> first_ids_;
 };
 

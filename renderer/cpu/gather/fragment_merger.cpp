@@ -3,7 +3,7 @@
 namespace farframe {
 namespace {
 
-// Fragments of a quad are shaded as one point if they agree this well.
+// Fragments of a pixel are shaded as one point if they agree this well.
 constexpr float least_alike_cosine = 0.95f, most_pixels_apart = 6, most_color_change = 0.04f;
 
 Lanes sum_each(Lanes a, Lanes b, Lanes c, Lanes d) {
@@ -12,36 +12,37 @@ Lanes sum_each(Lanes a, Lanes b, Lanes c, Lanes d) {
   return __builtin_shufflevector(ab, cd, 0, 1, 4, 5) + __builtin_shufflevector(ab, cd, 2, 3, 6, 7);
 }
 
-// Makes one point of each set of a quad's fragments that look alike. Leaving out paint makes it much quicker.
-template <bool any_paint>
-class Merger {
+// Merges a batch. The version without colours and UVs is much quicker.
+template <bool any_colors_or_uvs>
+class MergePass {
  public:
-  Merger(const Fragments& fragments, PointLists& points) : fragments_(fragments), points_(points) {
+  MergePass(const Fragments& fragments, PointLists& points) : fragments_(fragments), points_(points) {
     const Frame& frame = fragments.table.frame();
     const float most_gap = most_pixels_apart / frame.list.view.focal.x;
     (frame.list.view.perspective ? most_gap_per_depth_ : most_gap_) = most_gap;
     is_coarse_ = frame.is_coarse;
   }
 
-  // Returns the end of the shares that it wrote.
-  [[gnu::always_inline]] Share* merge(std::span<const Quad> quads, Share* next) {
+  // Returns the end of the fragments that it wrote.
+  [[gnu::always_inline]] MergedFragment* merge(std::span<const CoveredPixel> pixels, MergedFragment* next) {
     size_t first = 0;
-    for (const auto& [split, pixel] : quads) {
-      const unsigned count = split->count, all = (1u << count) - 1;
+    for (const auto& [coverage, pixel] : pixels) {
+      const unsigned count = coverage->count, all = (1u << count) - 1;
       if (count == 1) {
         select(first);
-        *next++ = {pixel, split->masks[1], add([&](size_t attribute) { return fragments_.value(attribute, first); })};
+        *next++ = {pixel, coverage->masks[1],
+                   add([&](size_t attribute) { return fragments_.value(attribute, first); })};
       }
       for (unsigned left = count == 1 ? 0 : all, leader = 0; left != 0; leader = std::countr_zero(left | 16)) {
         select(first + leader);
         const unsigned set = (like(first, first + leader) & left) | 1u << leader;
         // Guessing that they all are alike saves waiting for the answer.
         if (set == all) [[likely]] {
-          *next++ = {pixel, split->masks[15], add_mean(first, split->shares)};
+          *next++ = {pixel, coverage->masks[15], add_mean(first, coverage->weights)};
           break;
         }
-        const Lanes sizes = lanes_in(set) ? split->shares : Lanes{};
-        *next++ = {pixel, split->masks[set], add_mean(first, sizes / sum_each(sizes, sizes, sizes, sizes))};
+        const Lanes sizes = lanes_in(set) ? coverage->weights : Lanes{};
+        *next++ = {pixel, coverage->masks[set], add_mean(first, sizes / sum_each(sizes, sizes, sizes, sizes))};
         left &= ~set;
       }
       first += count;
@@ -51,15 +52,15 @@ class Merger {
   }
 
  private:
-  static constexpr size_t attributes = any_paint ? surface_attribute_count : color_attribute;
+  static constexpr size_t attributes = any_colors_or_uvs ? surface_attribute_count : color_attribute;
 
   [[gnu::always_inline]] void select(size_t fragment) {
     if (fragments_.drawables[fragment] == drawable_) [[likely]]
       return;
     close_list();
     drawable_ = fragments_.drawables[fragment];
-    source_ = &fragments_.table[drawable_];
-    place_.list = points_.make_room(source_->surface->look, fragments_.count);
+    record_ = &fragments_.table[drawable_];
+    place_.list = points_.make_room(record_->surface->group, fragments_.count);
     list_ = &points_.lists()[place_.list];
     place_.index = static_cast<uint32_t>(list_->size);
 #pragma GCC unroll 6
@@ -107,8 +108,8 @@ class Merger {
         (load<IntLanes>(&fragments_.drawables[first]) == static_cast<int>(drawable_)) &
         (cosine(normal_attribute) >= least_alike_cosine) &
         (abs_lanes(change(position_attribute, 2)) <= most_gap_ - most_gap_per_depth_ * own(position_attribute, 2));
-    if (!any_paint || !source_->has_paint) return collect(is_alike);
-    if (source_->is_textured && is_coarse_) return 0;
+    if (!any_colors_or_uvs || !record_->has_colors_or_uvs) return collect(is_alike);
+    if (record_->is_textured && is_coarse_) return 0;
     if (values_[color_attribute]) {
       Lanes squared{};
 #pragma GCC unroll 4
@@ -130,24 +131,24 @@ class Merger {
   bool is_coarse_;
   // Where the latest drawable's points go.
   uint32_t drawable_ = UINT32_MAX;
-  const FacetSource* source_ = nullptr;
+  const DrawableRecord* record_ = nullptr;
   PointList* list_ = nullptr;
   PointLists::Place place_{};
-  std::array<glm::vec4*, surface_attribute_count> values_{};  // Null where the look has no such attribute.
+  std::array<glm::vec4*, surface_attribute_count> values_{};  // Null where the group has no such attribute.
 };
 
 }  // namespace
 
-[[gnu::flatten]] void QuadBatch::flush(Counts counts) {
+[[gnu::flatten]] void FragmentMerger::flush(Counts counts) {
   fragments_.count = counts.fragments;
-  fragments_.describe_seen();
-  const size_t known = shares_.size();
-  shares_.resize(known + counts.fragments);
-  const std::span quads(quads_.data(), counts.quads);
-  Share* next = shares_.data() + known;
-  next = fragments_.any_paint ? Merger<true>(fragments_, points_).merge(quads, next)
-                              : Merger<false>(fragments_, points_).merge(quads, next);
-  shares_.resize(next - shares_.data());
+  fragments_.interpolate_seen();
+  const size_t known = merged_.size();
+  merged_.resize(known + counts.fragments);
+  const std::span pixels(pixels_.data(), counts.pixels);
+  MergedFragment* next = merged_.data() + known;
+  next = fragments_.any_colors_or_uvs ? MergePass<true>(fragments_, points_).merge(pixels, next)
+                                      : MergePass<false>(fragments_, points_).merge(pixels, next);
+  merged_.resize(next - merged_.data());
 }
 
 }  // namespace farframe

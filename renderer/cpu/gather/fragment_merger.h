@@ -6,33 +6,34 @@
 
 namespace farframe {
 
-struct Quad {
-  const Split* split;
+struct CoveredPixel {
+  const Coverage* coverage;
   uint32_t pixel;
 };
 
 // Splits quads into fragments. When it is full, it describes them and makes one point of each set that looks alike.
-class QuadBatch {
+class FragmentMerger {
  public:
   // How full it is. The caller keeps this, as a local that can stay in registers.
   struct Counts {
-    size_t quads = 0, fragments = 0;
+    size_t pixels = 0, fragments = 0;
   };
 
-  QuadBatch(const FacetTable& table, PointLists& points, Buffer<Share>& shares)
-      : fragments_(table), points_(points), shares_(shares) {}
+  FragmentMerger(const DrawableTable& table, PointLists& points, Buffer<MergedFragment>& merged)
+      : fragments_(table), points_(points), merged_(merged) {}
 
   // All four are written, and those past the split's count are written over by the next.
-  [[gnu::always_inline]] void add(Counts& counts, const Split& split, const uint32_t* ids, uint32_t pixel, float x,
-                                  float y) {
-    const Lanes xs = split.x + x, ys = split.y + y;
-    const IntLanes chosen{static_cast<int>(ids[split.first_samples[0]]), static_cast<int>(ids[split.first_samples[1]]),
-                          static_cast<int>(ids[split.first_samples[2]]), static_cast<int>(ids[split.first_samples[3]])};
+  [[gnu::always_inline]] void add(Counts& counts, const Coverage& coverage, const uint32_t* ids, uint32_t pixel,
+                                  float x, float y) {
+    const Lanes xs = coverage.x + x, ys = coverage.y + y;
+    const IntLanes chosen{
+        static_cast<int>(ids[coverage.first_samples[0]]), static_cast<int>(ids[coverage.first_samples[1]]),
+        static_cast<int>(ids[coverage.first_samples[2]]), static_cast<int>(ids[coverage.first_samples[3]])};
     std::memcpy(&fragments_.ids[counts.fragments], &chosen, sizeof chosen);
     std::memcpy(&fragments_.values[position_attribute][0][counts.fragments], &xs, sizeof xs);
     std::memcpy(&fragments_.values[position_attribute][1][counts.fragments], &ys, sizeof ys);
-    quads_[counts.quads++] = {&split, pixel};
-    counts.fragments += split.count;
+    pixels_[counts.pixels++] = {&coverage, pixel};
+    counts.fragments += coverage.count;
     if (counts.fragments + 4 > Fragments::capacity) flush(std::exchange(counts, {}));
   }
 
@@ -40,9 +41,9 @@ class QuadBatch {
 
  private:
   Fragments fragments_;
-  std::array<Quad, Fragments::capacity> quads_;
+  std::array<CoveredPixel, Fragments::capacity> pixels_;
   PointLists& points_;
-  Buffer<Share>& shares_;
+  Buffer<MergedFragment>& merged_;
 };
 
 }  // namespace farframe

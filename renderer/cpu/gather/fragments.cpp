@@ -20,14 +20,14 @@ struct Corners {
 
 // This runs ahead of the arithmetic, so that the waits for a large mesh's memory overlap.
 HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corners) {
-  const FacetTable& table = fragments.table;
+  const DrawableTable& table = fragments.table;
   bool any_smooth = false;
-  fragments.any_paint = false;
+  fragments.any_colors_or_uvs = false;
   for (size_t i = 0; i < count;) {
     const uint32_t drawable = table.drawable_of(fragments.ids[i]);
-    const FacetSource from = table[drawable];
+    const DrawableRecord from = table[drawable];
     any_smooth |= from.normals || from.creased;
-    fragments.any_paint |= from.has_paint;
+    fragments.any_colors_or_uvs |= from.has_colors_or_uvs;
     do {
       const uint32_t triangle = fragments.ids[i] - from.first_id;
       const glm::vec3* made = from.creased ? from.creased->find(triangle) : no_normals;
@@ -47,21 +47,21 @@ HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corn
 }
 
 // Each lane's drawable. Mostly they are all the same as for the lanes before.
-struct Sources {
-  HWY_INLINE void update(const FacetTable& table, const uint32_t* wanted) {
+struct Records {
+  HWY_INLINE void update(const DrawableTable& table, const uint32_t* wanted) {
     if (std::memcmp(drawables, wanted, sizeof drawables) != 0) load_from(table, wanted);
   }
 
-  HWY_NOINLINE void load_from(const FacetTable& table, const uint32_t* wanted) {
+  HWY_NOINLINE void load_from(const DrawableTable& table, const uint32_t* wanted) {
     std::memcpy(drawables, wanted, sizeof drawables);
     any_colors = any_uvs[0] = any_uvs[1] = any_tangents[0] = any_tangents[1] = false;
     for (size_t lane = 0; lane < width; ++lane) {
       of[lane] = &table[wanted[lane]];
-      if (!of[lane]->has_paint) continue;
-      const Look& look = *of[lane]->look;
-      any_colors |= look.has_point_colors;
-      for (int set = 0; set < 2; ++set) any_uvs[set] |= look.uses_uvs[set];
-      if (look.tangent_uv_set) any_tangents[*look.tangent_uv_set] = true;
+      if (!of[lane]->has_colors_or_uvs) continue;
+      const ShadingGroup& group = *of[lane]->group;
+      any_colors |= group.has_point_colors;
+      for (int set = 0; set < 2; ++set) any_uvs[set] |= group.uses_uvs[set];
+      if (group.tangent_uv_set) any_tangents[*group.tangent_uv_set] = true;
     }
     for (int i = 0; i < 3; ++i) {
       constexpr Vectors Matrices::*columns[] = {&Matrices::x, &Matrices::y, &Matrices::z};
@@ -74,27 +74,27 @@ struct Sources {
 
   Matrices linear, normal_matrix;
   Vectors pivot, offset;
-  const FacetSource* of[width];
+  const DrawableRecord* of[width];
   uint32_t drawables[width] = {UINT32_MAX};
   bool any_colors, any_uvs[2], any_tangents[2];
 };
 
 // One vector's worth of fragments, in view space.
-class Describer {
+class Interpolator {
  public:
-  HWY_INLINE Describer(Fragments& fragments, const Corners& corners, const Sources& sources, size_t first)
-      : fragments_(fragments), corners_(corners), sources_(sources), first_(first) {
+  HWY_INLINE Interpolator(Fragments& fragments, const Corners& corners, const Records& records, size_t first)
+      : fragments_(fragments), corners_(corners), records_(records), first_(first) {
     const Vectors start = at_corner(corners.positions[0]);
-    corner_ = sources.linear * (start - sources.pivot) + sources.offset;
-    edges_[0] = sources.linear * (at_corner(corners.positions[1]) - start);
-    edges_[1] = sources.linear * (at_corner(corners.positions[2]) - start);
+    corner_ = records.linear * (start - records.pivot) + records.offset;
+    edges_[0] = records.linear * (at_corner(corners.positions[1]) - start);
+    edges_[1] = records.linear * (at_corner(corners.positions[2]) - start);
     const Vectors area = cross(edges_[0], edges_[1]);
     const Floats squared = dot(area, area);
     per_area_ = squared > 1e-36f ? 1 / sqrt(squared) : Floats{};
     facing_ = choose(per_area_ > 0, area * per_area_, {Floats{}, Floats{}, all(1)});
   }
 
-  HWY_INLINE void describe_seen(const View& view, bool is_traced) {
+  HWY_INLINE void interpolate_seen(const View& view, bool is_traced) {
     const Floats per_x = all(1 / view.focal.x), per_y = all(1 / view.focal.y), none{};
     const Floats x = (input(position_attribute, 0) - view.center.x) * per_x,
                  y = (input(position_attribute, 1) - view.center.y) * per_y;
@@ -107,13 +107,13 @@ class Describer {
     const Floats per_approach = 1 / approach;
     const Floats depth = min(max(dot(facing_, corner_ - origin) * per_approach, nearest), farthest);
     const Floats reach = view.perspective ? depth : all(1);
-    describe(origin + ray * depth, approach, ray * (abs(approach) > 1e-4f ? per_approach : none), per_x * reach,
-             per_y * reach, is_traced);
+    interpolate(origin + ray * depth, approach, ray * (abs(approach) > 1e-4f ? per_approach : none), per_x * reach,
+                per_y * reach, is_traced);
   }
 
-  HWY_INLINE void describe_hit() {
+  HWY_INLINE void interpolate_hit() {
     const Floats step = input(position_attribute, 3);
-    describe(input(position_attribute), dot(facing_, input(normal_attribute)), Vectors{}, step, step, true);
+    interpolate(input(position_attribute), dot(facing_, input(normal_attribute)), Vectors{}, step, step, true);
   }
 
  private:
@@ -136,14 +136,14 @@ class Describer {
 
   // `slide` is how the point moves along its ray for a unit of height above the triangle. The steps are how far the
   // ray moves sideways for a pixel right, and for one down.
-  HWY_INLINE void describe(const Vectors& position, Floats approach, const Vectors& slide, Floats step_x, Floats step_y,
-                           bool is_traced) {
+  HWY_INLINE void interpolate(const Vectors& position, Floats approach, const Vectors& slide, Floats step_x,
+                              Floats step_y, bool is_traced) {
     // Following the side that is seen makes back faces, inverted normals and mixed winding all shade alike.
     side_ = sign(-approach);
-    const bool any_uvs = sources_.any_uvs[0] || sources_.any_uvs[1];
+    const bool any_uvs = records_.any_uvs[0] || records_.any_uvs[1];
     Floats height{};
     normal_ = facing_;
-    if (corners_.any_smooth || sources_.any_colors || any_uvs) {
+    if (corners_.any_smooth || records_.any_colors || any_uvs) {
       to_weights_[0] = cross(edges_[1], facing_) * per_area_;
       to_weights_[1] = cross(facing_, edges_[0]) * per_area_;
       const Vectors offset = position - corner_;
@@ -153,7 +153,7 @@ class Describer {
     if (corners_.any_smooth) {
       // They are blended before they are turned, which takes two turns and not three.
       const Vectors a = own_normal(0), b = own_normal(1), c = own_normal(2);
-      const Matrices& turn = sources_.normal_matrix;
+      const Matrices& turn = records_.normal_matrix;
       side_ *= dot(turn * (a + b + c), facing_) < 0 ? all(-1) : all(1);
       normal_ = unit(turn * (a + (b - a) * weights_[0] + (c - a) * weights_[1]), facing_);
       if (is_traced) height = bulge(unit(turn * a, facing_), unit(turn * b, facing_), unit(turn * c, facing_));
@@ -161,9 +161,9 @@ class Describer {
     normal_ = normal_ * side_;
     output(position_attribute, position, height);
     output(normal_attribute, normal_, Floats{});
-    if (sources_.any_colors) paint_colors();
+    if (records_.any_colors) output_colors();
     for (int set = 0; any_uvs && set < 2; ++set) {
-      if (sources_.any_uvs[set]) paint_uvs(set, slide, step_x, step_y);
+      if (records_.any_uvs[set]) output_uvs(set, slide, step_x, step_y);
     }
   }
 
@@ -184,12 +184,12 @@ class Describer {
                           weights_[1] * max(-side_ * dot(offset - edges_[1], c), Floats{}));
   }
 
-  // `list_of` gives a source's values for each vertex, which may be null or empty.
+  // `list_of` gives a drawable's values for each vertex, which may be null or empty.
   template <class ListOf>
   HWY_INLINE void at_corners(const ListOf& list_of, const glm::vec4& absent, Vectors4 (&values)[3]) const {
     const void* addresses[3][width];
     for (size_t lane = 0; lane < width; ++lane) {
-      const auto* list = list_of(*sources_.of[lane]);
+      const auto* list = list_of(*records_.of[lane]);
       const auto* data = list && !list->empty() ? list->data() : nullptr;
       HWY_UNROLL(3)
       for (size_t corner = 0; corner < 3; ++corner) {
@@ -210,15 +210,15 @@ class Describer {
             at[0].w + (at[1].w - at[0].w) * weights_[0] + (at[2].w - at[0].w) * weights_[1]};
   }
 
-  void paint_colors() const {
-    const auto [color, alpha] = blend([](const FacetSource& from) { return &from.drawable->mesh->colors; }, ones);
-    const auto [tint, opacity] = gather([&](size_t lane) { return &sources_.of[lane]->surface->tint; });
+  void output_colors() const {
+    const auto [color, alpha] = blend([](const DrawableRecord& from) { return &from.drawable->mesh->colors; }, ones);
+    const auto [tint, opacity] = gather([&](size_t lane) { return &records_.of[lane]->surface->tint; });
     output(color_attribute, {color.x * tint.x, color.y * tint.y, color.z * tint.z}, alpha * opacity);
   }
 
-  void paint_uvs(int set, const Vectors& slide, Floats step_x, Floats step_y) const {
+  void output_uvs(int set, const Vectors& slide, Floats step_x, Floats step_y) const {
     Vectors4 at[3];
-    at_corners([set](const FacetSource& from) { return &from.drawable->mesh->uvs[set]; }, zeros, at);
+    at_corners([set](const DrawableRecord& from) { return &from.drawable->mesh->uvs[set]; }, zeros, at);
     const Floats u[] = {at[1].xyz.x - at[0].xyz.x, at[2].xyz.x - at[0].xyz.x},
                  v[] = {at[1].xyz.y - at[0].xyz.y, at[2].xyz.y - at[0].xyz.y};
     Floats right[2], down[2];
@@ -232,21 +232,21 @@ class Describer {
             finite_or_zero(at[0].xyz.y + v[0] * weights_[0] + v[1] * weights_[1]),
             finite_or_zero(max(abs(u[0] * right[0] + u[1] * right[1]), abs(u[0] * down[0] + u[1] * down[1])))},
            finite_or_zero(max(abs(v[0] * right[0] + v[1] * right[1]), abs(v[0] * down[0] + v[1] * down[1]))));
-    if (sources_.any_tangents[set]) paint_tangents(set, u, v);
+    if (records_.any_tangents[set]) output_tangents(set, u, v);
   }
 
   // `u` and `v` are how the coordinates change along the two edges.
-  HWY_INLINE void paint_tangents(int set, const Floats (&u)[2], const Floats (&v)[2]) const {
-    const Matrices& linear = sources_.linear;
+  HWY_INLINE void output_tangents(int set, const Floats (&u)[2], const Floats (&v)[2]) const {
+    const Matrices& linear = records_.linear;
     // A mesh has made tangents only if it was given none.
-    const auto list_of = [](const FacetSource& from) {
+    const auto list_of = [](const DrawableRecord& from) {
       return from.surface->made_tangents ? from.surface->made_tangents : &from.drawable->mesh->tangents;
     };
     const auto [listed, listed_hand] = blend(list_of, zeros);
     Mask is_given, is_wanted;
     for (size_t lane = 0; lane < width; ++lane) {
-      is_given[lane] = -!sources_.of[lane]->surface->made_tangents;
-      is_wanted[lane] = -(sources_.of[lane]->look->tangent_uv_set == set);
+      is_given[lane] = -!records_.of[lane]->surface->made_tangents;
+      is_wanted[lane] = -(records_.of[lane]->group->tangent_uv_set == set);
     }
     const Vectors smooth = unit(linear * listed * side_, Vectors{});
     is_given &= dot(smooth, smooth) > 0;
@@ -258,14 +258,14 @@ class Describer {
     const Vectors tangent = choose(is_given | (dot(smooth, along_u) > 0.707f), smooth, along_u);
     const Floats hand = sign(is_given ? listed_hand * side_ * dot(cross(linear.x, linear.y), linear.z)
                                       : dot(cross(normal_, along_u), along_v));
-    if (set == 0 || !sources_.any_tangents[0]) return output(tangent_attribute, tangent, hand);
+    if (set == 0 || !records_.any_tangents[0]) return output(tangent_attribute, tangent, hand);
     output(tangent_attribute, choose(is_wanted, tangent, input(tangent_attribute)),
            is_wanted ? hand : input(tangent_attribute, 3));
   }
 
   Fragments& fragments_;
   const Corners& corners_;
-  const Sources& sources_;
+  const Records& records_;
   size_t first_;
   Vectors corner_, edges_[2], facing_, normal_{};
   Vectors to_weights_[2];  // From an offset to the second and third corners' weights.
@@ -273,7 +273,7 @@ class Describer {
 };
 
 template <bool are_hits>
-HWY_INLINE void describe_all(Fragments& fragments) {
+HWY_INLINE void interpolate_all(Fragments& fragments) {
   if (fragments.count == 0) return;
   // The last vector is filled up with the last triangle.
   size_t count = fragments.count;
@@ -285,24 +285,24 @@ HWY_INLINE void describe_all(Fragments& fragments) {
   find_corners(fragments, count, corners);
   const Frame& frame = fragments.table.frame();
   const View view = frame.list.view;
-  Sources sources;
+  Records records;
   for (size_t first = 0; first < count; first += width) {
-    sources.update(fragments.table, &fragments.drawables[first]);
-    Describer describer(fragments, corners, sources, first);
+    records.update(fragments.table, &fragments.drawables[first]);
+    Interpolator interpolator(fragments, corners, records, first);
     if constexpr (are_hits) {
-      describer.describe_hit();
+      interpolator.interpolate_hit();
     } else {
-      describer.describe_seen(view, frame.is_traced);
+      interpolator.interpolate_seen(view, frame.is_traced);
     }
   }
 }
 
-void describe_each_seen(Fragments& fragments) {
-  describe_all<false>(fragments);
+void interpolate_each_seen(Fragments& fragments) {
+  interpolate_all<false>(fragments);
 }
 
-void describe_each_hit(Fragments& fragments) {
-  describe_all<true>(fragments);
+void interpolate_each_hit(Fragments& fragments) {
+  interpolate_all<true>(fragments);
 }
 
 }  // namespace farframe::HWY_NAMESPACE
@@ -312,17 +312,17 @@ HWY_AFTER_NAMESPACE();
 namespace farframe {
 namespace {
 
-HWY_EXPORT(describe_each_seen);
-HWY_EXPORT(describe_each_hit);
+HWY_EXPORT(interpolate_each_seen);
+HWY_EXPORT(interpolate_each_hit);
 
 }  // namespace
 
-void Fragments::describe_seen() {
-  HWY_DYNAMIC_DISPATCH(describe_each_seen)(*this);
+void Fragments::interpolate_seen() {
+  HWY_DYNAMIC_DISPATCH(interpolate_each_seen)(*this);
 }
 
-void Fragments::describe_hits() {
-  HWY_DYNAMIC_DISPATCH(describe_each_hit)(*this);
+void Fragments::interpolate_hits() {
+  HWY_DYNAMIC_DISPATCH(interpolate_each_hit)(*this);
 }
 
 }  // namespace farframe

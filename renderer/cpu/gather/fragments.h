@@ -12,7 +12,7 @@ struct alignas(64) Fragments {
   static constexpr size_t room = capacity + 16;
   using Column = std::array<float, room>;
 
-  explicit Fragments(const FacetTable& facets) : table(facets) {}
+  explicit Fragments(const DrawableTable& table) : table(table) {}
 
   // Where the camera sees the triangle, at a place in the picture.
   void add_seen(uint32_t id, float x, float y) {
@@ -20,7 +20,7 @@ struct alignas(64) Fragments {
     values[position_attribute][0][count] = x;
     values[position_attribute][1][count++] = y;
   }
-  void describe_seen();
+  void interpolate_seen();
 
   // Where a ray of this width meets the triangle.
   void add_hit(uint32_t id, const glm::vec3& position, const glm::vec3& direction, float width) {
@@ -31,21 +31,22 @@ struct alignas(64) Fragments {
     }
     values[position_attribute][3][count++] = width;
   }
-  void describe_hits();
+  void interpolate_hits();
 
-  // The rest is for use once they are described.
-  const FacetSource& source(size_t i) const { return table[drawables[i]]; }
+  // The rest is for use once they are interpolated.
+  const DrawableRecord& record(size_t i) const { return table[drawables[i]]; }
   glm::vec4 value(size_t attribute, size_t i) const {
     const auto& parts = values[attribute];
     return to_vector(Lanes{parts[0][i], parts[1][i], parts[2][i], parts[3][i]});
   }
   Point point(size_t i) const {
-    const FacetSource& from = source(i);
+    const DrawableRecord& from = record(i);
     Point point;
     point[position_attribute] = value(position_attribute, i);
     point[normal_attribute] = value(normal_attribute, i);
-    for (size_t attribute = color_attribute; from.has_paint && attribute < surface_attribute_count; ++attribute) {
-      if (uses_attribute(*from.look, attribute)) point[attribute] = value(attribute, i);
+    for (size_t attribute = color_attribute; from.has_colors_or_uvs && attribute < surface_attribute_count;
+         ++attribute) {
+      if (uses_attribute(*from.group, attribute)) point[attribute] = value(attribute, i);
     }
     return point;
   }
@@ -54,15 +55,15 @@ struct alignas(64) Fragments {
   std::array<std::array<Column, 4>, surface_attribute_count> values;
   std::array<uint32_t, room> ids, drawables;
   size_t count = 0;
-  bool any_paint = false;
-  const FacetTable& table;
+  bool any_colors_or_uvs = false;
+  const DrawableTable& table;
 };
 
 // Takes places that the camera sees, each with a tag. A batch at a time, it calls use(tag, fragments, index).
 template <class Use>
 class FragmentQueue {
  public:
-  FragmentQueue(const FacetTable& table, Use use) : fragments_(table), use_(std::move(use)) {}
+  FragmentQueue(const DrawableTable& table, Use use) : fragments_(table), use_(std::move(use)) {}
 
   void add(uint32_t tag, uint32_t id, const glm::vec2& place) {
     tags_[fragments_.count] = tag;
@@ -82,7 +83,7 @@ class FragmentQueue {
   }
 
   void flush() {
-    fragments_.describe_seen();
+    fragments_.interpolate_seen();
     for (size_t i = 0, count = fragments_.count; i < count; ++i) use_(tags_[i], fragments_, i);
     fragments_.count = 0;
   }

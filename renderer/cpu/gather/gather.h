@@ -5,22 +5,22 @@
 namespace farframe {
 
 // Some of a pixel's samples, and the point whose colour they take.
-struct Share {
+struct MergedFragment {
   uint32_t pixel : 28;  // Within its band, row by row.
   uint32_t mask : 4;    // In a coarse frame, pixels of the block that starts there.
   PointLists::Place point;
 };
 
-// The points that a band shows. Unless the frame is coarse, both lists of shares are in order of pixel.
+// The points that a band shows. Unless the frame is coarse, both lists of fragments are in order of pixel.
 struct GatheredBand {
   PointLists points;
-  Buffer<Share> solids;  // A pixel's masks don't overlap.
-  Buffer<Share> layers;  // A pixel's run from back to front.
-  Buffer<Cell> cells;
+  Buffer<MergedFragment> solids;  // A pixel's masks don't overlap.
+  Buffer<MergedFragment> layers;  // A pixel's run from back to front.
+  Buffer<SmoothTile> tiles;
 };
 
 // Gives each pixel one point for each surface that looks different, so a dense mesh is shaded once a pixel and a
 // crease or an outline is still antialiased.
-GatheredBand gather(const FacetTable& table, const Band& band);
+GatheredBand gather(const DrawableTable& table, const Band& band);
 
 }  // namespace farframe

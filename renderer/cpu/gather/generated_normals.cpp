@@ -37,7 +37,8 @@ Buffer<uint32_t> large_triangles(const Band& band, size_t samples, uint32_t run)
 
 }  // namespace
 
-Smoothing::Smoothing(const Frame& frame, std::span<const Band> bands) : by_drawable_(frame.surfaces.size()) {
+GeneratedNormals::GeneratedNormals(const Frame& frame, std::span<const Band> bands)
+    : by_drawable_(frame.surfaces.size()) {
   const DrawList& list = frame.list;
   const auto is_creased = [](const Surface& surface) { return surface.normals == Surface::Normals::creased; };
   if (std::ranges::none_of(frame.surfaces, is_creased)) return;

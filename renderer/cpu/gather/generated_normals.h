@@ -8,9 +8,9 @@
 namespace farframe {
 
 // Normals for the meshes that have none, made only where the bands show a triangle large enough to look faceted.
-class Smoothing {
+class GeneratedNormals {
  public:
-  Smoothing(const Frame& frame, std::span<const Band> bands);
+  GeneratedNormals(const Frame& frame, std::span<const Band> bands);
 
   // Null unless the drawable's normals are creased and some of them are needed.
   const CreasedNormals* of(size_t drawable) const { return by_drawable_[drawable]; }

@@ -18,7 +18,7 @@ void for_each_stack(std::span<Item> items, const Use& use) {
 }
 
 // One layer for each triangle in each pixel, in order of pixel and then of id.
-Buffer<Layer> joined_layers(const FacetTable& table, const Band& band) {
+Buffer<Layer> joined_layers(const DrawableTable& table, const Band& band) {
   std::vector<uint32_t> ends(static_cast<size_t>(band.rows) * table.frame().list.view.width + 1);
   for (const Layer& layer : band.layers) ++ends[layer.pixel + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -27,17 +27,17 @@ Buffer<Layer> joined_layers(const FacetTable& table, const Band& band) {
   joined.reserve(sorted.size());
   for_each_stack(std::span(sorted), [&](std::span<Layer> stack) {
     std::ranges::sort(stack, {}, &Layer::id);
-    const FacetSource* source = nullptr;
+    const DrawableRecord* record = nullptr;
     unsigned taken = 0;
     for (size_t i = 0; i < stack.size();) {
       Layer layer = stack[i];
       for (; i < stack.size() && stack[i].id == layer.id; ++i) layer.mask |= stack[i].mask;
-      if (!source || !source->holds(layer.id)) {
-        source = &table.source_of(layer.id);
+      if (!record || !record->holds(layer.id)) {
+        record = &table.record_of(layer.id);
         taken = 0;
       }
       // The strokes of one line overlap at each joint, but cover a sample only once.
-      if (source->surface->is_line) layer.mask &= ~taken;
+      if (record->surface->is_line) layer.mask &= ~taken;
       taken |= layer.mask;
       if (layer.mask != 0) joined.push_back(layer);
     }
@@ -45,43 +45,43 @@ Buffer<Layer> joined_layers(const FacetTable& table, const Band& band) {
   return joined;
 }
 
-// Layers of one drawable that lie side by side in a pixel make a quad, so a dense mesh has a point for each sheet of
-// it.
-Buffer<Share> share_out(const FacetTable& table, const Band& band, std::span<const Layer> layers, PointLists& points) {
+// Layers of one drawable that lie side by side in a pixel are merged, so a dense mesh has one point a sheet.
+Buffer<MergedFragment> merge_layers(const DrawableTable& table, const Band& band, std::span<const Layer> layers,
+                                    PointLists& points) {
   const DrawList& list = table.frame().list;
-  const Splits& splits = list.samples == 1 ? Splits::for_centres() : Splits::for_samples();
-  Buffer<Share> shares;
-  shares.reserve(layers.size());
-  QuadBatch batch(table, points, shares);
-  QuadBatch::Counts counts;
+  const CoverageTable& coverages = list.samples == 1 ? CoverageTable::for_centres() : CoverageTable::for_samples();
+  Buffer<MergedFragment> merged;
+  merged.reserve(layers.size());
+  FragmentMerger merger(table, points, merged);
+  FragmentMerger::Counts counts;
   for (size_t i = 0; i < layers.size();) {
     const uint32_t pixel = layers[i].pixel, row = pixel / list.view.width;
-    const FacetSource& source = table.source_of(layers[i].id);
+    const DrawableRecord& record = table.record_of(layers[i].id);
     IntLanes ids{};
     for (unsigned taken = 0;
-         i < layers.size() && layers[i].pixel == pixel && source.holds(layers[i].id) && (taken & layers[i].mask) == 0;
+         i < layers.size() && layers[i].pixel == pixel && record.holds(layers[i].id) && (taken & layers[i].mask) == 0;
          ++i) {
       ids |= lanes_in(layers[i].mask) & static_cast<int>(layers[i].id);
       taken |= layers[i].mask;
     }
-    batch.add(counts, splits.of(ids), std::bit_cast<std::array<uint32_t, 4>>(ids).data(), pixel,
-              static_cast<float>(pixel % list.view.width), static_cast<float>(band.top + row));
+    merger.add(counts, coverages.of(ids), std::bit_cast<std::array<uint32_t, 4>>(ids).data(), pixel,
+               static_cast<float>(pixel % list.view.width), static_cast<float>(band.top + row));
   }
-  batch.flush(counts);
-  return shares;
+  merger.flush(counts);
+  return merged;
 }
 
-// Returns the pixels, in order, where two shares of a sample lie at about the same depth.
-std::vector<uint32_t> sort_back_to_front(const View& view, std::span<Share> shares, PointLists& points) {
+// Returns the pixels, in order, where two fragments of a sample lie at about the same depth.
+std::vector<uint32_t> sort_back_to_front(const View& view, std::span<MergedFragment> merged, PointLists& points) {
   std::vector<uint32_t> ties;
   std::vector<std::pair<float, uint32_t>> order;
-  Buffer<Share> unsorted;
-  for_each_stack(shares, [&](std::span<Share> stack) {
+  Buffer<MergedFragment> unsorted;
+  for_each_stack(merged, [&](std::span<MergedFragment> stack) {
     if (stack.size() == 1) return;
     unsorted.assign(stack.begin(), stack.end());
     order.clear();
-    for (const Share& share : stack) {
-      const float z = points.lists()[share.point.list].attributes[position_attribute][share.point.index].z;
+    for (const MergedFragment& fragment : stack) {
+      const float z = points.lists()[fragment.point.list].attributes[position_attribute][fragment.point.index].z;
       order.emplace_back(z, order.size());
     }
     std::ranges::sort(order);
@@ -97,7 +97,7 @@ std::vector<uint32_t> sort_back_to_front(const View& view, std::span<Share> shar
 
 }  // namespace
 
-void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out) {
+void gather_layers(const DrawableTable& table, const Band& band, GatheredBand& out) {
   Buffer<Layer> layers = joined_layers(table, band);
   // Those on top have the last ids, and cover the rest in that order.
   const Frame& frame = table.frame();
@@ -107,17 +107,17 @@ void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out)
   const auto on_top =
       std::ranges::stable_partition(layers, [&](const Layer& layer) { return layer.id < first_on_top; });
   std::span<Layer> below(layers.begin(), on_top.begin());
-  Buffer<Share> sorted = share_out(table, band, below, out.points);
+  Buffer<MergedFragment> sorted = merge_layers(table, band, below, out.points);
   // Faces that are stored twice are rare, so they are looked for only where the depths hint at them.
   if (hide_back_faces(frame.list, band, sort_back_to_front(frame.list.view, sorted, out.points), below)) {
     below = {below.begin(), std::ranges::remove_if(below, [](const Layer& layer) { return layer.mask == 0; }).begin()};
-    sorted = share_out(table, band, below, out.points);
+    sorted = merge_layers(table, band, below, out.points);
     sort_back_to_front(frame.list.view, sorted, out.points);
   }
-  const Buffer<Share> covering = share_out(table, band, on_top, out.points);
+  const Buffer<MergedFragment> covering = merge_layers(table, band, on_top, out.points);
   out.layers.resize(sorted.size() + covering.size());
   std::ranges::merge(sorted, covering, out.layers.begin(),
-                     [](const Share& a, const Share& b) { return a.pixel < b.pixel; });
+                     [](const MergedFragment& a, const MergedFragment& b) { return a.pixel < b.pixel; });
 }
 
 }  // namespace farframe

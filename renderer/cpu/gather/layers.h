@@ -5,6 +5,6 @@
 namespace farframe {
 
 // Makes a point for each see-through sheet in each pixel, and stacks them from back to front.
-void gather_layers(const FacetTable& table, const Band& band, GatheredBand& out);
+void gather_layers(const DrawableTable& table, const Band& band, GatheredBand& out);
 
 }  // namespace farframe

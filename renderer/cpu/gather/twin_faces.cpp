@@ -15,8 +15,8 @@ struct Face {
     const glm::dvec3 point = linear * (start - glm::dvec3(drawable.pivot)) + glm::dvec3(drawable.offset);
     z = static_cast<float>(-dot(normal, point - eye) / dot(normal, along));
     const Winding seen = dot(normal, along) > 0 ? Winding::clockwise : Winding::counter_clockwise;
-    is_back = seen == drawable.yielding;
-    is_front = !is_back && drawable.yielding != Winding::none;
+    is_back = seen == drawable.biased;
+    is_front = !is_back && drawable.biased != Winding::none;
   }
 
   Layer* layer;

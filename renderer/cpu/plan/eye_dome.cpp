@@ -6,7 +6,7 @@
 
 namespace farframe {
 
-Buffer<Color> relief_shades(std::span<const glm::vec3> points, const View& view, float spacing) {
+Buffer<Color> eye_dome_shades(std::span<const glm::vec3> points, const View& view, float spacing) {
   // A border of cells keeps every neighbour in range.
   const glm::ivec2 size = glm::ivec2(glm::vec2(view.width, view.height) / spacing) + 3;
   const auto cell_of = [&](const glm::vec3& point) {

@@ -61,11 +61,11 @@ bool is_behind_sheet(const Shot& shot) {
 }
 
 Item make_item(const Instance& instance, const View& view, const Material& material, Purpose purpose,
-               const LookTable::Choice& choice, bool shows_backs) {
+               const ShadingGroupTable::Choice& choice, bool shows_backs) {
   const Mesh& mesh = *instance.part->mesh;
   const glm::dmat4 to_view = view.from_world * instance.transform;
   Item item{place_in_view(instance, to_view),
-            {choice.look, instance.id, choice.color},
+            {choice.group, instance.id, choice.color},
             0,
             choice.is_see_through,
             material.depth_test};
@@ -77,7 +77,7 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
                         : instance.part->is_stray ? smallest_point_size
                                                   : fitting_point_size(item.drawable, view);
     item.drawable = {is_points ? stroke_points(item.drawable, view, item.stroke_width,
-                                               !item.is_see_through && item.tests_depth, needs_relief(material, mesh))
+                                               !item.is_see_through && item.tests_depth, needs_eye_dome(material, mesh))
                                : stroke_lines(item.drawable, view, item.stroke_width)};
     item.surface.normals = mesh.normals.empty() ? Surface::Normals::flat : Surface::Normals::given;
     return item;
@@ -85,7 +85,7 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
   const glm::dmat3 linear(to_view);
   const Winding back = determinant(linear) < 0 ? Winding::counter_clockwise : Winding::clockwise;
   if (!material.double_sided && !shows_backs) item.drawable.culled = back;
-  if (instance.is_in_model) item.drawable.yielding = back;
+  if (instance.is_in_model) item.drawable.biased = back;
   item.surface.normal_matrix = normal_matrix(linear);
   item.surface.stops_rays = material.depth_test;
   const bool needs_normals =
@@ -105,7 +105,8 @@ class StepPlanner {
   explicit StepPlanner(Frame& frame) : frame_(frame) {}
 
   void plan(std::span<Item> items) {
-    for (const Item& item : items) slack_ = std::max(slack_, item.stroke_width > 0 ? item.stroke_width / 2 + 0.5f : 0);
+    for (const Item& item : items)
+      slope_bias_ = std::max(slope_bias_, item.stroke_width > 0 ? item.stroke_width / 2 + 0.5f : 0);
 
     std::vector<Item*> solids, strokes, layers, top_layers;
     const auto flush = [&] {
@@ -140,7 +141,7 @@ class StepPlanner {
     bool is_first = true;
     for (const Step& step : drawn) {
       if (step.kind != Step::Kind::nearest) continue;
-      steps.push_back({Step::Kind::depth, step.begin, step.end, slack_, std::exchange(is_first, false)});
+      steps.push_back({Step::Kind::depth, step.begin, step.end, slope_bias_, std::exchange(is_first, false)});
     }
   }
 
@@ -157,16 +158,16 @@ class StepPlanner {
     }
     if (begin == list.drawables.size()) return;
     const bool is_solid = kind == Step::Kind::nearest && items[0]->stroke_width == 0;
-    const float slack = is_solid && has_room_ ? slack_ : 0;
+    const float slope_bias = is_solid && has_room_ ? slope_bias_ : 0;
     if (!list.steps.empty() && list.steps.back().kind == kind && kind == Step::Kind::cover) {
       list.steps.back().end = list.drawables.size();
     } else {
-      list.steps.push_back({kind, begin, list.drawables.size(), slack});
+      list.steps.push_back({kind, begin, list.drawables.size(), slope_bias});
     }
   }
 
   Frame& frame_;
-  float slack_ = 0;
+  float slope_bias_ = 0;
   bool has_room_ = false;
   size_t next_id_ = 1;
 };
@@ -175,7 +176,7 @@ void make_missing_tangents(Frame& frame) {
   for (size_t i = 0; i < frame.surfaces.size(); ++i) {
     Surface& surface = frame.surfaces[i];
     const Mesh& mesh = *frame.list.drawables[i].mesh;
-    const std::optional<int> uv_set = frame.looks[surface.look].tangent_uv_set;
+    const std::optional<int> uv_set = frame.groups[surface.group].tangent_uv_set;
     if (!uv_set || !mesh.tangents.empty() || mesh.indices.empty() || surface.normals == Surface::Normals::flat)
       continue;
     Buffer<glm::vec4>& tangents = frame.tangents[{&mesh, *uv_set}];
@@ -195,8 +196,9 @@ void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
   const bool has_shadows = settings.shadows || settings.high_fidelity;
   frame.to_environment = view_to_environment(shot);
-  frame.is_traced = has_shadows || settings.ambient_occlusion ||
-                    std::ranges::any_of(frame.looks, [](const Look& look) { return look.material.transmission > 0; });
+  frame.is_traced =
+      has_shadows || settings.ambient_occlusion ||
+      std::ranges::any_of(frame.groups, [](const ShadingGroup& group) { return group.material.transmission > 0; });
   frame.has_near_lights = std::ranges::any_of(shot.scene.lights, [](const Light& light) {
     return light.type == LightType::point || light.type == LightType::spot;
   });
@@ -208,8 +210,8 @@ void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
   if (has_shadows && lamps > limits::shadowing_lights) {
     warnings.add("too_many_shadows", "only the first {} of {} lights cast shadows", limits::shadowing_lights, lamps);
   }
-  frame.sky_look = static_cast<uint32_t>(frame.looks.size());
-  frame.looks.push_back({.material = {.color = Color(1), .alpha_mode = AlphaMode::opaque}, .is_sky = true});
+  frame.sky_group = static_cast<uint32_t>(frame.groups.size());
+  frame.groups.push_back({.material = {.color = Color(1), .alpha_mode = AlphaMode::opaque}, .is_sky = true});
 }
 
 }  // namespace
@@ -219,7 +221,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
   const Materials materials(shot.instances, purpose);
   textures.prepare(materials.list, warnings);
 
-  LookTable looks(textures, settings.color);
+  ShadingGroupTable groups(textures, settings.color);
   std::vector<Item> items;
   items.reserve(shot.instances.size());
   const bool shows_backs = is_behind_sheet(shot);
@@ -228,7 +230,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
     const Instance& instance = shot.instances[i];
     const Material& material = *materials.list[i];
     items.push_back(make_item(instance, shot.view, material, purpose,
-                              looks.choose(material, *instance.part->mesh, warnings), shows_backs));
+                              groups.choose(material, *instance.part->mesh, warnings), shows_backs));
     triangles += items.back().drawable.mesh->primitive_count();
     if (triangles > limits::primitives) {
       throw Error(ErrorCode::limit_exceeded, "with its lines and points, the scene takes more than {} triangles",
@@ -237,13 +239,13 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
   }
 
   const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;
-  Frame frame{shot.scene, purpose, {shot.view, samples}, {}, looks.take()};
+  Frame frame{shot.scene, purpose, {shot.view, samples}, {}, groups.take()};
   frame.is_empty = shot.instances.empty();
   frame.is_draft = shot.is_draft;
   StepPlanner(frame).plan(items);
   make_missing_tangents(frame);
-  for (Look& look : frame.looks) {
-    if (look.has_point_colors) look.material.color = Color(1);
+  for (ShadingGroup& group : frame.groups) {
+    if (group.has_point_colors) group.material.color = Color(1);
   }
   if (purpose == Purpose::color) plan_lighting(shot, frame, warnings);
   frame.is_coarse = shot.is_draft && !frame.is_traced &&

@@ -9,8 +9,8 @@
 
 namespace farframe {
 
-// What one run of the shader needs. Materials that differ only in colour share a look.
-struct Look {
+// What one run of the shader needs. Materials that differ only in colour share a group.
+struct ShadingGroup {
   Material material;  // Its colour is set, with the opacity folded in.
   std::array<const ReadyTexture*, texture_slot_count> textures{};
   bool has_point_colors = false;
@@ -25,9 +25,9 @@ struct Look {
 struct Surface {
   enum class Normals { flat, given, creased };
 
-  uint32_t look = 0;
+  uint32_t group = 0;
   uint32_t id = 0;
-  Color tint{1};  // Part of each point's colour, if the look has point colours.
+  Color tint{1};  // Part of each point's colour, if the group has point colours.
   Normals normals = Normals::flat;
   glm::mat3 normal_matrix{1};
   const Buffer<glm::vec4>* made_tangents = nullptr;  // For a smooth mesh that needs tangents and has none.
@@ -44,9 +44,9 @@ struct Frame {
   Purpose purpose;
   DrawList list;
   std::vector<Surface> surfaces;  // One for each drawable.
-  std::vector<Look> looks;
+  std::vector<ShadingGroup> groups;
   std::map<std::pair<const Mesh*, int>, Buffer<glm::vec4>> tangents;  // By mesh and UV set.
-  uint32_t sky_look = 0;
+  uint32_t sky_group = 0;
   bool is_empty = false;
   bool is_draft = false;
   bool is_coarse = false;        // Whether one point may serve a block of two by two pixels.

@@ -14,18 +14,18 @@ size_t hash_of(const Material& material) {
 }
 
 // Model files put normal maps in the slot for heights, and heights in the slot for normals.
-void sort_out_relief(Look& look) {
+void sort_out_relief(ShadingGroup& group) {
   constexpr auto normal = static_cast<size_t>(TextureSlot::normal), bump = static_cast<size_t>(TextureSlot::bump);
   const auto holds = [&](size_t slot, Relief relief) {
-    return look.textures[slot] && look.textures[slot]->relief == relief &&
-           !look.material.textures[slot].image->in_scene;
+    return group.textures[slot] && group.textures[slot]->relief == relief &&
+           !group.material.textures[slot].image->in_scene;
   };
-  if (!(holds(bump, Relief::normals) && !look.textures[normal]) &&
-      !(holds(normal, Relief::heights) && !look.textures[bump]))
+  if (!(holds(bump, Relief::normals) && !group.textures[normal]) &&
+      !(holds(normal, Relief::heights) && !group.textures[bump]))
     return;
-  std::swap(look.textures[normal], look.textures[bump]);
-  std::swap(look.material.textures[normal], look.material.textures[bump]);
-  std::swap(look.material.normal_scale, look.material.bump_scale);
+  std::swap(group.textures[normal], group.textures[bump]);
+  std::swap(group.material.textures[normal], group.material.textures[bump]);
+  std::swap(group.material.normal_scale, group.material.bump_scale);
 }
 
 // Leaves `ignores_alpha` set only where there is alpha to ignore.
@@ -37,7 +37,7 @@ void settle_alpha(Texture& texture, const ReadyTexture& ready) {
 
 }  // namespace
 
-bool needs_relief(const Material& material, const Mesh& mesh) {
+bool needs_eye_dome(const Material& material, const Mesh& mesh) {
   constexpr size_t fewest_points = 200;
   return mesh.primitive == Primitive::points && mesh.primitive_count() >= fewest_points && !mesh.is_drawn_as_given &&
          mesh.normals.empty() && mesh.colors.empty() && !material.color && !material.point_size;
@@ -47,74 +47,75 @@ bool is_drawn_as_strokes(const Material& material, const Mesh& mesh) {
   return material.wireframe || mesh.primitive != Primitive::triangles;
 }
 
-LookTable::Choice LookTable::choose(const Material& material, const Mesh& mesh, Warnings& warnings) {
+ShadingGroupTable::Choice ShadingGroupTable::choose(const Material& material, const Mesh& mesh, Warnings& warnings) {
   unsigned kind = 0;
   for (const bool feature :
        {mesh.primitive == Primitive::triangles, mesh.normals.empty(), mesh.colors.empty(), mesh.has_translucent_colors,
-        mesh.uvs[0].empty(), mesh.uvs[1].empty(), needs_relief(material, mesh)})
+        mesh.uvs[0].empty(), mesh.uvs[1].empty(), needs_eye_dome(material, mesh)})
     kind = 2 * kind + feature;
   const std::pair key(&material, kind);
   if (const auto known = chosen_.find(key); known != chosen_.end()) return known->second;
   return chosen_[key] = choose_anew(material, mesh, warnings);
 }
 
-LookTable::Choice LookTable::choose_anew(const Material& material, const Mesh& mesh, Warnings& warnings) {
-  Look look{.material = material, .has_point_colors = !mesh.colors.empty()};
+ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& material, const Mesh& mesh,
+                                                         Warnings& warnings) {
+  ShadingGroup group{.material = material, .has_point_colors = !mesh.colors.empty()};
   // An unlit material does not glow, but a stroke that is unlit for want of normals does.
-  if (material.shading == Shading::unlit) look.material.emissive = glm::vec3(0);
-  if (is_drawn_as_strokes(material, mesh) && mesh.normals.empty()) look.material.shading = Shading::unlit;
+  if (material.shading == Shading::unlit) group.material.emissive = glm::vec3(0);
+  if (is_drawn_as_strokes(material, mesh) && mesh.normals.empty()) group.material.shading = Shading::unlit;
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
     const int set = material.textures[slot].uv_set;
-    look.textures[slot] = textures_.find(material, static_cast<TextureSlot>(slot));
-    if (look.textures[slot] && mesh.uvs[set].empty()) {
+    group.textures[slot] = textures_.find(material, static_cast<TextureSlot>(slot));
+    if (group.textures[slot] && mesh.uvs[set].empty()) {
       warnings.add("missing_uvs", "left out the textures of a mesh that has no texture coordinates");
-      look.textures[slot] = nullptr;
+      group.textures[slot] = nullptr;
     }
-    if (look.textures[slot]) {
-      look.uses_uvs[set] = true;
+    if (group.textures[slot]) {
+      group.uses_uvs[set] = true;
     } else {
-      look.material.textures[slot] = {};
+      group.material.textures[slot] = {};
     }
   }
-  sort_out_relief(look);
+  sort_out_relief(group);
   if (material.anisotropy > 0 && !mesh.uvs[0].empty()) {
-    look.uses_uvs[0] = true;
-    look.tangent_uv_set = 0;
+    group.uses_uvs[0] = true;
+    group.tangent_uv_set = 0;
   }
   for (const TextureSlot slot :
        {TextureSlot::anisotropy, TextureSlot::clearcoat_normal, TextureSlot::bump, TextureSlot::normal}) {
-    if (look.texture(slot)) look.tangent_uv_set = look.material.texture(slot).uv_set;
+    if (group.texture(slot)) group.tangent_uv_set = group.material.texture(slot).uv_set;
   }
 
-  if (!look.tangent_uv_set) look.material.anisotropy = 0;
+  if (!group.tangent_uv_set) group.material.anisotropy = 0;
 
-  const ReadyTexture* painted = look.texture(TextureSlot::color);
-  Texture& paint = look.material.texture(TextureSlot::color);
+  const ReadyTexture* painted = group.texture(TextureSlot::color);
+  Texture& paint = group.material.texture(TextureSlot::color);
   if (painted) settle_alpha(paint, *painted);
-  const bool has_own_color = painted || look.texture(TextureSlot::light) || look.has_point_colors;
+  const bool has_own_color = painted || group.texture(TextureSlot::light) || group.has_point_colors;
   Color color = material.color.value_or(has_own_color ? Color(1) : default_color_);
   color.a *= material.opacity;
-  look.has_point_colors |= needs_relief(material, mesh);
+  group.has_point_colors |= needs_eye_dome(material, mesh);
   const bool has_alpha = color.a < 1 || mesh.has_translucent_colors ||
-                         (painted && painted->has_alpha && !paint.ignores_alpha) || look.texture(TextureSlot::opacity);
+                         (painted && painted->has_alpha && !paint.ignores_alpha) || group.texture(TextureSlot::opacity);
   const bool is_see_through = has_alpha && material.alpha_mode != AlphaMode::opaque;
-  if (!is_see_through) look.material.alpha_mode = AlphaMode::opaque;
-  return {add(std::move(look), color), color, is_see_through};
+  if (!is_see_through) group.material.alpha_mode = AlphaMode::opaque;
+  return {add(std::move(group), color), color, is_see_through};
 }
 
-uint32_t LookTable::add(Look look, const Color& color) {
-  look.material.opacity = 1;
-  const size_t hash = hash_of(look.material);
-  for (auto [entry, end] = looks_by_hash_.equal_range(hash); entry != end; ++entry) {
-    Look& other = looks_[entry->second];
-    look.material.color = other.material.color;
-    if (look.material != other.material) continue;
-    other.has_point_colors |= look.has_point_colors || other.material.color != color;
+uint32_t ShadingGroupTable::add(ShadingGroup group, const Color& color) {
+  group.material.opacity = 1;
+  const size_t hash = hash_of(group.material);
+  for (auto [entry, end] = groups_by_hash_.equal_range(hash); entry != end; ++entry) {
+    ShadingGroup& other = groups_[entry->second];
+    group.material.color = other.material.color;
+    if (group.material != other.material) continue;
+    other.has_point_colors |= group.has_point_colors || other.material.color != color;
     return entry->second;
   }
-  look.material.color = color;
-  looks_.push_back(std::move(look));
-  return looks_by_hash_.emplace(hash, static_cast<uint32_t>(looks_.size() - 1))->second;
+  group.material.color = color;
+  groups_.push_back(std::move(group));
+  return groups_by_hash_.emplace(hash, static_cast<uint32_t>(groups_.size() - 1))->second;
 }
 
 }  // namespace farframe

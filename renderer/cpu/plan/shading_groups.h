@@ -6,34 +6,34 @@
 
 namespace farframe {
 
-// Gathers parts into as few looks as will serve.
-class LookTable {
+// Gathers parts into as few groups as will serve.
+class ShadingGroupTable {
  public:
   struct Choice {
-    uint32_t look;
+    uint32_t group;
     Color color;
     bool is_see_through;
   };
 
-  LookTable(const TextureCache& textures, const Color& default_color)
+  ShadingGroupTable(const TextureCache& textures, const Color& default_color)
       : textures_(textures), default_color_(default_color) {}
 
   Choice choose(const Material& material, const Mesh& mesh, Warnings& warnings);
-  std::vector<Look> take() { return std::move(looks_); }
+  std::vector<ShadingGroup> take() { return std::move(groups_); }
 
  private:
   Choice choose_anew(const Material& material, const Mesh& mesh, Warnings& warnings);
-  uint32_t add(Look look, const Color& color);
+  uint32_t add(ShadingGroup group, const Color& color);
 
   const TextureCache& textures_;
   Color default_color_;
-  std::vector<Look> looks_;
+  std::vector<ShadingGroup> groups_;
   std::map<std::pair<const Material*, unsigned>, Choice> chosen_;  // By material and kind of mesh.
-  std::unordered_multimap<size_t, uint32_t> looks_by_hash_;
+  std::unordered_multimap<size_t, uint32_t> groups_by_hash_;
 };
 
 // Whether this is a model's cloud of points with nothing to tell them apart, which would otherwise be a flat blot.
-bool needs_relief(const Material& material, const Mesh& mesh);
+bool needs_eye_dome(const Material& material, const Mesh& mesh);
 
 bool is_drawn_as_strokes(const Material& material, const Mesh& mesh);
 

@@ -157,7 +157,7 @@ MeshPtr stroke_lines(const Drawable& source, const View& view, float width) {
   return stroker.finish();
 }
 
-MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool shows_relief) {
+MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool has_eye_dome) {
   const Mesh& mesh = *source.mesh;
   const bool is_thinned = is_opaque && mesh.primitive_count() > static_cast<size_t>(view.width) * view.height / 2;
   const Buffer<uint32_t> kept = is_thinned ? nearest_in_each_pixel(source, view, size) : Buffer<uint32_t>();
@@ -167,10 +167,10 @@ MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool
   parallel_runs(count, 4096, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) stroker.set(i, vertex(i), vertex(i));
   });
-  if (shows_relief) {
+  if (has_eye_dome) {
     Buffer<glm::vec3> points(count);
     for (size_t i = 0; i < count; ++i) points[i] = source.place(mesh.positions[vertex(i)]);
-    stroker.paint(relief_shades(points, view, size));
+    stroker.paint(eye_dome_shades(points, view, size));
   }
   return stroker.finish();
 }

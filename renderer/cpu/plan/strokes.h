@@ -10,9 +10,9 @@ namespace farframe {
 // Outlines the drawable's lines, or the edges of its triangles.
 MeshPtr stroke_lines(const Drawable& source, const View& view, float width);
 
-// Opaque points that others hide are left out, which keeps a cloud of millions cheap. With `shows_relief`, the points
-// are coloured by relief_shades.
-MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool shows_relief);
+// Opaque points that others hide are left out, which keeps a cloud of millions cheap. With `has_eye_dome`, the points
+// are coloured by eye_dome_shades.
+MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool has_eye_dome);
 
 constexpr float smallest_point_size = 2;
 

@@ -8,7 +8,7 @@
 namespace farframe {
 namespace {
 
-// A look's points start on a multiple of this, since software devices shade blocks of four rows.
+// A group's points start on a multiple of this, since software devices shade blocks of four rows.
 constexpr size_t block = 4 * page_columns;
 
 }  // namespace
@@ -26,12 +26,12 @@ Shader::Shader()
       target_(gl::make_framebuffer(colors_, 0)) {}
 
 Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output) {
-  std::ranges::stable_sort(lists, {}, &PointList::look);
+  std::ranges::stable_sort(lists, {}, &PointList::group);
   std::vector<std::vector<Piece>> pages;
   std::vector<size_t> starts;
   size_t total = 0;
   for (size_t i = 0; i < lists.size(); ++i) {
-    if (i > 0 && lists[i]->look != lists[i - 1]->look) total = divide_up(total, block) * block;
+    if (i > 0 && lists[i]->group != lists[i - 1]->group) total = divide_up(total, block) * block;
     starts.push_back(total);
     for (size_t done = 0; done < lists[i]->size;) {
       const size_t count = std::min(lists[i]->size - done, page_size - total % page_size);
@@ -85,8 +85,8 @@ void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame&
   gl::glBindVertexArray(no_vertices_);
   gl::glBindTextureUnit(0, points_texture_);
   for (size_t begin = 0, end = 0; begin < pieces.size(); begin = end) {
-    const uint32_t look = pieces[begin].list->look;
-    while (end < pieces.size() && pieces[end].list->look == look) ++end;
+    const uint32_t group = pieces[begin].list->group;
+    while (end < pieces.size() && pieces[end].list->group == group) ++end;
     const size_t top = pieces[begin].place / page_columns,
                  bottom = divide_up(pieces[end - 1].place + pieces[end - 1].count, block) * block / page_columns;
     programs_.use(*pieces[begin].list, frame, output);

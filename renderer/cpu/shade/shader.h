@@ -10,7 +10,7 @@ class Shader {
  public:
   Shader();
 
-  // Points each list's `shaded` into the buffer that is returned. Lists of one look must have the same attributes.
+  // Points each list's `shaded` into the buffer that is returned. Lists of one group must have the same attributes.
   [[nodiscard]] Buffer<glm::vec4> shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output);
 
  private:

@@ -32,14 +32,14 @@ void set_material(const Uniforms& uniforms, const Material& m) {
                {std::cos(m.anisotropy_rotation), std::sin(m.anisotropy_rotation), m.anisotropy, 0});
 }
 
-void set_maps(const Uniforms& uniforms, const Look& look) {
+void set_maps(const Uniforms& uniforms, const ShadingGroup& group) {
   std::vector<glm::vec4> map_rows;
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
-    if (!look.textures[slot]) continue;
-    const glm::mat3 rows = transpose(look.material.textures[slot].uv_transform);
-    map_rows.emplace_back(rows[0], look.textures[slot]->size.x);
+    if (!group.textures[slot]) continue;
+    const glm::mat3 rows = transpose(group.material.textures[slot].uv_transform);
+    map_rows.emplace_back(rows[0], group.textures[slot]->size.x);
     // An image's rows are stored from the top.
-    map_rows.emplace_back(glm::vec3(0, 0, 1) - rows[1], look.textures[slot]->size.y);
+    map_rows.emplace_back(glm::vec3(0, 0, 1) - rows[1], group.textures[slot]->size.y);
   }
   for (const char* name : {"constants.map_rows", "map_rows"}) uniforms.set_all(name, map_rows);
 }
@@ -69,7 +69,7 @@ void set_lights(const Uniforms& uniforms, std::span<const Light> lights, const V
 
 }  // namespace
 
-void set_shading_inputs(GLuint program, const Look& look, const Frame& frame) {
+void set_shading_inputs(GLuint program, const ShadingGroup& group, const Frame& frame) {
   const Uniforms uniforms{program};
   const Settings& settings = frame.scene.settings;
   uniforms.set("constants.perspective_and_exposure", {frame.list.view.perspective, settings.exposure, 0, 0});
@@ -81,8 +81,8 @@ void set_shading_inputs(GLuint program, const Look& look, const Frame& frame) {
                                   {normalize(glm::vec3(0.45f, 0.55f, -0.70f)) * turn, 0}};
   uniforms.set_all("constants.soft_boxes", soft_boxes);
   uniforms.set("constants.studio_card", {glm::vec3(-0.86f, -0.15f, 0.49f) * turn, 0});
-  set_material(uniforms, look.material);
-  set_maps(uniforms, look);
+  set_material(uniforms, group.material);
+  set_maps(uniforms, group);
   if (!frame.scene.lights.empty()) set_lights(uniforms, frame.scene.lights, frame.list.view);
 }
 

@@ -5,6 +5,6 @@
 namespace farframe {
 
 // Sets the uniforms of the current shading program.
-void set_shading_inputs(GLuint program, const Look& look, const Frame& frame);
+void set_shading_inputs(GLuint program, const ShadingGroup& group, const Frame& frame);
 
 }  // namespace farframe

@@ -56,19 +56,19 @@ constexpr std::string_view slot_names[texture_slot_count] = {"COLOR",
 enum TextureUnit { sharp_environment_unit = 1, blurred_environment_unit = 2, first_map_unit = 3 };
 
 // Like most untextured models: no metal, and the usual colourless polish. That takes a quarter off the shader.
-bool is_plain(const Look& look) {
-  const Material& material = look.material;
+bool is_plain(const ShadingGroup& group) {
+  const Material& material = group.material;
   static const Material usual;
-  return material.shading == Shading::pbr && !look.uses_uvs[0] && !look.uses_uvs[1] && material.metallic == 0 &&
+  return material.shading == Shading::pbr && !group.uses_uvs[0] && !group.uses_uvs[1] && material.metallic == 0 &&
          material.ior == usual.ior && material.specular_tint == usual.specular_tint &&
          material.specular_strength == usual.specular_strength;
 }
 
 // Whether a map that holds directions lies turned or mirrored on the mesh's UVs.
-bool has_turned_maps(const Look& look) {
+bool has_turned_maps(const ShadingGroup& group) {
   using enum TextureSlot;
   return std::ranges::any_of(std::array{normal, bump, clearcoat_normal, anisotropy}, [&](TextureSlot slot) {
-    const glm::mat3& transform = look.material.texture(slot).uv_transform;
+    const glm::mat3& transform = group.material.texture(slot).uv_transform;
     return transform[0][1] != 0 || transform[1][0] != 0 || transform[0][0] < 0 || transform[1][1] < 0;
   });
 }
@@ -79,26 +79,26 @@ std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput 
     if (holds) lines.append("#define ").append(name).append("\n");
   };
   const auto has = [&](Attribute attribute) { return !list.attributes[attribute].empty(); };
-  const Look& look = frame.looks[list.look];
-  const Material& material = look.material;
+  const ShadingGroup& group = frame.groups[list.group];
+  const Material& material = group.material;
   const Scene& scene = frame.scene;
-  const bool is_unlit = material.shading == Shading::unlit, is_probe = output == ShaderOutput::normal_and_roughness;
-  const bool is_lit = !is_unlit && !is_probe, is_shown = output == ShaderOutput::display_color;
-  define(is_probe, "PROBE");
+  const bool is_unlit = material.shading == Shading::unlit, is_lobe = output == ShaderOutput::normal_and_roughness;
+  const bool is_lit = !is_unlit && !is_lobe, is_shown = output == ShaderOutput::display_color;
+  define(is_lobe, "LOBE");
   define(output == ShaderOutput::radiance, "RADIANCE");
-  define(look.is_sky, "SKY");
+  define(group.is_sky, "SKY");
   define(is_unlit, "UNLIT");
   define(is_unlit && material.emissive != glm::vec3(0), "UNLIT_GLOW");
   define(material.shading == Shading::phong, "PHONG");
   define(material.shading == Shading::specular_glossiness, "SPECULAR_GLOSSINESS");
-  define(is_plain(look), "PLAIN");
+  define(is_plain(group), "PLAIN");
   define(is_shown && material.alpha_mode == AlphaMode::automatic, "BLEND");
   define(is_shown && material.alpha_mode == AlphaMode::mask, "MASK");
-  define(look.has_point_colors, "POINT_COLORS");
+  define(group.has_point_colors, "POINT_COLORS");
   define(material.srgb_vertex_colors, "SRGB_POINT_COLORS");
   define(material.texture(TextureSlot::color).ignores_alpha, "COLOR_MAP_IS_OPAQUE");
-  define(look.tangent_uv_set.has_value(), "TANGENTS");
-  define(has_turned_maps(look), "TURNED_MAPS");
+  define(group.tangent_uv_set.has_value(), "TANGENTS");
+  define(has_turned_maps(group), "TURNED_MAPS");
   define(material.clearcoat > 0, "CLEARCOAT");
   define(material.sheen != glm::vec3(0), "SHEEN");
   define(material.iridescence > 0, "IRIDESCENCE");
@@ -109,13 +109,13 @@ std::string defines_for(const PointList& list, const Frame& frame, ShaderOutput 
   define(has(shadows_attribute), "TRACED_SHADOWS");
   define(is_lit && scene.environment() == Environment::Kind::studio, "STUDIO");
   define(is_lit && frame.environment, fmt::format("PANORAMA {}", PrefilteredPanorama::layer_count));
-  define(is_lit && !look.is_sky && !scene.lights.empty(), fmt::format("LIGHTS {}", limits::lights));
+  define(is_lit && !group.is_sky && !scene.lights.empty(), fmt::format("LIGHTS {}", limits::lights));
   define(is_lit && is_shown && scene.settings.tone_mapping == ToneMapping::neutral, "TONE_NEUTRAL");
   define(is_lit && is_shown && scene.settings.tone_mapping == ToneMapping::aces, "TONE_ACES");
-  define(look.texture(TextureSlot::opacity) && look.texture(TextureSlot::opacity)->has_alpha, "OPACITY_IN_ALPHA");
+  define(group.texture(TextureSlot::opacity) && group.texture(TextureSlot::opacity)->has_alpha, "OPACITY_IN_ALPHA");
   int maps = 0;
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
-    if (!look.textures[slot]) continue;
+    if (!group.textures[slot]) continue;
     lines += fmt::format("#define {0}_MAP {1}\n#define {0}_UV uv{2}_attribute\n", slot_names[slot], maps++,
                          material.textures[slot].uv_set);
   }
@@ -141,8 +141,8 @@ void ShadingPrograms::use(const PointList& list, const Frame& frame, ShaderOutpu
   }
   gl::glUseProgram(program);
 
-  const Look& look = frame.looks[list.look];
-  set_shading_inputs(program, look, frame);
+  const ShadingGroup& group = frame.groups[list.group];
+  set_shading_inputs(program, group, frame);
   if (frame.environment) {
     for (const TextureUnit unit : {sharp_environment_unit, blurred_environment_unit}) {
       gl::glBindTextureUnit(unit,
@@ -152,9 +152,9 @@ void ShadingPrograms::use(const PointList& list, const Frame& frame, ShaderOutpu
   }
   GLuint unit = first_map_unit;
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
-    if (!look.textures[slot]) continue;
-    gl::glBindTextureUnit(unit, look.textures[slot]->texture);
-    gl::glBindSampler(unit++, sampler_for(look.material.textures[slot], static_cast<TextureSlot>(slot)));
+    if (!group.textures[slot]) continue;
+    gl::glBindTextureUnit(unit, group.textures[slot]->texture);
+    gl::glBindSampler(unit++, sampler_for(group.material.textures[slot], static_cast<TextureSlot>(slot)));
   }
 }
 

@@ -15,7 +15,7 @@ enum class ShaderOutput {
   normal_and_roughness,
 };
 
-// Compiles a shader for each kind of look, holding only what it uses, and sets it up for one look at a time.
+// Compiles a shader for each kind of group, holding only what it uses, and sets it up for one group at a time.
 class ShadingPrograms {
  public:
   // Makes the list's program current, with its uniforms and textures. The points are read from texture unit 0.

@@ -12,12 +12,12 @@ constexpr float rough_enough_to_blur = 0.12f;
 
 uint32_t denoise_pattern(const View& view, const glm::vec3& position);
 
-struct ProbedList {
+struct TracedList {
   PointList* list;
-  const glm::vec4* probes;  // Each point's shading normal and roughness.
+  const glm::vec4* lobes;  // Each point's shading normal and roughness.
 };
 
 // Smooths the traced attributes of the points that the camera sees in these rows.
-void denoise(const Frame& frame, Rows rows, std::span<const ProbedList> lists);
+void denoise(const Frame& frame, Rows rows, std::span<const TracedList> lists);
 
 }  // namespace farframe

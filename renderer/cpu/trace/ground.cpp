@@ -27,7 +27,7 @@ GroundShadow::GroundShadow(const Box<double>& bounds, const View& view, const Ra
         const double length =
             reach * (0.25 + 0.75 * third_coordinate(u, rays * patterns)) / std::max(0.15f, std::sqrt(u.x)) / view.unit;
         darkness_[z * cells + x] +=
-            (1 - caster.clearness({origin, turn * glm::vec3(up.x, up.z, up.y), static_cast<float>(length)})) / rays;
+            (1 - caster.transmittance({origin, turn * glm::vec3(up.x, up.z, up.y), static_cast<float>(length)})) / rays;
       }
     }
   });

@@ -2,42 +2,42 @@
 
 namespace farframe {
 
-RayScene make_ray_scene(RayCache& cache, const Frame& frame) {
+RayScene make_ray_scene(BvhCache& cache, const Frame& frame) {
   std::vector<size_t> drawables;
   for (size_t i = 0; i < frame.surfaces.size(); ++i) {
     if (frame.surfaces[i].stops_rays) drawables.push_back(i);
   }
   const bool has_many_rays = frame.scene.settings.high_fidelity || frame.scene.settings.ambient_occlusion;
-  return {cache, frame.list, drawables, has_many_rays ? TreeQuality::good : TreeQuality::rough};
+  return {cache, frame.list, drawables, has_many_rays ? BvhQuality::good : BvhQuality::rough};
 }
 
-RayCaster::RayCaster(const RayScene& scene, const FacetTable& facets)
+RayCaster::RayCaster(const RayScene& scene, const DrawableTable& table)
     : scene_(scene),
-      frame_(facets.frame()),
-      facets_(facets),
-      is_all_solid_(std::ranges::all_of(frame_.looks, [](const Look& look) {
-        return look.is_sky || (look.material.alpha_mode == AlphaMode::opaque && look.material.transmission == 0);
+      frame_(table.frame()),
+      table_(table),
+      is_all_solid_(std::ranges::all_of(frame_.groups, [](const ShadingGroup& group) {
+        return group.is_sky || (group.material.alpha_mode == AlphaMode::opaque && group.material.transmission == 0);
       })) {}
 
-Point RayCaster::describe(const Hit& hit) const {
-  Fragments fragments(facets_);
+Point RayCaster::interpolate(const Hit& hit) const {
+  Fragments fragments(table_);
   hit.add_to(fragments);
-  fragments.describe_hits();
+  fragments.interpolate_hits();
   return fragments.point(0);
 }
 
 std::optional<RayCaster::Hit> RayCaster::nearest(const Ray& ray, float spread, Random& random) const {
   return walk(ray, spread,
-              [&](float opacity, const Look& /*look*/) { return opacity >= 1 || random.next() < opacity; });
+              [&](float opacity, const ShadingGroup& /*group*/) { return opacity >= 1 || random.next() < opacity; });
 }
 
-float RayCaster::clearness(const Ray& ray) const {
+float RayCaster::transmittance(const Ray& ray) const {
   constexpr float clear_glass = 0.85f;
   if (!scene_.is_blocked(ray)) return 1;
   if (is_all_solid_) return 0;
   float clear = 1;
-  const auto stops = [&](float opacity, const Look& look) {
-    clear *= 1 - opacity * (1 - clear_glass * look.material.transmission * luminance(*look.material.color));
+  const auto stops = [&](float opacity, const ShadingGroup& group) {
+    clear *= 1 - opacity * (1 - clear_glass * group.material.transmission * luminance(*group.material.color));
     return clear < 0.01f;
   };
   return walk(ray, 0, stops) ? 0 : clear;
@@ -59,15 +59,15 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, cons
     auto found = scene_.nearest(ray, start);
     if (!found) return std::nullopt;
     // A ray that leaves glass must meet its back, whatever touches it there.
-    if (const FacetSource& first = facets_[found->drawable];
-        found->is_from_behind && first.drawable->yielding != Winding::none && first.look->material.transmission == 0)
+    if (const DrawableRecord& first = table_[found->drawable];
+        found->is_from_behind && first.drawable->biased != Winding::none && first.group->material.transmission == 0)
       found = scene_.front_twin(ray, *found).value_or(*found);
-    const FacetSource& source = facets_[found->drawable];
+    const DrawableRecord& record = table_[found->drawable];
     const glm::vec3 position = ray.origin + ray.direction * found->distance;
     const float width = std::abs(frame_.list.view.pixel_size_at(position)) + spread * found->distance;
-    const Hit hit{found->id, source.surface->look, position, ray.direction, found->distance, width};
-    const bool is_opaque = source.look->material.alpha_mode == AlphaMode::opaque;
-    if (stops(is_opaque ? 1 : source.alpha(describe(hit)), *source.look) || passed == most_surfaces) return hit;
+    const Hit hit{found->id, record.surface->group, position, ray.direction, found->distance, width};
+    const bool is_opaque = record.group->material.alpha_mode == AlphaMode::opaque;
+    if (stops(is_opaque ? 1 : record.alpha(interpolate(hit)), *record.group) || passed == most_surfaces) return hit;
     start = hit.distance * (1 + 1e-5f) + 1e-7f;
   }
 }

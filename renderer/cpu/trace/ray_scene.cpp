@@ -96,22 +96,22 @@ glm::mat3 invertible(const glm::dmat3& matrix) {
 
 }  // namespace
 
-RTCDeviceTy* RayCache::device() {
+RTCDeviceTy* BvhCache::device() {
   if (!device_) device_ = {rtcNewDevice(nullptr), rtcReleaseDevice};
   return device_.get();
 }
 
-RayCache::Tree RayCache::make_tree() {
+BvhCache::Tree BvhCache::make_tree() {
   Tree tree(rtcNewScene(device()), rtcReleaseScene);
   // Rays must not slip between triangles.
   rtcSetSceneFlags(tree.get(), RTC_SCENE_FLAG_ROBUST | takes_filters);
   return tree;
 }
 
-const RayCache::Tree& RayCache::tree_of(const Drawable& drawable, TreeQuality wanted) {
+const BvhCache::Tree& BvhCache::tree_of(const Drawable& drawable, BvhQuality wanted) {
   const Mesh& mesh = *drawable.mesh;
   // For a large mesh, a good tree takes longer to build than it saves on one picture's rays.
-  const TreeQuality quality = mesh.primitive_count() > 200'000 ? TreeQuality::rough : wanted;
+  const BvhQuality quality = mesh.primitive_count() > 200'000 ? BvhQuality::rough : wanted;
   if (const Tree* known = trees_.find(&mesh, quality)) return *known;
   Tree tree = make_tree();
   RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -120,7 +120,7 @@ const RayCache::Tree& RayCache::tree_of(const Drawable& drawable, TreeQuality wa
       [&, scale = 1 / size_of(mesh)](const glm::vec3& position) { return (position - drawable.pivot) * scale; });
   auto* indices = new_buffer<uint32_t>(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.primitive_count());
   for (size_t corner = 0; corner < mesh.corner_count(); ++corner) indices[corner] = mesh.vertex_at(corner);
-  if (quality == TreeQuality::rough) {
+  if (quality == BvhQuality::rough) {
     rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
     rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_LOW);
   }
@@ -129,7 +129,7 @@ const RayCache::Tree& RayCache::tree_of(const Drawable& drawable, TreeQuality wa
   return trees_.put(drawable.mesh, std::move(tree), quality);
 }
 
-RayScene::RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality)
+RayScene::RayScene(BvhCache& cache, const DrawList& list, std::span<const size_t> drawables, BvhQuality quality)
     : list_(list), tree_(cache.make_tree()) {
   for (const size_t index : drawables) {
     const Drawable& drawable = list.drawables[index];
@@ -151,7 +151,7 @@ std::optional<RayScene::Hit> RayScene::nearest(const Ray& ray, float start) cons
 }
 
 std::optional<RayScene::Hit> RayScene::front_twin(const Ray& ray, const Hit& back) const {
-  const float slack = back_face_offset::share_of_depth * (back.distance + length(ray.origin));
+  const float slack = back_face_bias::fraction_of_depth * (back.distance + length(ray.origin));
   return intersect({ray.origin, ray.direction, back.distance + slack}, std::max(0.f, back.distance - slack), false);
 }
 

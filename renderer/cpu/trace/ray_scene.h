@@ -15,21 +15,21 @@ struct Ray {
 };
 
 // A rough tree is quicker to build and slower to search.
-enum class TreeQuality { rough, good };
+enum class BvhQuality { rough, good };
 
 // Keeps each mesh's bounding volume hierarchy for as long as the mesh exists.
-class RayCache {
+class BvhCache {
  public:
   using Tree = std::shared_ptr<RTCSceneTy>;
 
   Tree make_tree();
-  const Tree& tree_of(const Drawable& drawable, TreeQuality wanted);
+  const Tree& tree_of(const Drawable& drawable, BvhQuality wanted);
   RTCDeviceTy* device();
   void drop_unused() { trees_.drop_unused(); }
 
  private:
   std::shared_ptr<RTCDeviceTy> device_;  // Started on first use.
-  WeakCache<Mesh, Tree, TreeQuality> trees_;
+  WeakCache<Mesh, Tree, BvhQuality> trees_;
 };
 
 // Some of a draw list's drawables, for rays in view space. Any thread may cast them.
@@ -42,7 +42,7 @@ class RayScene {
     bool is_from_behind;
   };
 
-  RayScene(RayCache& cache, const DrawList& list, std::span<const size_t> drawables, TreeQuality quality);
+  RayScene(BvhCache& cache, const DrawList& list, std::span<const size_t> drawables, BvhQuality quality);
 
   // The nearest hit beyond `start`.
   std::optional<Hit> nearest(const Ray& ray, float start = 0) const;
@@ -60,7 +60,7 @@ class RayScene {
 
   const DrawList& list_;
   std::vector<Placed> instances_;
-  RayCache::Tree tree_;
+  BvhCache::Tree tree_;
 };
 
 }  // namespace farframe

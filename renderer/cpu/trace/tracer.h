@@ -17,10 +17,10 @@ class Tracer {
   void light(std::span<PointList* const> lists, Rows rows);
 
  private:
-  struct Probes;
+  struct Prepared;
 
-  Probes probe(std::span<PointList* const> lists, int depth);
-  void trace(std::span<const ProbedList> lists, int depth);
+  Prepared prepare(std::span<PointList* const> lists, int depth);
+  void trace(std::span<const TracedList> lists, int depth);
 
   const Frame& frame_;
   const RayCaster& caster_;
