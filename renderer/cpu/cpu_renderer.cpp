@@ -7,8 +7,6 @@
 #include "base/parallel.h"
 #include "base/weak_cache.h"
 #include "renderer/cpu/compose/compose.h"
-#include "renderer/cpu/find/cpu_finder.h"
-#include "renderer/cpu/find/gl_finder.h"
 #include "renderer/cpu/gather/measure.h"
 #include "renderer/cpu/trace/ground.h"
 #include "renderer/cpu/trace/tracer.h"
@@ -41,8 +39,7 @@ Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const PointL
   const int width = frame.list.view.width;
   backdrop.resize(static_cast<size_t>(width) * band.rows, background_of(frame.scene.settings));
   for (int i = 0; i < std::ssize(backdrop); ++i) {
-    const int row = i / width;
-    const float clear = 1 - ground->darkness_at(glm::vec2(i % width, band.top + row) + 0.5f);
+    const float clear = 1 - ground->darkness_at(band.corner_of(i, width) + 0.5f);
     // A page lays alpha over itself in sRGB, and a colour behind the shadow is darkened to match.
     const float alpha = 1 - clear * (1 - backdrop[i].a);
     backdrop[i] = clear == 1 ? backdrop[i] : glm::vec4(glm::vec3(backdrop[i]) * std::pow(clear, 2.2f), alpha);
@@ -61,9 +58,7 @@ decltype(auto) in_one_go(const Step& step) {
 class CpuRenderer : public Renderer {
  public:
   explicit CpuRenderer(Visibility visibility)
-      : visibility_(visibility),
-        finder_(visibility == Visibility::cpu ? std::unique_ptr<Finder>(std::make_unique<CpuFinder>())
-                                              : std::make_unique<GlFinder>()) {}
+      : visibility_(visibility), finder_(visibility == Visibility::cpu ? make_cpu_finder() : make_gl_finder()) {}
 
   Image draw(const Shot& shot, Warnings& warnings) override;
   SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) override;
@@ -114,7 +109,7 @@ Image CpuRenderer::draw(const Shot& shot, Warnings& warnings) {
     const size_t surface_lists = lists.size();
     if (ray_scene) {
       const RayCaster caster(*ray_scene, table);
-      if (frame.is_traced) Tracer(frame, caster, shader_).light(lists, rows);
+      if (frame.is_traced) trace_light(caster, shader_, lists, rows);
       if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
     }
     for (size_t i = 0; has_sky && i < skies.size(); ++i) lists.push_back(&skies[i]);

@@ -1,9 +1,8 @@
-#include "renderer/cpu/find/cpu_finder.h"
-
 #include <atomic>
 
 #include "base/parallel.h"
 #include "renderer/cpu/find/bins.h"
+#include "renderer/cpu/find/finder.h"
 #include "renderer/cpu/find/triangle_source.h"
 
 namespace farframe {
@@ -135,36 +134,44 @@ std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Clus
   return tasks;
 }
 
+// Sorts triangles into bands, then draws each band by itself, so the result is the same on any number of threads.
+class CpuFinder : public Finder {
+ public:
+  std::optional<std::vector<Band>> find(const DrawList& list, Rows rows) override {
+    Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
+    for (int i = 0; i < std::ssize(sample_x); ++i) {
+      const int pixel = i / list.samples;
+      sample_x[i] = static_cast<float>(pixel) + sample_position(i % list.samples, list.samples).x;
+    }
+    std::vector<Band> bands = make_bands(rows);
+    BlockDepths blocks(list.view, rows);
+    std::atomic<size_t> layer_count = 0;
+    std::vector<BandSearch> searches;
+    searches.reserve(bands.size());
+    for (Band& band : bands) searches.emplace_back(list, sample_x, band, blocks.row_at(band.top), layer_count);
+
+    for (const Step& step : list.steps) {
+      if (step.clears_depth) blocks.clear();
+      std::vector<std::vector<Cluster>> rounds{clusters_in_view(list, step, rows)};
+      if (step.kind == Step::Kind::nearest) rounds = near_to_far(std::move(rounds[0]));
+      for (size_t i = 0; i < rounds.size(); ++i) {
+        const Round round{step, sort_into_bins(list, rows, rounds[i], i > 0 ? &blocks : nullptr), i == 0,
+                          i + 1 == rounds.size()};
+        parallel_for(bands.size(), [&](size_t band) {
+          searches[band].draw(round, band);
+          if (round.is_last && &step == &list.steps.back()) searches[band].finish();
+        });
+      }
+      if (layer_count > most_layers) return std::nullopt;
+    }
+    return bands;
+  }
+};
+
 }  // namespace
 
-std::optional<std::vector<Band>> CpuFinder::find(const DrawList& list, Rows rows) {
-  Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
-  for (int i = 0; i < std::ssize(sample_x); ++i) {
-    const int pixel = i / list.samples;
-    sample_x[i] = static_cast<float>(pixel) + sample_position(i % list.samples, list.samples).x;
-  }
-  std::vector<Band> bands = make_bands(rows);
-  BlockDepths blocks(list.view, rows);
-  std::atomic<size_t> layer_count = 0;
-  std::vector<BandSearch> searches;
-  searches.reserve(bands.size());
-  for (Band& band : bands) searches.emplace_back(list, sample_x, band, blocks.row_at(band.top), layer_count);
-
-  for (const Step& step : list.steps) {
-    if (step.clears_depth) blocks.clear();
-    std::vector<std::vector<Cluster>> rounds{clusters_in_view(list, step, rows)};
-    if (step.kind == Step::Kind::nearest) rounds = near_to_far(std::move(rounds[0]));
-    for (size_t i = 0; i < rounds.size(); ++i) {
-      const Round round{step, sort_into_bins(list, rows, rounds[i], i > 0 ? &blocks : nullptr), i == 0,
-                        i + 1 == rounds.size()};
-      parallel_for(bands.size(), [&](size_t band) {
-        searches[band].draw(round, band);
-        if (round.is_last && &step == &list.steps.back()) searches[band].finish();
-      });
-    }
-    if (layer_count > most_layers) return std::nullopt;
-  }
-  return bands;
+std::unique_ptr<Finder> make_cpu_finder() {
+  return std::make_unique<CpuFinder>();
 }
 
 }  // namespace farframe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 
 #include "renderer/scene/view.h"
 
@@ -49,12 +50,24 @@ struct Step {
 
 struct DrawList {
   View view;
-  int samples = 4;                  // In a pixel: 1 or 4.
-  std::vector<Drawable> drawables;  // In order of id.
+  int samples = 4;  // In a pixel: 1 or 4.
   std::vector<Step> steps;
+  std::vector<Drawable> drawables;  // In order of id.
+  std::vector<uint32_t> first_ids;  // Theirs, packed closely for the search.
 
-  size_t drawable_of(uint32_t id) const {
-    return std::ranges::upper_bound(drawables, id, {}, &Drawable::first_id) - drawables.begin() - 1;
+  // Numbers its triangles on from the last drawable's.
+  void add(Drawable drawable) {
+    drawable.first_id = drawables.empty() ? 1 : first_ids.back() + drawables.back().mesh->primitive_count();
+    first_ids.push_back(drawable.first_id);
+    drawables.push_back(std::move(drawable));
+  }
+
+  // A binary search with no branch to guess wrong.
+  uint32_t drawable_of(uint32_t id) const {
+    size_t first = 0;
+    for (size_t left = first_ids.size(); left > 1; left -= left / 2)
+      first += first_ids[first + left / 2] <= id ? left / 2 : 0;
+    return static_cast<uint32_t>(first);
   }
 };
 
@@ -96,6 +109,9 @@ struct Band {
   size_t stride = 0;
   Samples<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
   Buffer<Layer> layers;   // In any order. One triangle may have several in a pixel, for different samples.
+
+  // In the picture, which is `width` wide.
+  glm::vec2 corner_of(uint32_t pixel, uint32_t width) const { return {pixel % width, top + pixel / width}; }
 };
 
 struct Rows {
@@ -123,5 +139,8 @@ class Finder {
   // Frees whatever was kept for meshes that no longer exist.
   virtual void drop_unused() {}
 };
+
+std::unique_ptr<Finder> make_cpu_finder();
+std::unique_ptr<Finder> make_gl_finder();
 
 }  // namespace farframe

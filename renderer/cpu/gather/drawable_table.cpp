@@ -34,14 +34,11 @@ float DrawableRecord::alpha(const Point& point) const {
 DrawableTable::DrawableTable(const Frame& frame, std::span<const Band> bands)
     : frame_(frame), generated_normals_(frame, bands) {
   records_.reserve(frame.surfaces.size());
-  first_ids_.reserve(frame.surfaces.size());
   for (size_t i = 0; i < frame.surfaces.size(); ++i) {
     const Drawable& drawable = frame.list.drawables[i];
     const Surface& surface = frame.surfaces[i];
     const Mesh& mesh = *drawable.mesh;
     const ShadingGroup& group = frame.groups[surface.group];
-    const bool is_textured = group.uses_uvs[0] || group.uses_uvs[1];
-    first_ids_.push_back(drawable.first_id);
     records_.push_back({.first_id = drawable.first_id,
                         .count = static_cast<uint32_t>(mesh.primitive_count()),
                         .indices = mesh.indices.empty() ? nullptr : mesh.indices.data(),
@@ -51,8 +48,8 @@ DrawableTable::DrawableTable(const Frame& frame, std::span<const Band> bands)
                         .drawable = &drawable,
                         .surface = &surface,
                         .group = &group,
-                        .is_textured = is_textured,
-                        .has_colors_or_uvs = group.has_point_colors || is_textured});
+                        .is_textured = group.is_textured(),
+                        .has_colors_or_uvs = group.has_point_colors || group.is_textured()});
   }
 }
 

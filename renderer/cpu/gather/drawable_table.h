@@ -31,21 +31,12 @@ class DrawableTable {
 
   const Frame& frame() const { return frame_; }
   const DrawableRecord& operator[](size_t drawable) const { return records_[drawable]; }
-
-  // A search with no branch to guess wrong.
-  uint32_t drawable_of(uint32_t id) const {
-    size_t first = 0;
-    for (size_t left = first_ids_.size(); left > 1; left -= left / 2)
-      first += first_ids_[first + left / 2] <= id ? left / 2 : 0;
-    return static_cast<uint32_t>(first);
-  }
-  const DrawableRecord& record_of(uint32_t id) const { return records_[drawable_of(id)]; }
+  const DrawableRecord& record_of(uint32_t id) const { return records_[frame_.list.drawable_of(id)]; }
 
  private:
   const Frame& frame_;
   GeneratedNormals generated_normals_;
   std::vector<DrawableRecord> records_;
-  std::vector<uint32_t> first_ids_;
 };
 
 }  // namespace farframe

@@ -21,10 +21,11 @@ struct Corners {
 // This runs ahead of the arithmetic, so that the waits for a large mesh's memory overlap.
 HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corners) {
   const DrawableTable& table = fragments.table;
+  const DrawList& list = table.frame().list;
   bool any_smooth = false;
   fragments.any_colors_or_uvs = false;
   for (size_t i = 0; i < count;) {
-    const uint32_t drawable = table.drawable_of(fragments.ids[i]);
+    const uint32_t drawable = list.drawable_of(fragments.ids[i]);
     const DrawableRecord from = table[drawable];
     any_smooth |= from.normals || from.creased;
     fragments.any_colors_or_uvs |= from.has_colors_or_uvs;

@@ -36,8 +36,7 @@ void gather_blocks(const DrawableTable& table, const Band& band, GatheredBand& o
   const uint32_t width = table.frame().list.view.width;
   FragmentMerger merger(table, out.points, out.solids);
   FragmentMerger::Counts counts;
-  const bool any_textured = std::ranges::any_of(
-      table.frame().groups, [](const ShadingGroup& group) { return group.uses_uvs[0] || group.uses_uvs[1]; });
+  const bool any_textured = std::ranges::any_of(table.frame().groups, &ShadingGroup::is_textured);
   const auto is_textured = [&](uint32_t id) { return id != 0 && table.record_of(id).is_textured; };
   const auto add_block = [&](int x, int row) __attribute__((always_inline)) {
     const auto pair_in = [&](int y) -> uint64_t {

@@ -55,7 +55,8 @@ Buffer<MergedFragment> merge_layers(const DrawableTable& table, const Band& band
   FragmentMerger merger(table, points, merged);
   FragmentMerger::Counts counts;
   for (size_t i = 0; i < layers.size();) {
-    const uint32_t pixel = layers[i].pixel, row = pixel / list.view.width;
+    const uint32_t pixel = layers[i].pixel;
+    const glm::vec2 corner = band.corner_of(pixel, list.view.width);
     const DrawableRecord& record = table.record_of(layers[i].id);
     IntLanes ids{};
     for (unsigned taken = 0;
@@ -64,8 +65,8 @@ Buffer<MergedFragment> merge_layers(const DrawableTable& table, const Band& band
       ids |= lanes_in(layers[i].mask) & static_cast<int>(layers[i].id);
       taken |= layers[i].mask;
     }
-    merger.add(counts, coverages.of(ids), std::bit_cast<std::array<uint32_t, 4>>(ids).data(), pixel,
-               static_cast<float>(pixel % list.view.width), static_cast<float>(band.top + row));
+    merger.add(counts, coverages.of(ids), std::bit_cast<std::array<uint32_t, 4>>(ids).data(), pixel, corner.x,
+               corner.y);
   }
   merger.flush(counts);
   return merged;

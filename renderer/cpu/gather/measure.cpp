@@ -38,10 +38,8 @@ bool measure_band(const DrawableTable& table, const Band& band, SurfaceMaps& map
     if ((!is_behind || record.surface->is_on_top) && !(record.alpha(fragments.point(i)) < 0.5f / 255))
       store(layer.pixel, fragments, i);
   });
-  for (uint32_t i = 0; i < layers.size(); ++i) {
-    const uint32_t row = layers[i].pixel / view.width;
-    see_through.add(i, layers[i].id, glm::vec2(layers[i].pixel % view.width, band.top + row) + 0.5f);
-  }
+  for (uint32_t i = 0; i < layers.size(); ++i)
+    see_through.add(i, layers[i].id, band.corner_of(layers[i].pixel, view.width) + 0.5f);
   see_through.flush();
   return is_any_hit;
 }

@@ -10,8 +10,7 @@ void PointLists::select(uint32_t group) {
   }
   latest_group_ = group;
   latest_list_ = list_of_group_[group];
-  const ShadingGroup& selected = frame_->groups[group];
-  has_more_attributes_ = selected.has_point_colors || selected.uses_uvs[0] || selected.uses_uvs[1];
+  has_more_attributes_ = frame_->groups[group].has_point_colors || frame_->groups[group].is_textured();
 }
 
 void PointLists::grow(PointList& list, size_t more) const {

@@ -50,8 +50,7 @@ bool hide_back_faces(const DrawList& list, const Band& band, std::span<const uin
   bool hid_any = false;
   std::vector<Face> faces;
   for (const uint32_t pixel : pixels) {
-    const uint32_t row = pixel / list.view.width;
-    const glm::vec2 place = glm::vec2(pixel % list.view.width, band.top + row) + 0.5f;
+    const glm::vec2 place = band.corner_of(pixel, list.view.width) + 0.5f;
     faces.clear();
     for (Layer& layer :
          std::ranges::equal_range(layers, pixel, {}, [](const Layer& layer) -> uint32_t { return layer.pixel; }))

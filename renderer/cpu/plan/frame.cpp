@@ -149,11 +149,8 @@ class StepPlanner {
     DrawList& list = frame_.list;
     const size_t begin = list.drawables.size();
     for (Item* item : items) {
-      const size_t triangles = item->drawable.mesh->primitive_count();
-      if (triangles == 0) continue;
-      item->drawable.first_id = static_cast<uint32_t>(next_id_);
-      next_id_ += triangles;
-      list.drawables.push_back(std::move(item->drawable));
+      if (item->drawable.mesh->primitive_count() == 0) continue;
+      list.add(std::move(item->drawable));
       frame_.surfaces.push_back(item->surface);
     }
     if (begin == list.drawables.size()) return;
@@ -169,7 +166,6 @@ class StepPlanner {
   Frame& frame_;
   float slope_bias_ = 0;
   bool has_room_ = false;
-  size_t next_id_ = 1;
 };
 
 void make_missing_tangents(Frame& frame) {

@@ -19,6 +19,7 @@ struct ShadingGroup {
   bool is_sky = false;  // Its points are directions, which take the environment's colour.
 
   const ReadyTexture* texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+  bool is_textured() const { return uses_uvs[0] || uses_uvs[1]; }
 };
 
 // How a drawable's triangles become points to shade.

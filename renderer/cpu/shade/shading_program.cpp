@@ -59,7 +59,7 @@ enum TextureUnit { sharp_environment_unit = 1, blurred_environment_unit = 2, fir
 bool is_plain(const ShadingGroup& group) {
   const Material& material = group.material;
   static const Material usual;
-  return material.shading == Shading::pbr && !group.uses_uvs[0] && !group.uses_uvs[1] && material.metallic == 0 &&
+  return material.shading == Shading::pbr && !group.is_textured() && material.metallic == 0 &&
          material.ior == usual.ior && material.specular_tint == usual.specular_tint &&
          material.specular_strength == usual.specular_strength;
 }

@@ -1,16 +1,16 @@
-#include "renderer/cpu/find/cpu_finder.h"
-
 #include <random>
 #include <set>
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include "renderer/cpu/find/finder.h"
+
 namespace farframe {
 namespace {
 
 // From specks to triangles that leave the picture and pass behind the camera.
-Drawable scatter(std::mt19937& random, int triangles, uint32_t first_id, Winding culled) {
+Drawable scatter(std::mt19937& random, int triangles, Winding culled) {
   std::uniform_real_distribution<float> between(-1, 1);
   const auto vector = [&] { return glm::vec3{between(random), between(random), between(random)}; };
   Mesh mesh;
@@ -20,8 +20,7 @@ Drawable scatter(std::mt19937& random, int triangles, uint32_t first_id, Winding
     for (int corner = 0; corner < 3; ++corner) mesh.positions.push_back(centre + vector() * size);
   }
   Warnings warnings;
-  return {
-      .mesh = finish_mesh(std::move(mesh), warnings), .offset = {0, 0, -1.8}, .culled = culled, .first_id = first_id};
+  return {.mesh = finish_mesh(std::move(mesh), warnings), .offset = {0, 0, -1.8}, .culled = culled};
 }
 
 struct Sight {
@@ -81,11 +80,10 @@ TEST(CpuFinder, FindsWhatRaysFind) {
                     .center = {15, 10},
                     .near = 0.6,
                     .far = 2.6};
-    const DrawList list{view,
-                        seed % 4 < 2 ? 1 : 4,
-                        {scatter(random, solids, 1, culled), scatter(random, 6, solids + 1, culled)},
-                        {{Step::Kind::nearest, 0, 1}, {Step::Kind::layers, 1, 2}}};
-    const std::vector<Band> bands = CpuFinder().find(list, {0, height}).value_or(std::vector<Band>());
+    DrawList list{view, seed % 4 < 2 ? 1 : 4, {{Step::Kind::nearest, 0, 1}, {Step::Kind::layers, 1, 2}}};
+    list.add(scatter(random, solids, culled));
+    list.add(scatter(random, 6, culled));
+    const std::vector<Band> bands = make_cpu_finder()->find(list, {0, height}).value_or(std::vector<Band>());
     for (int i = 0; i < width * height; ++i) {
       const int x = i % width, y = i / width, sample = static_cast<int>(random() % list.samples);
       const auto expected = cast(list, glm::vec2(x, y) + sample_position(sample, list.samples));
@@ -109,19 +107,18 @@ TEST(CpuFinder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
   constexpr int width = 83, height = 50, triangles = 4000;
   std::mt19937 random(1);
   const View view{.width = width, .height = height, .focal = {40, -40}, .center = {41, 25}, .near = 0.6, .far = 9};
-  const Drawable all = scatter(random, triangles, 1, Winding::none);
-  DrawList apart{view, 4};
+  const Drawable all = scatter(random, triangles, Winding::none);
+  DrawList together{view, 4, {{Step::Kind::nearest, 0, 1}}}, apart{view, 4};
+  together.add(all);
   for (size_t i = 0; i < triangles; ++i) {
     Warnings warnings;
     const glm::vec3* corners = &all.mesh->positions[3 * i];
-    apart.drawables.push_back({.mesh = finish_mesh({.positions = {corners, corners + 3}}, warnings),
-                               .offset = all.offset,
-                               .first_id = static_cast<uint32_t>(i + 1)});
+    apart.add({.mesh = finish_mesh({.positions = {corners, corners + 3}}, warnings), .offset = all.offset});
     apart.steps.push_back({Step::Kind::nearest, i, i + 1});
   }
   const auto ids_in = [&](const DrawList& list) {
     std::vector<uint32_t> ids;
-    for (const Band& band : CpuFinder().find(list, {0, height}).value_or(std::vector<Band>())) {
+    for (const Band& band : make_cpu_finder()->find(list, {0, height}).value_or(std::vector<Band>())) {
       for (int i = 0; i < band.rows * width * 4; ++i)
         ids.push_back(found_in(band, 4, width, i / 4 % width, i / 4 / width, i % 4).nearest);
     }
@@ -131,7 +128,7 @@ TEST(CpuFinder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
   EXPECT_GT(std::set(expected.begin(), expected.end()).size(), 50);
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    EXPECT_TRUE(ids_in({view, 4, {all}, {{Step::Kind::nearest, 0, 1}}}) == expected) << hwy::TargetName(target);
+    EXPECT_TRUE(ids_in(together) == expected) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
