@@ -9,6 +9,10 @@ namespace farframe {
 // Corner normals that are smooth where faces meet at a shallow angle and crisp elsewhere. Faces meet wherever their
 // corners coincide, however they are indexed or wound. Only the triangles asked for get any, since a picture of a
 // large mesh shows few that are big enough to need them.
+//
+// The wanted corners' positions go into a hash table. One pass over the whole mesh collects the corners that lie at
+// those positions. A wanted corner's normal is then the mean of their faces' normals, weighted by area and angle,
+// leaving out those that are more than the crease angle from its own face's.
 class CreasedNormals {
  public:
   explicit CreasedNormals(const Mesh& mesh);
@@ -17,7 +21,7 @@ class CreasedNormals {
 
   void compute();
 
-  // Three unit normals or, for a triangle that was not wanted, three zeros.
+  // Three unit normals or, for a triangle that was not wanted, three zeros. Its place is the count of bits up to it.
   const glm::vec3* find(uint32_t triangle) const {
     const uint64_t up_to = wanted_[triangle / 64] << (63 - triangle % 64);
     return &normals_[3 * ((wanted_before_[triangle / 64] + std::popcount(up_to)) & -(up_to >> 63))];

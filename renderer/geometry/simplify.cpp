@@ -64,7 +64,7 @@ const Mesh* collapse_edges(const Mesh& finer, DetailPiece& piece) {
                    std::max(error, 0.12f * mean_edge(finer, simplified) / finer.bounds.longest_side()), piece);
 }
 
-const Mesh* merge_cells(const Mesh& finer, float cells, DetailPiece& piece) {
+const Mesh* cluster_vertices(const Mesh& finer, float cells, DetailPiece& piece) {
   Buffer<uint32_t> indices = all_indices(finer), simplified(indices.size());
   float error = 0;
   simplified.resize(meshopt_simplifySloppy(simplified.data(), indices.data(), indices.size(), &finer.positions[0].x,
@@ -81,7 +81,7 @@ void add_coarser_levels(const Mesh& exact, DetailPiece& piece) {
     finer = coarser;
   }
   for (int cells = 128; cells >= 2; cells /= 2) {
-    if (const Mesh* coarser = merge_cells(*finer, static_cast<float>(cells), piece)) finer = coarser;
+    if (const Mesh* coarser = cluster_vertices(*finer, static_cast<float>(cells), piece)) finer = coarser;
   }
 }
 

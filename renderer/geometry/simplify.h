@@ -22,7 +22,10 @@ struct DetailPiece {
   size_t hash = 0;
 };
 
-// Cuts a triangle mesh into compact pieces and simplifies each. Gives nothing if `should_stop` says so on the way.
+// Halves a triangle mesh across its longest side until the pieces are small, and gives each piece a chain of levels,
+// each made from the one before. The first collapse edges and keep the piece's border, so neighbours at different
+// levels still meet. The rest cluster vertices on ever coarser grids, which is quick and works on any mesh. A level's
+// error includes those before it. Gives nothing if `should_stop` says so on the way.
 // The mesh may be an edit of the one that `earlier` came from. If it has as many triangles, and most of those pieces
 // are unchanged, only the others are simplified.
 std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, std::span<const DetailPiece> earlier,

@@ -4,7 +4,9 @@
 
 namespace farframe {
 
-// Some thousands of triangles, sorted into two bins for each band: those that face the camera, and the rest.
+// Some thousands of triangles, sorted into two bins for each band: those that face the camera, and the rest, which
+// are drawn second and mostly found hidden. Each 64 triangles give an entry for each bin that they reach, and a
+// counting sort of the entries lays the bins end to end. Only ids are kept, and a band sets its triangles up again.
 class Bins {
  public:
   // Which of 64 triangles in a row go into a bin.

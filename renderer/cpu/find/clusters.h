@@ -4,7 +4,8 @@
 
 namespace farframe {
 
-// A run of triangles that is culled as one.
+// Up to 128 triangles that follow one another in a mesh, which are culled as one by their box in Mesh::clusters. Files
+// mostly list neighbours together, so the boxes are small with no sorting.
 struct Cluster {
   uint32_t drawable;
   uint32_t first_id;
@@ -19,7 +20,8 @@ std::vector<Cluster> clusters_in_view(const DrawList& list, const Step& step, Ro
 // A few clusters are not worth splitting.
 std::vector<std::vector<Cluster>> near_to_far(std::vector<Cluster> clusters);
 
-// The farthest depth drawn in each small block of pixels.
+// One level of a hierarchical Z buffer: the farthest depth drawn in each block of four by four pixels. A box is hidden
+// if its nearest point is behind that in every block that it covers.
 class BlockDepths {
  public:
   BlockDepths(const View& view, Rows rows);

@@ -134,7 +134,14 @@ std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Clus
   return tasks;
 }
 
-// Sorts triangles into bands, then draws each band by itself, so the result is the same on any number of threads.
+// A sort-middle rasterizer with occlusion culling. Each step's triangles go this way:
+//
+//     clusters in view -> rounds, near to far -> clusters not hidden -> bins, two a band -> each band's samples
+//                                                       ^                                          |
+//                                                       +---- the farthest depth in each block <---+
+//
+// Binning is parallel over clusters and drawing over bands, so neither needs a lock. Ties in depth go by id, which
+// makes the result the same in any order and on any number of threads.
 class CpuFinder : public Finder {
  public:
   std::optional<std::vector<Band>> find(const DrawList& list, Rows rows) override {

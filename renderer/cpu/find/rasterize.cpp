@@ -8,7 +8,15 @@ namespace farframe::HWY_NAMESPACE {
 
 using kernels::block_size, kernels::Target, kernels::Triangles;
 
-// One vector of samples that a triangle may cover: its number, the row in the band, and which vector of the row.
+// A band's rows are cut into vectors of samples. A visit tests one vector against one triangle's three edge functions,
+// and then against the depth. A small triangle visits its whole box, by a list from a table. A large one visits only
+// the span that it crosses in each row.
+//
+//     |..##|#...|....|      |..##|    |    |      Each |....| is a visit.
+//     |.###|####|#...|      |...#|##..|    |
+//     |....|..##|....|      |    |..##|#...|
+//
+// A visit is packed as: the triangle's number + its row in the band * row_step + which vector * vector_step.
 constexpr int row_step = Triangles::capacity, vector_step = row_step * Band::most_rows;
 
 // The visits that cover each size of small box, by its rows and then its vectors.

@@ -6,17 +6,23 @@
 
 namespace farframe {
 
-// A quad is a pixel's four samples or, in a coarse frame, a block of two by two pixels. This is one way for triangles
-// to share it: each has a fragment, in the middle of its samples, which lies within it.
+// One way for triangles to divide a pixel's four samples. Each triangle gets a fragment at the centroid of its samples,
+// which lies inside it. In a coarse frame, a block of two by two pixels stands for the pixel and its four samples.
+//
+//     . 7 . .      The ids 7, 9, 7, 0 make two fragments:
+//     . . . 9        triangle 7 has the mask 0b0101 and the weight 2/3,
+//     7 . . .        triangle 9 has the mask 0b0010 and the weight 1/3,
+//     . . 0 .      and the last sample shows the background.
 struct Coverage {
-  Lanes x, y;     // From the quad's corner.
+  Lanes x, y;     // From the pixel's corner.
   Lanes weights;  // Of the samples that have a triangle. Zero past the last fragment.
   std::array<uint8_t, 4> first_samples;
   uint32_t count;
   std::array<uint8_t, 16> masks;  // The samples of each set of fragments.
 };
 
-// Finds a quad's split by a look-up, since the branches of a search could not be guessed.
+// A coverage depends only on which of the four ids are zero and which of their six pairs are equal. Those ten bits
+// index a table, which is quicker than a search whose branches can't be guessed.
 class CoverageTable {
  public:
   static const CoverageTable& for_samples();

@@ -11,7 +11,14 @@ struct CoveredPixel {
   uint32_t pixel;
 };
 
-// Splits quads into fragments. When it is full, it describes them and makes one point of each set that looks alike.
+// Shades a pixel once for each surface in it, however many triangles that has (after Fatahalian et al., "Reducing
+// Shading on GPUs using Quad-Fragment Merging", 2010). Pixels' fragments are packed end to end, and interpolated a
+// batch at a time. Then a pixel's first fragment leads: those of its drawable with about its normal, depth, colour and
+// UVs join it, and their weighted mean becomes one point. The first that is left leads next.
+//
+//     pixels     |   0   | 1 |     2     |      Pixel 0 is on a smooth surface, and a crease runs through pixel 2.
+//     fragments  | a   b | c | d   e   f |
+//     points     |  a+b  | c |  d+f    e |
 class FragmentMerger {
  public:
   // How full it is. The caller keeps this, as a local that can stay in registers.
@@ -22,7 +29,7 @@ class FragmentMerger {
   FragmentMerger(const DrawableTable& table, PointLists& points, Buffer<MergedFragment>& merged)
       : fragments_(table), points_(points), merged_(merged) {}
 
-  // All four are written, and those past the split's count are written over by the next.
+  // All four are written, and those past the coverage's count are written over by the next.
   [[gnu::always_inline]] void add(Counts& counts, const Coverage& coverage, const uint32_t* ids, uint32_t pixel,
                                   float x, float y) {
     const Lanes xs = coverage.x + x, ys = coverage.y + y;

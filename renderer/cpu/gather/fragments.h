@@ -5,7 +5,11 @@
 
 namespace farframe {
 
-// A batch of places on triangles, whose attributes are worked out several at a time. It is too large to copy about.
+// A batch of places on triangles, whose attributes are interpolated with one fragment to a lane. Finding kept only an
+// id, so each triangle is fetched again and met by the ray through the place. That gives a position, and from it the
+// barycentric weights that blend the corners' normals, colours and UVs. How the weights change from one pixel to the
+// next gives a UV's footprint, which picks the mipmap level (Burns and Hunt, "The Visibility Buffer", 2013).
+// `values` holds the places going in and the attributes coming out. It is too large to copy about.
 struct alignas(64) Fragments {
   static constexpr size_t capacity = 256;
   // Whole vectors are read and written past the last one.

@@ -4,7 +4,7 @@
 
 namespace farframe {
 
-// Some of a pixel's samples, and the point whose colour they take.
+// Some of a pixel's samples, and the point whose colour they take. See FragmentMerger.
 struct MergedFragment {
   uint32_t pixel : 28;  // Within its band, row by row.
   uint32_t mask : 4;    // In a coarse frame, pixels of the block that starts there.

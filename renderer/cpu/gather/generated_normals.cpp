@@ -5,7 +5,7 @@
 namespace farframe {
 namespace {
 
-// Triangles that fill `run` pixels in a row or, for a run of two, in a column. Smaller ones look the same flat.
+// Triangles that fill `run` pixels in a row or, for a run of two, in a column. One may be listed many times.
 Buffer<uint32_t> large_triangles(const Band& band, size_t samples, uint32_t run) {
   Buffer<uint32_t> large;
   for (const Layer& layer : band.layers) {
@@ -25,6 +25,7 @@ Buffer<uint32_t> large_triangles(const Band& band, size_t samples, uint32_t run)
           samples == 1 || ((load<uint64_t>(pixel) == load<uint64_t>(pixel + 2)) & (pixel[0] == pixel[1]));
       const uint32_t id = pixel[0] & -uint32_t{is_filled};
       length = (length & -uint32_t{id == before}) + 1;
+      // Every id is written, and kept only by moving on, which takes no branch.
       *next = id;
       next += (id != 0) & ((length == run) | ((length == 1) & (run == 2) & (id == above[x])));
       before = above[x] = id;

@@ -7,7 +7,9 @@
 
 namespace farframe {
 
-// Normals for the meshes that have none, made only where the bands show a triangle large enough to look faceted.
+// Smooth normals for the meshes that have none. Making them all would cost more than drawing a large mesh, and a
+// triangle of about a pixel looks the same flat. So the bands' ids are scanned for triangles that fill a few pixels in
+// a row, and only those, and the see-through ones, get normals. The instances of a mesh share them.
 class GeneratedNormals {
  public:
   GeneratedNormals(const Frame& frame, std::span<const Band> bands);

@@ -4,8 +4,17 @@
 
 namespace farframe {
 
-// Lines and points are drawn as triangles that face the camera. These return a mesh in view space, with the
-// attributes of the source's vertices. Sizes are in pixels.
+// Lines and points are drawn as triangles that face the camera, so no later stage knows of them. A stroke is one
+// triangle strip: a cap at each end, laid out in pixels and put back at that end's depth. A point is a stroke of no
+// length, whose two caps make a disc.
+//
+//        2---------------4           The corners of a line with round caps, in the strip's order.
+//      0                   6         A and B are its ends, cut at the near plane.
+//        A               B
+//      1                   7
+//        3---------------5
+//
+// These return a mesh in view space, with the attributes of the source's vertices. Sizes are in pixels.
 
 // Outlines the drawable's lines, or the edges of its triangles.
 MeshPtr stroke_lines(const Drawable& source, const View& view, float width);

@@ -4,6 +4,8 @@
 
 // Each pixel of a 4 x 4 tile casts a different share of one even spread of rays. Averaging a tile's worth of neighbours
 // on the same surface then gives the whole spread, without noise (Keller and Heidrich, "Interleaved Sampling", 2001).
+// The nearest point in each pixel is its guide. A neighbour counts if its guide faces the same way and lies within two
+// pixels of the point's plane. Only traced light is averaged, before shading, so textures stay sharp.
 namespace farframe {
 
 constexpr int denoise_patterns = 16;

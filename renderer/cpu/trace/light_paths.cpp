@@ -39,8 +39,8 @@ struct LightPaths::PathVertex {
   glm::vec3 normal, to_eye;
   float roughness;
   float picture_size;  // What the picture's height spans there.
-  float importance;
-  uint32_t pattern;  // Its place in the denoiser's tile.
+  float importance;    // As in eye_attribute. It decides how many rays leave.
+  uint32_t pattern;    // Its place in the denoiser's tile.
   Random random;
 };
 

@@ -7,8 +7,13 @@ namespace farframe {
 // Which traced attributes a group's points get. `depth` counts the rays between them and the camera.
 std::vector<Attribute> traced_attributes(const Frame& frame, const ShadingGroup& group, int depth);
 
-// Casts the rays for some points. What needs only a yes or no is written at once. A ray that finds light makes a new
-// point, whose radiance is added once it has been shaded.
+// One bounce of a wavefront path tracer, for some points. A ray that only asks whether a light or the sky is in sight
+// writes its answer at once. A ray that meets a surface can't be shaded here, since shading runs in batches on the
+// device. So it leaves a new point, and a contribution that says where that point's radiance is to be added.
+//
+//     points --trace()--> found() --the next bounce, then the shader--> radiances
+//        ^                                                                  |
+//        +------------------------- add_found_light() ----------------------+
 class LightPaths {
  public:
   LightPaths(const Frame& frame, const RayCaster& caster, int depth);
