@@ -91,7 +91,8 @@ std::vector<std::string> ModelFolder::names_in(const std::string& folder) {
 
 // The folders of other models are left out, or adding one would outdate its neighbours' pictures.
 std::string ModelFolder::stamp_of_names(const std::string& folder) const try {
-  const Listing& listing = listing_of(locate(folder == listing_key("") ? "" : folder));
+  const auto place = locate(folder == listing_key("") ? "" : folder);
+  const Listing& listing = listing_of(place);
   std::string text = listing.hash_of_files;
   for (const std::string_view name : listing.names) {
     if (name.ends_with('/') && is_texture_folder(name.substr(0, name.size() - 1), model_)) text += name;
