@@ -88,7 +88,7 @@ class PrimitiveReader {
     if (table.size() == 0) return;
     document_.budget().spend(sizeof(dcc::CornerAttribute));
     const uint32_t set = whole_number(input, "set", corners.uv_sets.size());
-    (is_uv ? corners.uv_sets.emplace_back() : *only) = {std::to_string(set), table, column(offset)};
+    (is_uv ? corners.uv_sets.emplace_back() : *only) = dcc::CornerAttribute{std::to_string(set), table, column(offset)};
   }
 
   const Element& element_;
