@@ -12,6 +12,7 @@ function(farframe_test name folder)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
 endfunction()
 
+farframe_test(base base base)
 farframe_test(import renderer/import import)
 farframe_test(scene renderer/scene scene)
 farframe_test(image renderer/image image)
