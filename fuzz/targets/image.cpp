@@ -6,10 +6,10 @@
 
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
+#include "renderer/image/codecs.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/mipmap.h"
 #include "renderer/image/panorama.h"
-#include "renderer/image/png_rows.h"
 #include "tests/support/archives.h"
 
 namespace farframe::fuzz {

@@ -60,15 +60,114 @@ class CpuRenderer : public Renderer {
   explicit CpuRenderer(Visibility visibility)
       : visibility_(visibility), finder_(visibility == Visibility::cpu ? make_cpu_finder() : make_gl_finder()) {}
 
-  Image draw(const Shot& shot, Warnings& warnings) override;
-  SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) override;
-  void drop_unused() override;
+  Image draw(const Shot& shot, Warnings& warnings) override {
+    const Settings& settings = shot.scene.settings;
+    Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, textures_, warnings); });
+    if (const auto& panorama = settings.environment.image) {
+      in_one_go([&] {
+        frame.environment = &environments_.find_or_make(panorama, [&] { return load_environment(*panorama); });
+      });
+    }
+    const bool has_ground = settings.ground && !shot.instances.empty();
+    const bool has_sky = settings.environment.visible && shot.scene.environment() != Environment::Kind::none;
+    std::optional<RayScene> ray_scene;
+    if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
+    std::optional<GroundShadow> ground;
+
+    Image image(shot.view.width, shot.view.height);
+    for_each_strip(frame, warnings, [&](Rows rows, const std::vector<Band>& bands) {
+      const DrawableTable table(frame, bands);
+      std::vector<std::optional<GatheredBand>> gathered(bands.size());
+      std::vector<PointList> skies(bands.size());
+      parallel_for(bands.size(), [&](size_t i) {
+        gathered[i] = gather(table, bands[i]);
+        if (has_sky) skies[i] = sky_behind(frame, bands[i]);
+      });
+
+      std::vector<PointList*> lists;
+      for (auto& band : gathered) {
+        for (PointList& list : band->points.lists()) lists.push_back(&list);
+      }
+      const size_t surface_lists = lists.size();
+      if (ray_scene) {
+        const RayCaster caster(*ray_scene, table);
+        if (frame.is_traced) trace_light(caster, shader_, lists, rows);
+        if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
+      }
+      for (size_t i = 0; has_sky && i < skies.size(); ++i) lists.push_back(&skies[i]);
+      const Buffer<glm::vec4> colors = shader_.shade(lists, frame, ShaderOutput::display_color);
+
+      parallel_for(bands.size(), [&](size_t i) {
+        const Band& band = bands[i];
+        compose(frame, *gathered[i], backdrop_of(frame, band, skies[i], ground ? &*ground : nullptr),
+                {image.row(band.top), image.row(band.top + band.rows)});
+      });
+      return std::ranges::any_of(std::span(lists).first(surface_lists), [](const PointList* list) {
+        return std::any_of(list->shaded, list->shaded + list->size, [](const glm::vec4& color) { return color.a > 0; });
+      });
+    });
+    return image;
+  }
+
+  SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) override {
+    const Purpose purpose = with_normals ? Purpose::normals : Purpose::depths;
+    const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, textures_, warnings); });
+    const size_t pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
+    SurfaceMaps maps{shot.view.width,
+                     shot.view.height,
+                     std::vector<float>(pixels),
+                     std::vector(with_normals ? pixels : 0, glm::vec3(0)),
+                     std::vector<uint32_t>(pixels),
+                     std::vector<uint8_t>(pixels)};
+    for_each_strip(frame, warnings, [&](Rows /*rows*/, const std::vector<Band>& bands) {
+      const DrawableTable table(frame, bands);
+      std::atomic<bool> shows_anything = false;
+      parallel_for(bands.size(), [&](size_t i) {
+        if (measure_band(table, bands[i], maps)) shows_anything = true;
+      });
+      return shows_anything.load();
+    });
+    return maps;
+  }
+
+  void drop_unused() override {
+    textures_.drop_unused();
+    environments_.drop_unused();
+    bvh_cache_.drop_unused();
+    finder_->drop_unused();
+  }
 
  private:
   // `use` gets each strip of the picture, and returns whether anything shows in it.
   using StripUser = std::function<bool(Rows, const std::vector<Band>&)>;
-  void for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use);
-  bool find_rows(const Frame& frame, Rows rows, const StripUser& use);
+
+  void for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use) {
+    const View& view = frame.list.view;
+    const int strip_rows = std::min(8192, strip_pixels / view.width) / Band::most_rows * Band::most_rows;
+    bool shows_anything = false;
+    for (int top = 0; top < view.height; top += strip_rows) {
+      shows_anything |= find_rows(frame, {top, std::min(strip_rows, view.height - top)}, use);
+    }
+    if (frame.is_empty) {
+      warnings.add("empty_scene", "the scene has nothing visible to draw");
+    } else if (!shows_anything) {
+      warnings.add(
+          "out_of_view",
+          "nothing shows: the scene is out of the camera's view, too small, edge on, facing away or wholly clear");
+    }
+  }
+
+  bool find_rows(const Frame& frame, Rows rows, const StripUser& use) {
+    const auto find = [&] { return finder_->find(frame.list, rows); };
+    if (const auto bands = visibility_ == Visibility::gl ? in_one_go(find) : find()) return use(rows, *bands);
+    if (rows.count == 1) {
+      throw Error(ErrorCode::limit_exceeded, "more than {} see-through layers lie in one row of pixels",
+                  Finder::most_layers);
+    }
+    const int half = rows.count / 2;
+    const bool shows_above = find_rows(frame, {rows.top, half}, use);
+    return find_rows(frame, {rows.top + half, rows.count - half}, use) || shows_above;
+  }
 
   Visibility visibility_;
   TextureCache textures_;
@@ -77,111 +176,6 @@ class CpuRenderer : public Renderer {
   std::unique_ptr<Finder> finder_;
   Shader shader_;
 };
-
-Image CpuRenderer::draw(const Shot& shot, Warnings& warnings) {
-  const Settings& settings = shot.scene.settings;
-  Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, textures_, warnings); });
-  if (const auto& panorama = settings.environment.image) {
-    in_one_go([&] {
-      frame.environment = &environments_.find_or_make(panorama, [&] { return load_environment(*panorama); });
-    });
-  }
-  const bool has_ground = settings.ground && !shot.instances.empty();
-  const bool has_sky = settings.environment.visible && shot.scene.environment() != Environment::Kind::none;
-  std::optional<RayScene> ray_scene;
-  if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
-  std::optional<GroundShadow> ground;
-
-  Image image(shot.view.width, shot.view.height);
-  for_each_strip(frame, warnings, [&](Rows rows, const std::vector<Band>& bands) {
-    const DrawableTable table(frame, bands);
-    std::vector<std::optional<GatheredBand>> gathered(bands.size());
-    std::vector<PointList> skies(bands.size());
-    parallel_for(bands.size(), [&](size_t i) {
-      gathered[i] = gather(table, bands[i]);
-      if (has_sky) skies[i] = sky_behind(frame, bands[i]);
-    });
-
-    std::vector<PointList*> lists;
-    for (auto& band : gathered) {
-      for (PointList& list : band->points.lists()) lists.push_back(&list);
-    }
-    const size_t surface_lists = lists.size();
-    if (ray_scene) {
-      const RayCaster caster(*ray_scene, table);
-      if (frame.is_traced) trace_light(caster, shader_, lists, rows);
-      if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
-    }
-    for (size_t i = 0; has_sky && i < skies.size(); ++i) lists.push_back(&skies[i]);
-    const Buffer<glm::vec4> colors = shader_.shade(lists, frame, ShaderOutput::display_color);
-
-    parallel_for(bands.size(), [&](size_t i) {
-      const Band& band = bands[i];
-      compose(frame, *gathered[i], backdrop_of(frame, band, skies[i], ground ? &*ground : nullptr),
-              {image.row(band.top), image.row(band.top + band.rows)});
-    });
-    return std::ranges::any_of(std::span(lists).first(surface_lists), [](const PointList* list) {
-      return std::any_of(list->shaded, list->shaded + list->size, [](const glm::vec4& color) { return color.a > 0; });
-    });
-  });
-  return image;
-}
-
-SurfaceMaps CpuRenderer::measure(const Shot& shot, bool with_normals, Warnings& warnings) {
-  const Purpose purpose = with_normals ? Purpose::normals : Purpose::depths;
-  const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, textures_, warnings); });
-  const size_t pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
-  SurfaceMaps maps{shot.view.width,
-                   shot.view.height,
-                   std::vector<float>(pixels),
-                   std::vector(with_normals ? pixels : 0, glm::vec3(0)),
-                   std::vector<uint32_t>(pixels),
-                   std::vector<uint8_t>(pixels)};
-  for_each_strip(frame, warnings, [&](Rows /*rows*/, const std::vector<Band>& bands) {
-    const DrawableTable table(frame, bands);
-    std::atomic<bool> shows_anything = false;
-    parallel_for(bands.size(), [&](size_t i) {
-      if (measure_band(table, bands[i], maps)) shows_anything = true;
-    });
-    return shows_anything.load();
-  });
-  return maps;
-}
-
-void CpuRenderer::for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use) {
-  const View& view = frame.list.view;
-  const int strip_rows = std::min(8192, strip_pixels / view.width) / Band::most_rows * Band::most_rows;
-  bool shows_anything = false;
-  for (int top = 0; top < view.height; top += strip_rows) {
-    shows_anything |= find_rows(frame, {top, std::min(strip_rows, view.height - top)}, use);
-  }
-  if (frame.is_empty) {
-    warnings.add("empty_scene", "the scene has nothing visible to draw");
-  } else if (!shows_anything) {
-    warnings.add(
-        "out_of_view",
-        "nothing shows: the scene is out of the camera's view, too small, edge on, facing away or wholly clear");
-  }
-}
-
-bool CpuRenderer::find_rows(const Frame& frame, Rows rows, const StripUser& use) {
-  const auto find = [&] { return finder_->find(frame.list, rows); };
-  if (const auto bands = visibility_ == Visibility::gl ? in_one_go(find) : find()) return use(rows, *bands);
-  if (rows.count == 1) {
-    throw Error(ErrorCode::limit_exceeded, "more than {} see-through layers lie in one row of pixels",
-                Finder::most_layers);
-  }
-  const int half = rows.count / 2;
-  const bool shows_above = find_rows(frame, {rows.top, half}, use);
-  return find_rows(frame, {rows.top + half, rows.count - half}, use) || shows_above;
-}
-
-void CpuRenderer::drop_unused() {
-  textures_.drop_unused();
-  environments_.drop_unused();
-  bvh_cache_.drop_unused();
-  finder_->drop_unused();
-}
 
 }  // namespace
 

@@ -26,4 +26,8 @@ inline const unsigned char* unsigned_data(std::string_view file) {
   return reinterpret_cast<const unsigned char*>(file.data());
 }
 
+// Decodes the common kind of PNG, 8-bit RGB or RGBA and not interlaced, several times faster than a general library.
+// Decoding textures is most of a textured thumbnail. Returns false for any other kind, and for any flaw.
+bool decode_plain_png(std::string_view file, Image& image);
+
 }  // namespace farframe::codecs

@@ -1,7 +1,6 @@
 #include <spng.h>
 
 #include "renderer/image/codecs.h"
-#include "renderer/image/png_rows.h"
 
 namespace farframe::codecs {
 namespace {

@@ -1,6 +1,6 @@
-#include "renderer/image/png_rows.h"
-
 #include <isa-l/igzip_lib.h>
+
+#include "renderer/image/codecs.h"
 
 namespace farframe::codecs {
 namespace {

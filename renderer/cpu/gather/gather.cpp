@@ -1,7 +1,6 @@
 #include "renderer/cpu/gather/gather.h"
 
 #include "renderer/cpu/gather/fragment_merger.h"
-#include "renderer/cpu/gather/layers.h"
 
 namespace farframe {
 namespace {

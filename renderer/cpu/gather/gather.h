@@ -23,4 +23,7 @@ struct GatheredBand {
 // crease or an outline is still antialiased.
 GatheredBand gather(const DrawableTable& table, const Band& band);
 
+// Part of gather. Makes a point for each see-through sheet in each pixel, and stacks them from back to front.
+void gather_layers(const DrawableTable& table, const Band& band, GatheredBand& out);
+
 }  // namespace farframe

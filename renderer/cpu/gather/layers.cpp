@@ -1,8 +1,7 @@
-#include "renderer/cpu/gather/layers.h"
-
 #include <numeric>
 
 #include "renderer/cpu/gather/fragment_merger.h"
+#include "renderer/cpu/gather/gather.h"
 #include "renderer/cpu/gather/twin_faces.h"
 
 namespace farframe {

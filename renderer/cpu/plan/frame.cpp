@@ -8,36 +8,16 @@
 namespace farframe {
 namespace {
 
-// Each instance's material. The exact passes get copies that keep only what decides where a surface is, and so
-// decode no other textures.
-class Materials {
- public:
-  Materials(std::span<const Instance> instances, Purpose purpose) {
-    // A little glossier than a material's default, which shows a bare model's curves better.
-    static const Material plain{.roughness = 0.4f};
-    for (const Instance& instance : instances) {
-      const Material* material = instance.part->material ? instance.part->material.get() : &plain;
-      list.push_back(purpose == Purpose::color ? material : &stripped(*material));
-    }
+// What decides where a surface is. The exact passes keep only that, and so decode no other textures.
+Material stripped(const Material& material) {
+  Material copy = material;
+  copy.textures = {};
+  copy.anisotropy = 0;
+  for (const TextureSlot slot : {TextureSlot::color, TextureSlot::opacity}) {
+    if (material.alpha_mode != AlphaMode::opaque) copy.texture(slot) = material.texture(slot);
   }
-
-  std::vector<const Material*> list;
-
- private:
-  const Material& stripped(const Material& material) {
-    const auto [entry, is_new] = copies_.try_emplace(&material, material);
-    if (!is_new) return entry->second;
-    Material& copy = entry->second;
-    copy.textures = {};
-    copy.anisotropy = 0;
-    for (const TextureSlot slot : {TextureSlot::color, TextureSlot::opacity}) {
-      if (material.alpha_mode != AlphaMode::opaque) copy.texture(slot) = material.texture(slot);
-    }
-    return copy;
-  }
-
-  std::map<const Material*, Material> copies_;
-};
+  return copy;
+}
 
 struct Item {
   Drawable drawable;
@@ -214,8 +194,16 @@ void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
 
 Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
-  const Materials materials(shot.instances, purpose);
-  textures.prepare(materials.list, warnings);
+  // A little glossier than a material's default, which shows a bare model's curves better.
+  static const Material plain{.roughness = 0.4f};
+  std::map<const Material*, Material> copies;
+  std::vector<const Material*> materials;
+  for (const Instance& instance : shot.instances) {
+    const Material* own = instance.part->material ? instance.part->material.get() : &plain;
+    if (purpose != Purpose::color && !copies.contains(own)) copies.emplace(own, stripped(*own));
+    materials.push_back(purpose == Purpose::color ? own : &copies.at(own));
+  }
+  textures.prepare(materials, warnings);
 
   ShadingGroupTable groups(textures, settings.color);
   std::vector<Item> items;
@@ -224,7 +212,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
   size_t triangles = 0;
   for (size_t i = 0; i < shot.instances.size(); ++i) {
     const Instance& instance = shot.instances[i];
-    const Material& material = *materials.list[i];
+    const Material& material = *materials[i];
     items.push_back(make_item(instance, shot.view, material, purpose,
                               groups.choose(material, *instance.part->mesh, warnings), shows_backs));
     triangles += items.back().drawable.mesh->primitive_count();

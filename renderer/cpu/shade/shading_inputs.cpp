@@ -1,6 +1,6 @@
-#include "renderer/cpu/shade/shading_inputs.h"
-
 #include <cmath>
+
+#include "renderer/cpu/shade/shading_program.h"
 
 namespace farframe {
 namespace {

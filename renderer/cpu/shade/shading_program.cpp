@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "renderer/cpu/shade/shading_inputs.h"
 #include "renderer/image/prefilter.h"
 
 namespace farframe {

@@ -29,4 +29,7 @@ class ShadingPrograms {
   gl::Sampler panorama_sampler_ = gl::make_sampler(GL_LINEAR, GL_LINEAR, GL_REPEAT, GL_CLAMP_TO_EDGE);
 };
 
+// Sets the uniforms of the current shading program.
+void set_shading_inputs(GLuint program, const ShadingGroup& group, const Frame& frame);
+
 }  // namespace farframe

@@ -2,8 +2,10 @@
 
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
+constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS;
 #else
 #include <embree3/rtcore.h>
+constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
 #endif
 
 namespace farframe {
@@ -34,12 +36,6 @@ void cast(RTCScene scene, RTCRay& query) {
   rtcOccluded1(scene, &query);
 #endif
 }
-
-#if RTC_VERSION_MAJOR == 3
-constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
-#else
-constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS;
-#endif
 
 // Both the ray and the normal are in the mesh's own space.
 void pass_over_backs(const RTCFilterFunctionNArguments* query) {
@@ -146,16 +142,12 @@ RayScene::RayScene(BvhCache& cache, const DrawList& list, std::span<const size_t
   commit(cache.device(), tree_.get());
 }
 
-std::optional<RayScene::Hit> RayScene::nearest(const Ray& ray, float start) const {
-  return intersect(ray, start, true);
-}
-
 std::optional<RayScene::Hit> RayScene::front_twin(const Ray& ray, const Hit& back) const {
   const float slack = back_face_bias::fraction_of_depth * (back.distance + length(ray.origin));
-  return intersect({ray.origin, ray.direction, back.distance + slack}, std::max(0.f, back.distance - slack), false);
+  return nearest({ray.origin, ray.direction, back.distance + slack}, std::max(0.f, back.distance - slack), false);
 }
 
-std::optional<RayScene::Hit> RayScene::intersect(const Ray& ray, float start, bool takes_backs) const {
+std::optional<RayScene::Hit> RayScene::nearest(const Ray& ray, float start, bool takes_backs) const {
   if (!is_valid(ray)) return std::nullopt;
   RTCRayHit query{to_embree(ray, start), {}};
   query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;

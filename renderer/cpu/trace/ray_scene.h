@@ -45,7 +45,7 @@ class RayScene {
   RayScene(BvhCache& cache, const DrawList& list, std::span<const size_t> drawables, BvhQuality quality);
 
   // The nearest hit beyond `start`.
-  std::optional<Hit> nearest(const Ray& ray, float start = 0) const;
+  std::optional<Hit> nearest(const Ray& ray, float start = 0, bool takes_backs = true) const;
   // The front of a face that lies back to back with the one that was hit, if there is one.
   std::optional<Hit> front_twin(const Ray& ray, const Hit& back) const;
   bool is_blocked(const Ray& ray) const;
@@ -55,8 +55,6 @@ class RayScene {
     size_t drawable;
     glm::mat3 to_mesh;
   };
-
-  std::optional<Hit> intersect(const Ray& ray, float start, bool takes_backs) const;
 
   const DrawList& list_;
   std::vector<Placed> instances_;

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "renderer/import/assimp/materials.h"
 #include "renderer/import/assimp/meshes.h"
 #include "renderer/import/dcc/scene.h"
 

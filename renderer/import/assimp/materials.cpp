@@ -1,8 +1,7 @@
-#include "renderer/import/assimp/materials.h"
-
 #include <charconv>
 #include <cmath>
 
+#include "renderer/import/assimp/convert.h"
 #include "renderer/import/files/companions.h"
 #include "renderer/import/obj/classic_material.h"
 

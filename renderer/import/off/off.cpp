@@ -1,8 +1,8 @@
 #include "renderer/import/off/off.h"
 
 #include "base/text.h"
+#include "renderer/import/ply/body.h"
 #include "renderer/import/ply/model.h"
-#include "renderer/import/ply/text_body.h"
 
 namespace farframe {
 namespace {

@@ -1,9 +1,8 @@
-#include "renderer/import/ply/binary_body.h"
-
 #include <bit>
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "renderer/import/ply/body.h"
 #include "renderer/import/with_type.h"
 
 namespace farframe::ply {
@@ -167,9 +166,7 @@ class BinaryBody : public Body {
       if (property.count_type) {
         const size_t at = offset + take(static_cast<double>(size_of(*property.count_type)));
         convert(*property.count_type, &file_[at], 1, 0, 1, &count);
-        if (!(count >= 0 && count <= UINT32_MAX) || count != static_cast<uint32_t>(count)) {
-          throw Error(ErrorCode::invalid_model, "byte {}: a list can't have {} items", at, count);
-        }
+        if (!is_count(count)) throw Error(ErrorCode::invalid_model, "byte {}: a list can't have {} items", at, count);
       }
       run.fields.push_back({take(count * static_cast<double>(size_of(property.type))), static_cast<size_t>(count)});
     }

@@ -1,7 +1,6 @@
-#include "renderer/import/ply/header.h"
-
 #include "base/text.h"
-#include "renderer/import/ply/text_body.h"
+#include "renderer/import/ply/body.h"
+#include "renderer/import/ply/layout.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe::ply {

@@ -70,6 +70,8 @@ struct Layout {
   size_t body_offset = 0;
 };
 
+Layout read_header(std::string_view file);
+
 // Some rows of one element, as a column for each role. Lists stand end to end in theirs.
 struct Table {
   struct Column {
@@ -84,6 +86,11 @@ struct Table {
   const Column& operator[](Role role) const { return columns[static_cast<size_t>(role)]; }
   double at(Role role, size_t row) const { return (*this)[role].values[row]; }
 };
+
+// Whether a number from a file can count rows, or the items in a list.
+inline bool is_count(double number) {
+  return number >= 0 && number <= UINT32_MAX && number == static_cast<uint32_t>(number);
+}
 
 // The rows of a file, cut into blocks that can be decoded side by side. Making one checks every count.
 class Body {

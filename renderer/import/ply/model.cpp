@@ -2,9 +2,8 @@
 
 #include "base/parallel.h"
 #include "renderer/import/files/companions.h"
-#include "renderer/import/ply/binary_body.h"
+#include "renderer/import/ply/body.h"
 #include "renderer/import/ply/faces.h"
-#include "renderer/import/ply/text_body.h"
 #include "renderer/import/ply/vertices.h"
 
 namespace farframe::ply {

@@ -1,16 +1,11 @@
-#include "renderer/import/ply/text_body.h"
-
 #include <cmath>
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "renderer/import/ply/body.h"
 
 namespace farframe::ply {
 namespace {
-
-bool is_count(double number) {
-  return number >= 0 && number <= UINT32_MAX && number == static_cast<uint32_t>(number);
-}
 
 // From the start of one row to the start of the next.
 void next_row(TextScanner& scanner) {

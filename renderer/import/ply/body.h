@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.h"
 #include "renderer/import/ply/layout.h"
 #include "renderer/import/text_scanner.h"
 
@@ -17,5 +18,8 @@ std::unique_ptr<Body> open_text_body(std::string_view file, const Layout& layout
 // The file with one row on each line, for one that breaks its lines anywhere.
 // Empty unless it holds exactly the words that the layout calls for.
 std::optional<std::string> put_rows_on_lines(std::string_view file, const Layout& layout);
+
+// `file` and `layout` must outlast the result.
+std::unique_ptr<Body> open_binary_body(std::string_view file, const Layout& layout, Warnings& warnings);
 
 }  // namespace farframe::ply
