@@ -12,6 +12,7 @@ from pathlib import Path
 
 import websocket
 
+from bench.frames import ack_of, split_frame
 from bench.measure import Failure
 from bench.memory import _family, held_by, peak_above_idle
 from bench.models import files, glb
@@ -55,8 +56,8 @@ class _Viewer:
                 if not message or json.loads(message)["type"] == "error":
                     raise Failure(message or "the stream closed")
                 continue
-            header = json.loads(message[4:4 + int.from_bytes(message[:4], "little")])
-            self._socket.send(json.dumps({"type": "ack", "frame": header["frame"]}))
+            header = split_frame(message)[0]
+            self._socket.send(ack_of(header))
             if header["seq"] == self._seq and header["final"] >= until_final:
                 return
 

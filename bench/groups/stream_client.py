@@ -13,6 +13,7 @@ from typing import Any
 
 import websocket
 
+from bench.frames import ack_of, split_frame
 from bench.measure import Failure
 
 WIDTH, HEIGHT = 1280, 720
@@ -47,10 +48,9 @@ class Client:
             if not message or json.loads(message)["type"] == "error":
                 raise Failure(message or "the stream closed")
         now = time.perf_counter()
-        end = 4 + int.from_bytes(message[:4], "little")
-        header = json.loads(message[4:end])
-        self._socket.send(json.dumps({"type": "ack", "frame": header["frame"]}))
-        return Frame(header, message[end:], 1000 * (now - self._sent[header["seq"]]), now)
+        header, image = split_frame(message)
+        self._socket.send(ack_of(header))
+        return Frame(header, image, 1000 * (now - self._sent[header["seq"]]), now)
 
     def latest(self, final: bool = False) -> Frame:
         """The first frame, or the final one, that shows the last change."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import websocket
 
+from bench.frames import ack_of, split_frame
 from bench.soaking.cases import Stored
 from bench.soaking.client import PATIENCE
 from bench.soaking.ledger import Fault, Ledger
@@ -40,11 +41,10 @@ class Viewer:
             if isinstance(message, str):
                 self._check_text(message, started)
                 continue
-            end = 4 + int.from_bytes(message[:4], "little")
-            frame = json.loads(message[4:end])
-            self._socket.send(json.dumps({"type": "ack", "frame": frame["frame"]}))
+            frame, image = split_frame(message)
+            self._socket.send(ack_of(frame))
             if frame["final"] and frame["seq"] == self._seq:
-                check_picture(message[end:], pixels)
+                check_picture(image, pixels)
                 return self._ledger.count("finals")
         raise Fault("unanswered", "no final frame came")
 

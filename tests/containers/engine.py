@@ -3,7 +3,6 @@
 import functools
 import os
 import subprocess
-import time
 import uuid
 
 from harness import PATIENCE, ROOT
@@ -39,12 +38,3 @@ def answers():
 
 def unique_name():
     return f"farframe-test-{uuid.uuid4().hex[:12]}"
-
-
-def wait_for(condition, what, patience=PATIENCE):
-    """The first true value that `condition` gives."""
-    deadline = time.monotonic() + patience
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
-    return value

@@ -12,7 +12,8 @@ import requests
 import harness
 import images
 
-from engine import docker, run, succeeds, unique_name, wait_for
+from engine import docker, run, succeeds, unique_name
+from harness import wait_until
 
 IMAGES = {"FARFRAME_IMAGE": images.farframe, "FARFRAME_HAPROXY_IMAGE": images.haproxy,
           "FARFRAME_NATS_IMAGE": images.nats}
@@ -45,7 +46,7 @@ class Client(harness.Server):
             return False
 
     def wait_until_ready(self):
-        wait_for(self.is_ready, f"{self.url} to be ready")
+        wait_until(self.is_ready, f"{self.url} to be ready")
         return self
 
 

@@ -15,8 +15,8 @@ from PIL import Image
 
 from batches import counts, results, start
 from browser import VIEW, Page, same
-from engine import docker, run, wait_for
-from harness import PATIENCE, binary_stl, box, problem
+from engine import docker, run
+from harness import PATIENCE, binary_stl, box, problem, wait_until
 from library import store
 from scenes import SIDE, flat_scene, rectangle, unlit
 from stack import Client, Stack
@@ -51,7 +51,7 @@ class Cluster(Stack):
             states = docker("inspect", "--format", "{{.State.Health.Status}}", *self.containers("farframe"))
             return states.split().count("healthy") >= count
 
-        wait_for(lambda: healthy() and answering(), f"{count} replicas to answer")
+        wait_until(lambda: healthy() and answering(), f"{count} replicas to answer")
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def visit(page, address, has_loaded):
         return any("ERR_NETWORK_CHANGED" in entry["message"] for entry in page.driver.get_log("browser"))
 
     page.visit(address)
-    wait_for(lambda: page.visit(address) if was_dropped() else has_loaded(), f"{address.partition('#')[0]} to load")
+    wait_until(lambda: page.visit(address) if was_dropped() else has_loaded(), f"{address.partition('#')[0]} to load")
 
 
 def color_of(number):
@@ -132,7 +132,7 @@ def test_it_is_confined_and_spreads_assets_as_it_scales(cluster):
             return peer.getheaders()["farframe-replica"]
 
     # A stream that has not quite closed can push the next one aside.
-    wait_for(lambda: all(stream_home(asset) == stream_home(asset) for asset in assets[:10]), "streams to settle")
+    wait_until(lambda: all(stream_home(asset) == stream_home(asset) for asset in assets[:10]), "streams to settle")
 
     # One that is told to stop costs no request.
     with ThreadPoolExecutor(1) as background:
@@ -155,11 +155,11 @@ def test_a_batch_and_a_viewer_outlast_three_faults(cluster, tmp_path):
         return reply.json()["succeeded"] + reply.json()["failed"] if reply.status_code < 500 else 0
 
     def in_mid_batch(name, after, *command):
-        wait_for(lambda: ended() >= after, f"{after} items to end")
+        wait_until(lambda: ended() >= after, f"{after} items to end")
         struck = time.time()
         docker(*command)
         # Counted once the fault is in place, so the batch can't have ended before it.
-        figures[f"{name}, items ended"] = done = wait_for(ended, "a status")
+        figures[f"{name}, items ended"] = done = wait_until(ended, "a status")
         assert done < ITEMS, f"the batch ended before: {name}"
         return struck
 
@@ -188,7 +188,7 @@ def test_a_batch_and_a_viewer_outlast_three_faults(cluster, tmp_path):
         blank_the_view()
         began = time.monotonic()
         batch = start(client, assets, size=SIZE)
-        wait_for(lambda: all(map(started_items, cluster.containers("farframe"))), "every replica to draw")
+        wait_until(lambda: all(map(started_items, cluster.containers("farframe"))), "every replica to draw")
         assert_the_view_returns("kill", in_mid_batch("kill", 50, "kill", killed))
 
         cut_off = with_the_stream(set(cluster.containers("farframe")) - {killed})
@@ -197,7 +197,7 @@ def test_a_batch_and_a_viewer_outlast_three_faults(cluster, tmp_path):
         cut_at = in_mid_batch("cut", 125, "network", "disconnect", network, cut_off)
         in_mid_batch("NATS restart", 200, "restart", "--time", 0, *cluster.containers("nats"))
         assert_the_view_returns("cut", cut_at)
-        wait_for(lambda: ended() == ITEMS, "the batch to end", patience=600)
+        wait_until(lambda: ended() == ITEMS, "the batch to end", patience=600)
         figures["seconds to finish"] = round(time.monotonic() - began, 1)
 
     assert counts(client, batch) == ("done", ITEMS, ITEMS, 0)
@@ -222,5 +222,5 @@ def test_a_batch_and_a_viewer_outlast_three_faults(cluster, tmp_path):
     assert results(client, batch) == (report, files)
     drawn = {container: len(started_items(container)) for container in (killed, cut_off)}
     start(client, assets, size=SIZE)
-    wait_for(lambda: all(len(started_items(container)) > count for container, count in drawn.items()),
-             "both replicas to draw again")
+    wait_until(lambda: all(len(started_items(container)) > count for container, count in drawn.items()),
+               "both replicas to draw again")

@@ -13,8 +13,8 @@ import images
 from base_image import BUILD_PATIENCE, base_image
 from checks import (SCENE, ClientStream, assert_command_renders, assert_confines_workers, assert_is_the_scene,
                     assert_renders, assert_serves_the_viewer, assert_streams)
-from engine import docker, run, unique_name, wait_for
-from harness import pixels, problem
+from engine import docker, run, unique_name
+from harness import pixels, problem, wait_until
 from stack import Client, Container, Stack, free_port
 
 MAIN = "docker-compose.yml"
@@ -22,7 +22,7 @@ TOKEN = "a-token-for-these-tests"
 
 
 def wait_until_healthy(stack):
-    wait_for(lambda: stack.inspect("farframe")["State"]["Health"]["Status"] == "healthy", "the health check to pass")
+    wait_until(lambda: stack.inspect("farframe")["State"]["Health"]["Status"] == "healthy", "the health check to pass")
 
 
 def signed_in(stack):
@@ -87,8 +87,8 @@ def test_it_runs_without_privileges_and_writes_only_its_data_and_its_cache(stack
         assert int(process["CapBnd"], 16) == 0
     writable = stack.execute("farframe", "find", "/", "-xdev", "-type", "d", "-writable", status=None).stdout
     assert sorted(writable.split()) == ["/data", "/tmp"]
-    wait_for(lambda: stack.execute("farframe", "find", "/tmp", "-type", "f", "-size", "+0", "-not", "-name", "index")
-             .stdout, "a compiled shader")
+    wait_until(lambda: stack.execute("farframe", "find", "/tmp", "-type", "f", "-size", "+0", "-not", "-name", "index")
+               .stdout, "a compiled shader")
 
 
 def test_the_workers_sandbox_holds_inside_the_container(stack):
@@ -144,7 +144,7 @@ def test_a_server_that_dies_is_started_again(stack):
     [server] = [process for process in processes(stack, "farframe") if process["PPid"] == "1"]
     restarts = stack.inspect("farframe")["RestartCount"]
     stack.execute("farframe", "sh", "-c", f"kill -KILL {server['Pid']}", status=None)
-    wait_for(lambda: stack.inspect("farframe")["RestartCount"] > restarts, "a restart")
+    wait_until(lambda: stack.inspect("farframe")["RestartCount"] > restarts, "a restart")
     assert_renders(client.wait_until_ready())
 
 

@@ -198,9 +198,11 @@ def obj(triangles, preamble=""):
     return "\n".join([*preamble.splitlines(), *vertices, *faces, ""]).encode()
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return result
+def wait_until(condition, what="it", patience=PATIENCE):
+    """The first true value that `condition` gives. The pauses grow, since a long wait is often for a costly look."""
+    start = time.monotonic()
+    while not (value := condition()):
+        waited = time.monotonic() - start
+        assert waited < patience, f"gave up waiting for {what}"
+        time.sleep(min(0.01 + waited / 20, 0.2))
+    return value

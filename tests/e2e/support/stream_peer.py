@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import websocket
 
+from bench.frames import ack_of, split_frame
 from harness import PATIENCE, pixels
 
 # Debian 12's websocket-client is older than this close code.
@@ -31,7 +32,7 @@ class Stream(contextlib.AbstractContextManager):
         self.send("patch", patch=[{"op": op, "path": path, "value": value}])
 
     def acknowledge(self, frame):
-        self.socket.send(json.dumps({"type": "ack", "frame": frame["frame"]}))
+        self.socket.send(ack_of(frame))
 
     def receive(self, acknowledge=True):
         """A frame gets the type "frame", and the end of the stream the type "close"."""
@@ -40,8 +41,8 @@ class Stream(contextlib.AbstractContextManager):
             return json.loads(data)
         if opcode == websocket.ABNF.OPCODE_CLOSE:
             return {"type": "close", "code": struct.unpack_from(">H", data)[0], "reason": data[2:].decode()}
-        end = 4 + struct.unpack_from("<I", data)[0]
-        frame = {**json.loads(data[4:end]), "type": "frame", "image": data[end:]}
+        header, image = split_frame(data)
+        frame = {**header, "type": "frame", "image": image}
         if acknowledge:
             self.acknowledge(frame)
         return frame
