@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 
 #include "protocol/json/json.h"
 #include "renderer/renderer.h"
