@@ -12,20 +12,21 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include "base/checkpoint.h"
+#include "base/cancellation.h"
 
 namespace farframe {
 namespace {
 
-// Works in rounds, with the checkpoint between them. An item that comes up after its round's time waits for the next.
+// Works in rounds, with a cancellation point between them. An item that comes up after its round's time waits for the
+// next.
 void run_in_rounds(size_t count, const std::function<void(size_t)>& body) {
   using Clock = std::chrono::steady_clock;
   constexpr size_t done = SIZE_MAX;
   std::vector<size_t> items(count);
   std::iota(items.begin(), items.end(), 0);
   while (!items.empty()) {
-    pass_checkpoint();
-    const CheckpointScope none;
+    cancellation_point();
+    const CancellationScope held_back;
     const Clock::time_point end = Clock::now() + std::chrono::milliseconds(20);
     tbb::parallel_for(size_t{0}, items.size(), [&](size_t i) {
       if (Clock::now() < end) body(std::exchange(items[i], done));
@@ -38,7 +39,7 @@ void run_in_rounds(size_t count, const std::function<void(size_t)>& body) {
 
 void parallel_for(size_t count, const std::function<void(size_t)>& body) {
   if (count == 0) return;
-  if (count == 1 && !has_checkpoint()) return body(0);
+  if (count == 1 && !is_cancellable()) return body(0);
   std::mutex failure_mutex;
   std::exception_ptr failure;
   std::atomic<size_t> first_failed = count;
@@ -53,7 +54,7 @@ void parallel_for(size_t count, const std::function<void(size_t)>& body) {
       failure = std::current_exception();
     }
   };
-  has_checkpoint() ? run_in_rounds(count, guarded) : tbb::parallel_for(size_t{0}, count, guarded);
+  is_cancellable() ? run_in_rounds(count, guarded) : tbb::parallel_for(size_t{0}, count, guarded);
   if (failure) std::rethrow_exception(failure);
 }
 

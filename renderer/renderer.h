@@ -6,7 +6,7 @@
 namespace farframe {
 
 // Turns a shot into pixels. A result depends on the shot and the device alone, never on what was drawn before.
-// One thread uses it, and may draw another picture from within a checkpoint (base/checkpoint.h).
+// One thread uses it, and may draw another picture from a cancellation point (base/cancellation.h).
 class Renderer {
  public:
   virtual ~Renderer() = default;

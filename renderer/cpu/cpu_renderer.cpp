@@ -3,7 +3,7 @@
 #include <atomic>
 #include <functional>
 
-#include "base/checkpoint.h"
+#include "base/cancellation.h"
 #include "base/parallel.h"
 #include "base/weak_cache.h"
 #include "renderer/cpu/compose/compose.h"
@@ -50,8 +50,8 @@ Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const PointL
 // For a step that fills a cache or uses the device, which another picture must not find half done.
 template <class Step>
 decltype(auto) in_one_go(const Step& step) {
-  pass_checkpoint();
-  const CheckpointScope none;
+  cancellation_point();
+  const CancellationScope held_back;
   return step();
 }
 

@@ -48,7 +48,7 @@ void BackgroundLoads::drop_unused() {
 }
 
 void BackgroundLoads::stop_if_interrupted() const {
-  if (is_interrupted_()) throw Interrupted();
+  if (token_.take_request()) throw Interrupted();
 }
 
 }  // namespace farframe

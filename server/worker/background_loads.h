@@ -3,6 +3,7 @@
 #include <chrono>
 #include <future>
 
+#include "base/cancellation.h"
 #include "server/worker/ready_assets.h"
 
 namespace farframe {
@@ -14,10 +15,10 @@ class BackgroundLoads {
   // No std::exception, so that nothing on its way takes it for a failure.
   struct Interrupted {};
 
-  explicit BackgroundLoads(std::function<bool()> is_interrupted) : is_interrupted_(std::move(is_interrupted)) {}
+  explicit BackgroundLoads(CancellationToken& token) : token_(token) {}
 
-  // Gives what `load` gives, or throws Interrupted. The load then goes on, for a later call with the same key and
-  // options, so it must own all that it uses.
+  // Gives what `load` gives, or throws Interrupted if the token asks. The load then goes on, for a later call with the
+  // same key and options, so it must own all that it uses.
   ModelPtr await(const std::string& key, const ModelOptions& options, const std::function<ModelPtr()>& load);
   // Frees the models that nobody has come back for.
   void drop_unused();
@@ -32,7 +33,7 @@ class BackgroundLoads {
 
   void stop_if_interrupted() const;
 
-  std::function<bool()> is_interrupted_;
+  CancellationToken& token_;
   std::list<Load> loads_;
 };
 

@@ -84,7 +84,7 @@ JobSources::Opened JobSources::open(std::string_view source) {
     if (!is_asset_id(source)) throw Error(ErrorCode::invalid_scene, "{} did not come with the scene", quote(source));
   }
   // The parent is asked even for what is ready, since it may have been deleted.
-  const auto sent = std::make_shared<const SourceFile>(request_source(parent_, source));
+  const auto sent = std::make_shared<const SourceFile>(parent_.request_source(source));
   const auto read = [sent] { return map_file(sent->file.get(), file_size(sent->file.get())); };
   if (sent->reply.is_asset) return {read, sent->reply.asset_name, key_of_asset(source, sent->reply.asset_name)};
   const std::string name = std::filesystem::path(source).filename();

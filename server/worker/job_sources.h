@@ -12,7 +12,7 @@ namespace farframe {
 // Loads one job's input and what it names, each source once.
 class JobSources : public Sources {
  public:
-  JobSources(const message::Job& job, const Descriptor& input, Channel& parent, ReadyAssets& ready)
+  JobSources(const message::Job& job, const Descriptor& input, Parent& parent, ReadyAssets& ready)
       : job_(job), input_(input), parent_(parent), ready_(ready) {}
 
   const Bytes& input();
@@ -53,7 +53,7 @@ class JobSources : public Sources {
 
   const message::Job& job_;
   const Descriptor& input_;
-  Channel& parent_;
+  Parent& parent_;
   ReadyAssets& ready_;
   std::optional<Bytes> input_bytes_;
   std::shared_ptr<Folder> bundle_;  // If the scene came in one.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/limits.h"
+#include "base/scoped_value.h"
 #include "protocol/json/patch.h"
 #include "protocol/scene/settings.h"
 
@@ -46,7 +47,7 @@ bool drop_traced_effects(Settings& settings) {
 // Notices when a reading brings in an image, and loads stored models in the background.
 class LiveScene::WatchedSources : public JobSources {
  public:
-  WatchedSources(const message::Job& job, const Descriptor& input, Channel& parent, ReadyAssets& ready,
+  WatchedSources(const message::Job& job, const Descriptor& input, Parent& parent, ReadyAssets& ready,
                  BackgroundLoads& loads)
       : JobSources(job, input, parent, ready), loads_(loads) {}
 
@@ -78,7 +79,7 @@ struct LiveScene::Reading {
   bool is_new = true;
 };
 
-LiveScene::LiveScene(Channel& parent, Renderer& renderer, ReadyAssets& ready, BackgroundLoads& loads)
+LiveScene::LiveScene(Parent& parent, Renderer& renderer, ReadyAssets& ready, BackgroundLoads& loads)
     : renderer_(renderer),
       sources_(std::make_unique<WatchedSources>(no_job_, no_input_, parent, ready, loads)),
       reader_(*sources_) {}
@@ -154,8 +155,7 @@ bool LiveScene::check_changed_part(const Json& document) {
 
 // Null for a mistake that only a full reading can put into the right words.
 std::unique_ptr<LiveScene::Reading> LiveScene::read_part(const ChangedPart& part) try {
-  sources_->part = &part;
-  const std::shared_ptr<void> restorer(nullptr, [this](void*) { sources_->part = nullptr; });
+  const ScopedValue reading_part(sources_->part, &part);
   OptionValues without_light = options;
   without_light.erase("environment");
   Warnings ignored;
@@ -233,7 +233,7 @@ void LiveScene::with_variant(const std::function<void(Shot&, Settings&)>& use) {
 
 void LiveScene::vary(Reading& reading, const std::function<void(Shot&, Settings&)>& use) {
   Settings& settings = reading.scene.settings;
-  const std::shared_ptr<void> restorer(nullptr, [&settings, kept = settings](void*) { settings = kept; });
+  const ScopedValue copy_to_change(settings, settings);
   Shot shot = reading.shot;
   use(shot, settings);
 }

@@ -14,7 +14,7 @@ bool drop_traced_effects(Settings& settings);
 // A stream's scene: its document, and what was read from it. A change that throws leaves it as it was.
 class LiveScene {
  public:
-  LiveScene(Channel& parent, Renderer& renderer, ReadyAssets& ready, BackgroundLoads& loads);
+  LiveScene(Parent& parent, Renderer& renderer, ReadyAssets& ready, BackgroundLoads& loads);
   ~LiveScene();
 
   // Reads the document, except for the parts that it shares with the last one.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+
+#include "base/cancellation.h"
 #include "protocol/worker/channel.h"
 #include "renderer/import/files/disk_folder.h"
 
@@ -11,24 +14,36 @@ struct SourceFile {
   message::FileReply reply;
 };
 
-// Throws the parent's refusal as an Error.
-SourceFile request_source(Channel& parent, std::string_view source);
+// A worker's end of the channel.
+class Parent : public Channel {
+ public:
+  Parent() : Channel(Descriptor(worker_descriptor)) {}
 
-// Whether a StreamInterrupt came while a file was awaited, since the last call.
-bool take_missed_interrupt();
+  // Whether a message comes within this time.
+  bool has_message(int milliseconds) const;
+  SourceFile ask(message::FileRequest request);
+  // Throws the parent's refusal as an Error.
+  SourceFile request_source(std::string_view source);
+
+  // For StreamInterrupt, which is all that is sent to a worker that owes an answer.
+  CancellationToken interruption{[this] { return has_message(0) && receive(); }};
+
+ private:
+  std::mutex asking_;  // Readers may ask from several threads.
+};
 
 // The folder that a model lies in.
 class ParentFolder : public DiskFolder {
  public:
   // An empty `source` is the job's input. `model` is its path in the folder.
-  ParentFolder(Channel& parent, std::string source, std::string model)
+  ParentFolder(Parent& parent, std::string source, std::string model)
       : DiskFolder(std::move(model)), parent_(parent), source_(std::move(source)) {}
 
  private:
   Bytes read(const std::string& path) override;
   std::vector<std::string> read_names(const std::string& folder) override;
 
-  Channel& parent_;
+  Parent& parent_;
   std::string source_;
 };
 

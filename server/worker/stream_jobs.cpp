@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <poll.h>
-
-#include "base/checkpoint.h"
+#include "base/cancellation.h"
 #include "protocol/json/patch.h"
 #include "protocol/problem.h"
 #include "server/worker/pick.h"
@@ -45,8 +43,8 @@ View within(const View& view, size_t most_pixels) {
 
 }  // namespace
 
-StreamJobs::StreamJobs(Channel& parent, Renderer& renderer, ReadyAssets& ready)
-    : parent_(parent), renderer_(renderer), ready_(ready), loads_([this] { return take_interrupt(); }) {}
+StreamJobs::StreamJobs(Parent& parent, Renderer& renderer, ReadyAssets& ready)
+    : parent_(parent), renderer_(renderer), ready_(ready), loads_(parent.interruption) {}
 
 void StreamJobs::serve(Channel::Received received) {
   while (auto next = answer(received)) received = std::move(*next);
@@ -54,7 +52,7 @@ void StreamJobs::serve(Channel::Received received) {
 
 std::optional<Channel::Received> StreamJobs::answer(const Channel::Received& received) {
   // One that was meant for the last request.
-  take_missed_interrupt();
+  parent_.interruption.reset();
   try {
     run(received);
   } catch (const BackgroundLoads::Interrupted&) {
@@ -89,14 +87,8 @@ void StreamJobs::run(const Channel::Received& received) {
   }
 }
 
-// Nothing but an interruption is sent to a worker that owes an answer.
-bool StreamJobs::take_interrupt() {
-  pollfd readable{parent_.descriptor(), POLLIN};
-  return take_missed_interrupt() || (poll(&readable, 1, 0) > 0 && parent_.receive());
-}
-
+// Handles a request to stop a picture. A draft that can't be suspended is short, and goes on.
 void StreamJobs::give_way(const message::StreamDraw& request, message::StreamFrame& frame) {
-  if (!take_interrupt()) return;
   if (has_suspended_picture_) {
     if (request.is_final) throw Abandoned();
     return;
@@ -115,7 +107,7 @@ void StreamJobs::give_way(const message::StreamDraw& request, message::StreamFra
 
 // Takes the time for which it was suspended off the frame's.
 Descriptor StreamJobs::encode_frame(const message::StreamDraw& request, const Shot& shot, message::StreamFrame& frame) {
-  const CheckpointScope checkpoint([&] { give_way(request, frame); });
+  const CancellationScope scope(parent_.interruption, [&] { give_way(request, frame); });
   Timings ignored;
   frame.width = shot.view.width;
   frame.height = shot.view.height;

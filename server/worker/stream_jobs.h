@@ -11,10 +11,10 @@ namespace farframe {
 // Holds the scenes of a worker's streams, and does what the parent asks for them.
 //
 // A picture that is interrupted is suspended: its drawing stays on the stack, and the parent's next requests are served
-// from within its checkpoint, until the parent asks for the same picture again.
+// from within its cancellation point, until the parent asks for the same picture again.
 class StreamJobs {
  public:
-  StreamJobs(Channel& parent, Renderer& renderer, ReadyAssets& ready);
+  StreamJobs(Parent& parent, Renderer& renderer, ReadyAssets& ready);
 
   // Takes any message but a Job, and answers it, if only with Failed.
   void serve(Channel::Received received);
@@ -23,7 +23,6 @@ class StreamJobs {
   // Returns a message that came while a picture was suspended, and ended that picture.
   std::optional<Channel::Received> answer(const Channel::Received& received);
   void run(const Channel::Received& received);
-  bool take_interrupt();
   void give_way(const message::StreamDraw& request, message::StreamFrame& frame);
   Descriptor encode_frame(const message::StreamDraw& request, const Shot& shot, message::StreamFrame& frame);
   void check(const message::StreamCheck& request) const;
@@ -34,7 +33,7 @@ class StreamJobs {
   void draw_final(const message::StreamDraw& request);
   void drop_unused();
 
-  Channel& parent_;
+  Parent& parent_;
   Renderer& renderer_;
   ReadyAssets& ready_;
   BackgroundLoads loads_;

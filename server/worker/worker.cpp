@@ -3,7 +3,6 @@
 #include <csignal>
 
 #include <malloc.h>
-#include <poll.h>
 #include <sys/prctl.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
@@ -47,18 +46,13 @@ void keep_freed_memory() {
   mallopt(M_TOP_PAD, 4 << 20);
 }
 
-bool stays_idle(const Channel& parent, int milliseconds) {
-  pollfd readable{parent.descriptor(), POLLIN};
-  return poll(&readable, 1, milliseconds) == 0;
-}
-
-void serve(Channel& parent, Renderer& renderer) {
+void serve(Parent& parent, Renderer& renderer) {
   ReadyAssets ready;
   StreamJobs streams(parent, renderer, ready);
   bool has_more_to_rehearse = true;
   for (size_t rehearsed = 0;;) {
-    while (has_more_to_rehearse && stays_idle(parent, 100)) has_more_to_rehearse = rehearse(renderer, rehearsed++);
-    if (stays_idle(parent, 3000)) malloc_trim(0);
+    while (has_more_to_rehearse && !parent.has_message(100)) has_more_to_rehearse = rehearse(renderer, rehearsed++);
+    if (!parent.has_message(3000)) malloc_trim(0);
     auto received = parent.receive();
     if (!received) return;
     // A stream's next frame must not wait for a shader that it does not use.
@@ -94,7 +88,7 @@ void on_threads(size_t count, const std::function<void()>& work) {
   tbb::task_arena(static_cast<int>(count)).execute(work);
 }
 
-void live(Channel& parent, const std::string& backend, const std::string& visibility) {
+void live(Parent& parent, const std::string& backend, const std::string& visibility) {
   const auto setup = std::get<message::Setup>(parent.receive().value().message);
   const SandboxPlan plan{setup.memory_limit, setup.threads, true, {}, setup.data_folder};
   if (setup.is_confined) enter_sandbox(plan);
@@ -120,7 +114,7 @@ void run_worker(const std::string& backend, const std::string& visibility) {
   // A service manager may signal every process, but the parent needs its workers to finish what it has accepted.
   std::signal(SIGTERM, SIG_IGN);
   keep_freed_memory();
-  Channel parent{Descriptor(Channel::worker_descriptor)};
+  Parent parent;
   try {
     live(parent, backend, visibility);
   } catch (const std::exception&) {

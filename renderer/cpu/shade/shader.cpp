@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "base/checkpoint.h"
+#include "base/cancellation.h"
 #include "base/parallel.h"
 
 namespace farframe {
@@ -54,9 +54,9 @@ Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& fram
 
 void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, ShaderOutput output,
                         glm::vec4* colors) {
-  pass_checkpoint();
+  cancellation_point();
   // Another picture would use the same buffers.
-  const CheckpointScope none;
+  const CancellationScope held_back;
   size_t attributes = 0;
   for (const Piece& piece : pieces) {
     for (size_t i = attributes; i < attribute_count; ++i)
