@@ -4,11 +4,8 @@
 #include <list>
 #include <set>
 
-#include "server/pool/memory_watch.h"
-#include "server/pool/task.h"
+#include "server/pool/supervisor.h"
 #include "server/pool/unsent_bytes.h"
-#include "server/pool/worker_process.h"
-#include "server/pool/worker_stats.h"
 
 namespace farframe {
 
@@ -22,8 +19,15 @@ struct PoolConfig {
   size_t unsent_budget = SIZE_MAX;  // Bytes of finished pictures that their clients have yet to take.
 };
 
-// Starts, feeds, watches and replaces workers. All costly work passes through here.
-class Pool : MemoryWatch::Tenant {
+// Decides which task runs on which worker, and when. All costly work but that of streams passes through here.
+//
+// A task waits in one of three queues, each first come, first served. Requests go first. Next come requests with many
+// files that were paused, because their client read slowly or they held others up; one of those goes ahead each second,
+// so that they end too. Tasks that yield, such as a batch's items, take what is left. They leave one worker free while
+// requests are coming in, and if a request has waited for 300 ms, one of them is preempted: its worker is killed, and
+// it starts afresh later. The chosen task goes to the idle worker that has most of its assets ready, unless the inputs
+// at work are already too large for the memory limit.
+class Pool {
   struct Entry;
 
  public:
@@ -43,7 +47,7 @@ class Pool : MemoryWatch::Tenant {
     // a file when this is called for it, so call early to have it draw ahead. Until then the worker of a task that
     // yields waits, and any other task is paused if that takes long. Only one call may be waiting.
     Async<std::optional<NamedFile>> next_file();
-    // How the task ended. Any files must have been taken first.
+    // How the task ended, which is given once. Any files must have been taken first.
     Async<Outcome> outcome();
     // The same, with an error thrown.
     Async<Result> result();
@@ -58,7 +62,7 @@ class Pool : MemoryWatch::Tenant {
   using OnStart = std::function<void(std::optional<Error>)>;
 
   Pool(EventLoop& loop, PoolConfig config, OnStart on_start);
-  ~Pool() override;
+  ~Pool();
 
   // Throws `busy` if too many tasks are waiting.
   void check_room() const;
@@ -72,54 +76,40 @@ class Pool : MemoryWatch::Tenant {
   void forget(const std::set<std::string>& assets);
 
   size_t ready_workers() const;
-  WorkerStats worker_stats() const;
+  WorkerStats worker_stats() const { return supervisor_.stats(WorkerKind::request); }
   TaskStats task_stats(bool yields) const { return {(yields ? yielding_ : waiting_).size(), started_[yields]}; }
   const PoolConfig& config() const { return config_; }
   const message::Ready& device() const { return device_; }
-  MemoryWatch& memory_watch() { return memory_watch_; }
+  Supervisor& supervisor() { return supervisor_; }
   const UnsentBytes& unsent() const { return unsent_; }
 
  private:
-  struct Slot;
+  class Worker;
+  using Queue = std::deque<std::shared_ptr<Entry>>;
 
-  void start(Slot& slot);
-  void on_message(Slot& slot, Channel::Received received);
-  void on_exit(Slot& slot, const WorkerProcess::Exit& exit);
-  void on_part(Slot& slot, const message::Part& part, const Bytes& content);
-  void pass_part_on(Slot& slot);
-  void answer_part(Slot& slot);
-  void on_paused(Slot& slot, Channel::Received paused);
+  void on_ready(const message::Ready& device);
   void proceed(const std::shared_ptr<Entry>& entry);
-  std::deque<std::shared_ptr<Entry>>& line_for(const Entry& entry);
+  void drop(const std::shared_ptr<Entry>& entry);
+  void refuse_waiting(const Error& error);
+  size_t ready_budget_each() const { return config_.ready_budget / config_.workers; }
+  Queue& queue_for(const Entry& entry);
   bool may_start(const Entry& entry) const;
   bool holds_up_a_request() const;
   std::shared_ptr<Entry> next_to_start() const;
   void dispatch();
-  void make_way();
-  void run(Slot& slot, std::shared_ptr<Entry> entry);
-  void start_clock(Slot& slot);
-  void finish(Slot& slot, Outcome outcome);
-  void abort(Slot& slot, Error reason);
-  void drop(const std::shared_ptr<Entry>& entry);
-  void refuse_waiting(const Error& error);
-  std::optional<Error> check_unsent(const Entry& entry, size_t size) const;
-  Bytes count_as_unsent(const Entry& entry, const Bytes& content);
-  MemoryWatch::Use measure_memory() override;
-  bool give_up_spare() override;
-  void give_up_work() override;
+  void preempt_for_request();
 
   EventLoop& loop_;
   PoolConfig config_;
   OnStart on_start_;
   message::Ready device_;
-  std::list<Slot> slots_;  // The one used last comes first, since its memory and caches are warm.
-  std::deque<std::shared_ptr<Entry>> waiting_, yielding_, paused_;
+  Supervisor supervisor_;
+  std::list<Worker> workers_;  // The one used last comes first, since its memory and caches are warm.
+  Queue waiting_, yielding_, paused_;
   std::optional<std::chrono::steady_clock::time_point> last_request_;  // The last task that does not yield.
   std::chrono::steady_clock::time_point last_resumed_;
-  MemoryWatch memory_watch_;
-  Timer way_timer_, room_timer_;
+  Timer preemption_timer_, room_timer_;
   UnsentBytes unsent_;
-  WorkerLosses losses_;
   std::array<uint64_t, 2> started_{};  // By whether the task yields.
 };
 

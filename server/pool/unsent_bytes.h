@@ -21,19 +21,22 @@ class UnsentBytes {
   bool has_room_to_spare() const { return total() < budget_ / 2; }
 
   // The same bytes, counted for as long as any copy of them is held.
-  Bytes count(const Bytes& content) const {
-    *total_ += content.size();
-    const auto release = [total = total_](const Bytes* held) {
-      *total -= held->size();
-      delete held;
-    };
-    return {content.view(), std::shared_ptr<const Bytes>(new Bytes(content), release)};
-  }
+  Bytes count(const Bytes& content) const { return {content.view(), std::make_shared<const Counted>(content, total_)}; }
 
  private:
+  using Total = std::shared_ptr<std::atomic<size_t>>;
+  struct Counted {
+    Counted(Bytes given, Total sum) : content(std::move(given)), total(std::move(sum)) { *total += content.size(); }
+    Counted(const Counted&) = delete;
+    ~Counted() { *total -= content.size(); }
+
+    Bytes content;
+    Total total;
+  };
+
   size_t budget_;
   // Pictures may outlive this object, and end on any thread.
-  std::shared_ptr<std::atomic<size_t>> total_ = std::make_shared<std::atomic<size_t>>(0);
+  Total total_ = std::make_shared<std::atomic<size_t>>(0);
 };
 
 }  // namespace farframe

@@ -9,9 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "protocol/problem.h"
-#include "server/pool/machine.h"
-
 namespace farframe {
 
 std::vector<char*> worker_environment() {
@@ -58,19 +55,16 @@ pid_t spawn_worker(const WorkerFlags& flags, int socket) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, size_t memory_limit, OnMessage on_message,
-                             OnExit on_exit)
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit)
     : WorkerProcess(loop, flags, Channel::make_pair()) {
   on_message_ = std::move(on_message);
   on_exit_ = std::move(on_exit);
-  send(message::Setup{usable_cores(), memory_limit, !flags.is_unconfined, flags.data_folder});
 }
 
 WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends)
     : pid_(spawn_worker(flags, ends.second.get())),
       channel_(std::move(ends.first)),
-      watcher_(loop, channel_.descriptor(), [this] { read(); }),
-      loop_(loop) {
+      watcher_(loop, channel_.descriptor(), [this] { read(); }) {
   fcntl(channel_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 
@@ -80,28 +74,6 @@ WorkerProcess::~WorkerProcess() {
 
 void WorkerProcess::send(message::Any message, int file) {
   if (!channel_.send(std::move(message), file)) kill();
-}
-
-void WorkerProcess::answer(const message::FileRequest& request, const FileOpener& open_file) {
-  opening_ = open_and_send(request, open_file);
-}
-
-Async<> WorkerProcess::open_and_send(message::FileRequest request, FileOpener open_file) {
-  try {
-    const OpenedFile opened = co_await open_file(request);
-    if (opened.slow_check) co_await offload(loop_, opened.slow_check);
-    send(message::FileReply{"", opened.asset_name.has_value(), opened.asset_name.value_or("")}, opened.file.get());
-  } catch (const std::exception&) {
-    refuse_file(current_error());
-  }
-}
-
-void WorkerProcess::stop_opening() {
-  if (std::exchange(opening_, {}).is_running()) refuse_file({ErrorCode::timeout, "its client has gone"});
-}
-
-void WorkerProcess::refuse_file(const Error& refusal) {
-  send(message::FileReply{.refusal = refusal.what(), .code = refusal.code()});
 }
 
 void WorkerProcess::kill() {
@@ -121,8 +93,6 @@ void WorkerProcess::read() {
   } catch (const std::exception&) {
     return kill();
   }
-  // A worker that speaks or dies is not waiting for a file.
-  if (received || channel_.has_ended()) opening_ = {};
   // Each callback is called through a copy, since it may destroy this object.
   if (received) return OnMessage(on_message_)(std::move(*received));
   if (!channel_.has_ended()) return;

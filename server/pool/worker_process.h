@@ -2,7 +2,8 @@
 
 #include <sys/types.h>
 
-#include "server/pool/task.h"
+#include "protocol/worker/channel.h"
+#include "server/loop/event_loop.h"
 
 namespace farframe {
 
@@ -27,22 +28,17 @@ class WorkerProcess {
   using OnMessage = std::function<void(Channel::Received)>;
   using OnExit = std::function<void(const Exit&)>;
 
-  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, size_t memory_limit, OnMessage on_message, OnExit on_exit);
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit);
   ~WorkerProcess();
 
-  // A worker that can't be reached is killed, so the exit callback is the one place that handles failure.
+  // A worker that can't be reached is killed.
   void send(message::Any message, int file = -1);
-  void answer(const message::FileRequest& request, const FileOpener& open_file);
-  // Cancels the opening of a file, if one is under way, since nobody waits for the work.
-  void stop_opening();
   void kill();
   // Bytes of its own, leaving out shared libraries and mapped input.
   size_t memory_in_use() const;
 
  private:
   WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends);
-  Async<> open_and_send(message::FileRequest request, FileOpener open_file);
-  void refuse_file(const Error& refusal);
   void read();
   int reap();
 
@@ -51,8 +47,6 @@ class WorkerProcess {
   ReadWatcher watcher_;
   OnMessage on_message_;
   OnExit on_exit_;
-  EventLoop& loop_;
-  Async<> opening_;
 };
 
 }  // namespace farframe

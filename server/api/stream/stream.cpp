@@ -11,7 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Effect = message::StreamTaken::Effect;
-using Blame = StreamWorkers::Blame;
 
 constexpr net::CloseCode policy_violation{1008}, try_again_later{1013};
 
@@ -49,7 +48,7 @@ void Stream::begin(net::WebSocket& socket) {
 void Stream::receive(std::string_view piece, bool is_text, bool is_last) {
   if (!inbox_.add(piece, is_text, is_last)) return;
   last_active_ = Clock::now();
-  if (step_ == Step::final) seat_->interrupt();
+  if (step_ == Step::final) worker_->interrupt();
   update();
 }
 
@@ -81,7 +80,7 @@ void Stream::on_deleted(const std::set<std::string>& ids) {
       deleted_assets_.push_back(id);
   }
   if (deleted_assets_.empty()) return;
-  if (step_ == Step::draft || step_ == Step::final) seat_->interrupt();
+  if (step_ == Step::draft || step_ == Step::final) worker_->interrupt();
   update();
 }
 
@@ -101,31 +100,31 @@ void Stream::update() {
   while (inbox_.size() > 0 && inbox_.front().refusal) on_failure(Step::input, Error(*inbox_.front().refusal));
   if (is_closed_) return;
   if (step_ != Step::none) {
-    if (inbox_.size() > 0) seat_->ask_for_turn(true);
+    if (inbox_.size() > 0) worker_->ask_for_turn(true);
     return;
   }
   const Step next = next_step(inbox_.size());
   if (next == Step::none) return;
   const std::string assets = next == Step::input ? inbox_.front().assets.value_or(scene_assets_) : scene_assets_;
-  if (!seat_ || assets != seat_assets_) {
+  if (!worker_ || assets != worker_assets_) {
     // The worker that we leave may then be free for us.
-    seat_.reset();
-    seat_assets_ = assets;
-    take_seat(service_.stream_workers.seat(*this, assets));
+    worker_.reset();
+    worker_assets_ = assets;
+    move_to(service_.stream_workers.assign(*this, assets));
   }
-  seat_->ask_for_turn(next != Step::final);
+  worker_->ask_for_turn(next != Step::final);
 }
 
-void Stream::take_seat(std::unique_ptr<StreamWorkers::Seat> seat) {
-  seat_ = std::move(seat);
+void Stream::move_to(std::unique_ptr<StreamWorker::Assignment> worker) {
+  worker_ = std::move(worker);
   replayed_ = 0;
   unfinished_ = Step::none;
 }
 
 bool Stream::change_worker(bool needs_own) {
-  auto seat = service_.stream_workers.seat_elsewhere(*this, *seat_, seat_assets_, needs_own);
-  if (!seat) return false;
-  take_seat(std::move(seat));
+  auto worker = service_.stream_workers.reassign(*this, *worker_, worker_assets_, needs_own);
+  if (!worker) return false;
+  move_to(std::move(worker));
   ++changes_of_worker_;
   return true;
 }
@@ -149,7 +148,7 @@ void Stream::on_room_to_suspend() {
 }
 
 // A turn takes the messages that were waiting when it began, and ends with a frame that shows them all.
-std::optional<StreamWorkers::Request> Stream::next_request(bool is_new_turn) {
+std::optional<StreamHandler::Request> Stream::next_request(bool is_new_turn) {
   // A turn that was cut short goes on where it was, or a flood of messages would never come to a frame.
   if (is_new_turn && (is_turn_over_ || (turn_messages_ == 0 && next_step(0) != Step::draft))) {
     turn_messages_ = inbox_.size();
@@ -161,17 +160,17 @@ std::optional<StreamWorkers::Request> Stream::next_request(bool is_new_turn) {
   step_ = next;
   asked_ = Clock::now();
   const Clock::duration spent = next == unfinished_ ? spent_ : 0s;
-  if (next == Step::snapshot) return {{message::StreamSnapshot{seat_->id()}}};
-  if (next == Step::check) return {{message::StreamCheck{seat_->id(), deleted_assets_}}};
+  if (next == Step::snapshot) return {{message::StreamSnapshot{worker_->id()}}};
+  if (next == Step::check) return {{message::StreamCheck{worker_->id(), deleted_assets_}}};
   if (next == Step::input || next == Step::replay) {
     const StreamMessage& input = next == Step::replay ? journal_[replayed_] : inbox_.front();
-    return {{message::StreamInput{seat_->id(), options_, last_seq_, next == Step::replay, input.text, input.size,
+    return {{message::StreamInput{worker_->id(), options_, last_seq_, next == Step::replay, input.text, input.size,
                                   service_.stream_workers.ready_budget(), input.is_pick, inbox_.size() > 1},
              input.file, spent}};
   }
   is_turn_over_ = true;
   message::StreamDraw draw = pace_.plan_draft();
-  draw.stream = seat_->id();
+  draw.stream = worker_->id();
   draw.is_final = next == Step::final;
   return {{draw, nullptr, spent}};
 }
@@ -213,13 +212,13 @@ Async<OpenedFile> Stream::open_file(message::FileRequest request) {
   co_return opened;
 }
 
-void Stream::on_worker_lost(const Error& error, Blame blame) {
+void Stream::on_worker_lost(const Error& error, LossCause cause) {
   constexpr int most_deaths = 3;
   const Step step = std::exchange(step_, Step::none);
-  take_seat(nullptr);
-  if (blame == Blame::request && step != Step::none) {
+  move_to(nullptr);
+  if (cause == LossCause::own_request && step != Step::none) {
     on_failure(step, error);
-  } else if (blame != Blame::none && ++deaths_ == most_deaths) {
+  } else if (cause != LossCause::other_stream && ++deaths_ == most_deaths) {
     close(net::CloseCode::internal_error,
           {ErrorCode::render_failed, "the stream lost its worker {} times in a row: {}", most_deaths, error.what()});
   }
@@ -257,7 +256,7 @@ void Stream::on_taken(const message::StreamTaken& taken) {
   if (taken.effect == Effect::refused) return;
   last_seq_ = taken.seq;
   options_ = taken.options;
-  if (taken.effect == Effect::scene) scene_assets_ = seat_assets_;
+  if (taken.effect == Effect::scene) scene_assets_ = worker_assets_;
   journal_.add(std::move(input), taken.effect);
   replayed_ = journal_.size();
   if (taken.effect == Effect::none || journal_.size() == 0) return;
@@ -318,7 +317,7 @@ void Stream::send_error(const Json& seq, const Error& error) {
 void Stream::close(net::CloseCode code, const Error& error) {
   if (!socket_ || std::exchange(is_closed_, true)) return;
   step_ = Step::none;
-  seat_.reset();
+  worker_.reset();
   send_error({}, error);
   socket_->close(code, code == net::CloseCode::internal_error ? "the stream's worker failed" : error.what());
 }

@@ -7,7 +7,7 @@
 namespace farframe {
 
 // One client's live view. It keeps all that must outlast a worker, and decides what its worker does next.
-class Stream final : public net::Conversation, StreamWorkers::Guest {
+class Stream final : public net::Conversation, StreamHandler {
  public:
   using Clock = std::chrono::steady_clock;
   struct OwnAsset {
@@ -36,16 +36,16 @@ class Stream final : public net::Conversation, StreamWorkers::Guest {
  private:
   enum class Step { none, replay, input, snapshot, check, draft, final };
 
-  std::optional<StreamWorkers::Request> next_request(bool is_new_turn) override;
+  std::optional<Request> next_request(bool is_new_turn) override;
   void on_answer(Channel::Received answer) override;
   Async<OpenedFile> open_file(message::FileRequest request) override;
   void on_held_up(Clock::duration time) override;
   void on_room_to_suspend() override;
-  void on_worker_lost(const Error& error, StreamWorkers::Blame blame) override;
+  void on_worker_lost(const Error& error, LossCause cause) override;
 
   Step next_step(size_t messages) const;
   void update();
-  void take_seat(std::unique_ptr<StreamWorkers::Seat> seat);
+  void move_to(std::unique_ptr<StreamWorker::Assignment> worker);
   bool change_worker(bool needs_own);
   Clock::duration time_to_load() const;
   void on_ack(const Json& ack);
@@ -71,9 +71,9 @@ class Stream final : public net::Conversation, StreamWorkers::Guest {
   std::vector<std::string> deleted_assets_;    // Among those, until a worker has said whether the scene names them.
   Clock::time_point last_active_ = Clock::now();
   double last_seq_ = -1, changed_seq_ = 0;
-  std::string scene_assets_, seat_assets_;
+  std::string scene_assets_, worker_assets_;
 
-  std::unique_ptr<StreamWorkers::Seat> seat_;
+  std::unique_ptr<StreamWorker::Assignment> worker_;
   size_t replayed_ = 0;           // How much of the journal the worker has.
   Step step_ = Step::none;        // What the worker is doing for us.
   Step unfinished_ = Step::none;  // What it was interrupted in.
