@@ -101,12 +101,7 @@ int RenderCommand::run() const {
   read.protect_from(output);
   ManyFiles files(output, read);
   Task task = local_task(input, root, with_format_of(output, options), read);
-  task.take_part = [&](const NamedFile& file, const std::function<void()>& proceed) {
-    // The worker draws the next while this one is written.
-    proceed();
-    files.add(file);
-  };
-  const Result result = run_task(pool, std::move(task), input);
+  const Result result = run_task(pool, std::move(task), input, [&](const NamedFile& file) { files.add(file); });
   read.protect_from(output);
   if (files.finish()) return exit_done;
   if (is_zip_name(output) || is_folder(output)) {

@@ -9,44 +9,29 @@ namespace {
 class LocalMaker : public Maker {
  public:
   LocalMaker(EventLoop& loop, PoolConfig config, const Order& order)
-      : loop_(loop), order_(order), pool_(loop, std::move(config), [&loop](const std::optional<Error>& failure) {
-          if (failure) loop.post([failure] { throw Error(*failure); });
-        }) {}
+      : loop_(loop), order_(order), pool_(loop, std::move(config)) {}
 
   void make(const Item& item, Done done) override {
-    const auto work = works_.insert(works_.end(), {ModelFolder(item.root->folder, item.path)});
-    const auto finish = [this, work, done = std::move(done)](const Outcome& outcome) {
-      if (const Error* error = std::get_if<Error>(&outcome)) work->made.error = *error;
-      work->made.reads = work->folder.reads();
-      loop_.post([this, work, done] {
-        Made made = std::move(work->made);
-        works_.erase(work);
-        done(std::move(made));
-      });
-    };
-    try {
-      const auto input = std::make_shared<const Descriptor>(work->folder.open_model());
-      Task task{{{}, file_size(input->get()), item.path}, input};
-      order_.set.plan(task.job);
-      task.open_file =
-          blocking_opener([this, work](const message::FileRequest& request) { return open(work->folder, request); });
-      task.take_part = [work](NamedFile file, const std::function<void()>& proceed) {
-        work->made.files.push_back(std::move(file));
-        proceed();
-      };
-      task.finish = finish;
-      work->ticket = pool_.submit(std::move(task));
-    } catch (const std::exception&) {
-      finish(current_error());
-    }
+    works_.add(draw(item, ModelFolder(item.root->folder, item.path), std::move(done)));
   }
 
  private:
-  struct Work {
-    ModelFolder folder;
+  Async<> draw(const Item& item, ModelFolder folder, Done done) {
     Made made;
-    Pool::Ticket ticket;
-  };
+    try {
+      const auto input = std::make_shared<const Descriptor>(folder.open_model());
+      Task task{{{}, file_size(input->get()), item.path}, input};
+      order_.set.plan(task.job);
+      task.open_file = blocking_opener([&](const message::FileRequest& request) { return open(folder, request); });
+      Pool::Ticket ticket = pool_.submit(std::move(task));
+      while (auto file = co_await ticket.next_file()) made.files.push_back(std::move(*file));
+      co_await ticket.result();
+    } catch (const std::exception&) {
+      made.error = current_error();
+    }
+    made.reads = folder.reads();
+    loop_.post([done = std::move(done), made = std::move(made)] { done(made); });
+  }
 
   OpenedFile open(ModelFolder& folder, const message::FileRequest& request) const {
     using enum message::FileRequest::Kind;
@@ -65,7 +50,7 @@ class LocalMaker : public Maker {
 
   EventLoop& loop_;
   const Order& order_;
-  std::list<Work> works_;
+  AsyncGroup works_;
   Pool pool_;
 };
 

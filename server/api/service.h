@@ -5,6 +5,7 @@
 #include "server/api/routes/example_previews.h"
 #include "server/api/shared_renders.h"
 #include "server/api/stream/deletion_watch.h"
+#include "server/api/stream/open_streams.h"
 #include "server/api/uploads.h"
 #include "server/batch/batch_runner.h"
 #include "server/net/listener.h"
@@ -43,7 +44,7 @@ struct Service {
       batch_downloads{32, "batches are being downloaded"};
   StreamWorkers stream_workers{loop, pool, config.stream_workers};
   OpenStreams streams{config.most_streams};
-  DeletionWatch deletions{loop, assets, streams, pool, stream_workers};
+  Async<> deletion_watch = watch_for_deletions(*this);
   ExamplePreviews previews{pool};
 };
 

@@ -51,6 +51,11 @@ Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
       preemption_timer_(loop),
       room_timer_(loop),
       unsent_(config_.unsent_budget) {
+  if (!on_start_) {
+    on_start_ = [&loop](const std::optional<Error>& failure) {
+      if (failure) loop.post([failure] { throw Error(*failure); });
+    };
+  }
   config_.ready_budget = std::min(config_.ready_budget, config_.memory_limit / 2);
   for (size_t i = 0; i < config_.workers; ++i) workers_.emplace_back(*this).start();
 }

@@ -58,10 +58,11 @@ class Pool {
     std::shared_ptr<Entry> entry_;
   };
 
-  // Called once: when every worker is ready, or with the reason that one could not start.
+  // Called once: when every worker is ready, or with the reason that one could not start. Without it, that
+  // reason is thrown from the loop.
   using OnStart = std::function<void(std::optional<Error>)>;
 
-  Pool(EventLoop& loop, PoolConfig config, OnStart on_start);
+  Pool(EventLoop& loop, PoolConfig config, OnStart on_start = nullptr);
   ~Pool();
 
   // Throws `busy` if too many tasks are waiting.
