@@ -104,23 +104,6 @@ void Pool::refuse_waiting(const Error& error) {
   }
 }
 
-std::set<std::string> Pool::kept_assets() const {
-  std::set<std::string> kept;
-  for (const Worker& worker : workers_) kept.insert(worker.assets.begin(), worker.assets.end());
-  return kept;
-}
-
-void Pool::forget(const std::set<std::string>& assets) {
-  for (Worker& worker : workers_) {
-    if (!worker.is_idle()) continue;
-    message::Forget gone;
-    for (const std::string& asset : assets) {
-      if (std::erase(worker.assets, asset) > 0) gone.assets.push_back(asset);
-    }
-    if (!gone.assets.empty()) worker.send(std::move(gone));
-  }
-}
-
 size_t Pool::ready_workers() const {
   return std::ranges::count_if(workers_, &Worker::is_ready);
 }
@@ -183,7 +166,9 @@ std::shared_ptr<Pool::Entry> Pool::next_to_start() const {
 void Pool::dispatch() {
   while (auto entry = next_to_start()) {
     const auto suitability = [&](const Worker& worker) {
-      const auto has_ready = [&](const std::string& asset) { return std::ranges::count(worker.assets, asset) > 0; };
+      const auto has_ready = [&](const std::string& asset) {
+        return std::ranges::count(worker.kept_assets(), asset) > 0;
+      };
       return worker.is_idle() ? std::ranges::count_if(entry->task.assets, has_ready) : -1;
     };
     const auto best = std::ranges::max_element(workers_, {}, suitability);

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <list>
-#include <set>
 
 #include "server/pool/supervisor.h"
 #include "server/pool/unsent_bytes.h"
@@ -70,11 +69,6 @@ class Pool {
   [[nodiscard]] Ticket submit(Task task);
   // Ends every task that does not yield with this error.
   void refuse_requests(const Error& error);
-
-  // The assets that workers may be keeping ready.
-  std::set<std::string> kept_assets() const;
-  // Has the workers that are idle drop these.
-  void forget(const std::set<std::string>& assets);
 
   size_t ready_workers() const;
   WorkerStats worker_stats() const { return supervisor_.stats(WorkerKind::request); }

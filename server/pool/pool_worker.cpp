@@ -26,7 +26,7 @@ Pool::Worker::Worker(Pool& pool)
 SupervisedWorker::Status Pool::Worker::status() const {
   return {.is_busy = entry != nullptr,
           .is_awaited = entry && entry->is_awaited(),
-          .is_spare = is_idle() && has_worked_,
+          .is_spare = !entry && has_worked_,
           .has_work_to_lose = entry != nullptr,
           .was_evicted = entry && entry->must_run_alone,
           .eviction_rank = has_worked_};
@@ -44,13 +44,6 @@ void Pool::Worker::run(std::shared_ptr<Entry> next) {
   if (entry->paused) send(entry->paused->message, entry->paused->file.get());
 }
 
-void Pool::Worker::remember(const std::string& asset) {
-  constexpr size_t most_remembered = 256;
-  std::erase(assets, asset);
-  assets.push_front(asset);
-  if (assets.size() > most_remembered) assets.pop_back();
-}
-
 void Pool::Worker::set_time_limit() {
   // Most jobs end sooner than a new worker could start.
   constexpr auto grace = 500ms;
@@ -59,11 +52,9 @@ void Pool::Worker::set_time_limit() {
   kill_after(1s * limit, {ErrorCode::timeout, "the picture was not done within the limit of {} seconds", limit});
 }
 
-Async<OpenedFile> Pool::Worker::open_file(message::FileRequest request) {
+Async<OpenedFile> Pool::Worker::open_file(const message::FileRequest& request) {
   if (!entry->is_awaited()) throw client_gone();
-  OpenedFile opened = co_await entry->task.open_file(request);
-  if (opened.asset_name) remember(request.source);
-  co_return opened;
+  return entry->task.open_file(request);
 }
 
 void Pool::Worker::on_message(Channel::Received received) {
@@ -167,7 +158,9 @@ std::shared_ptr<Pool::Entry> Pool::Worker::release() {
   part_timer_.cancel();
   part_.reset();
   is_pausing = false;
-  return std::exchange(entry, nullptr);
+  auto released = std::exchange(entry, nullptr);
+  send_deletions();
+  return released;
 }
 
 void Pool::Worker::preempt(Error reason) {
@@ -179,7 +172,7 @@ void Pool::Worker::preempt(Error reason) {
 void Pool::Worker::evict() {
   const size_t limit = pool_.config_.memory_limit;
   const Error reason(ErrorCode::limit_exceeded, "the job needs more than the limit of {} MiB of memory", limit >> 20);
-  const size_t kept = assets.empty() ? 0 : std::min(measured_memory_, pool_.ready_budget_each());
+  const size_t kept = kept_assets().empty() ? 0 : std::min(measured_memory_, pool_.ready_budget_each());
   if (!status().is_awaited || entry->must_run_alone || entry->has_sent_parts() || measured_memory_ - kept > limit)
     return kill(reason);
   entry->must_run_alone = true;
@@ -187,7 +180,6 @@ void Pool::Worker::evict() {
 }
 
 void Pool::Worker::on_exit(const Exit& exit) {
-  assets.clear();
   has_worked_ = false;
   if (!exit.was_ready && pool_.on_start_) return std::exchange(pool_.on_start_, nullptr)(exit.error);
   spdlog::warn("replacing a worker: {}", exit.error.what());

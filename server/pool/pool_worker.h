@@ -37,7 +37,6 @@ class Pool::Worker final : public SupervisedWorker {
  public:
   explicit Worker(Pool& pool);
 
-  bool is_idle() const { return is_ready() && !is_killed() && !entry; }
   void run(std::shared_ptr<Entry> next);
   // Tells a worker that has made a file what to do next, or else looks again in a moment.
   void answer_part();
@@ -46,18 +45,16 @@ class Pool::Worker final : public SupervisedWorker {
   void preempt(Error reason);
 
   std::shared_ptr<Entry> entry;
-  std::deque<std::string> assets;  // That the worker had lately, the latest first.
   bool is_pausing = false;
 
  private:
   Status status() const override;
   void on_ready(const message::Ready& device) override { pool_.on_ready(device); }
   void on_message(Channel::Received received) override;
-  Async<OpenedFile> open_file(message::FileRequest request) override;
+  Async<OpenedFile> open_file(const message::FileRequest& request) override;
   void evict() override;
   void on_exit(const Exit& exit) override;
 
-  void remember(const std::string& asset);
   void set_time_limit();
   std::optional<Error> check_unsent(size_t size) const;
   Bytes count_as_unsent(const Bytes& content) const;

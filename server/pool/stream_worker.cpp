@@ -46,13 +46,6 @@ bool StreamWorker::is_on_long_request() const {
   return is_busy_ && Clock::now() - sent_ > longest_slice;
 }
 
-void StreamWorker::forget(const std::set<std::string>& deleted) {
-  for (const std::string& asset : deleted) {
-    if (deleted_.size() < message::most_assets && kept_.erase(asset) > 0) deleted_.push_back(asset);
-  }
-  if (!deleted_.empty()) advance_soon();
-}
-
 SupervisedWorker::Status StreamWorker::status() const {
   return {.is_busy = is_busy_,
           .is_awaited = !streams_.empty(),
@@ -71,11 +64,9 @@ StreamHandler* StreamWorker::stream(uint64_t id) const {
   return found == streams_.end() ? nullptr : found->second;
 }
 
-Async<OpenedFile> StreamWorker::open_file(message::FileRequest request) {
+Async<OpenedFile> StreamWorker::open_file(const message::FileRequest& request) {
   if (!stream(current_)) throw client_gone();
-  OpenedFile opened = co_await stream(current_)->open_file(request);
-  kept_.insert(request.source);
-  co_return opened;
+  return stream(current_)->open_file(request);
 }
 
 void StreamWorker::on_message(Channel::Received received) {
@@ -132,8 +123,8 @@ void StreamWorker::advance_soon() {
 // Sends the next request, if the worker is free for one.
 void StreamWorker::advance() {
   constexpr auto longest_idle = 60s;
-  if (!is_ready() || is_busy_ || is_killed()) return;
-  if (!deleted_.empty()) send(message::Forget{std::exchange(deleted_, {})});
+  if (!is_idle()) return;
+  send_deletions();
   // A stream that has more to do has asked for another turn.
   if (urgent_work_waits() && Clock::now() - turn_began_ > longest_slice) current_ = 0;
   while (current_ != 0 || (ended_.empty() && !waiting_.empty())) {

@@ -69,8 +69,6 @@ class StreamWorker final : public SupervisedWorker, public std::enable_shared_fr
   bool is_free() const { return streams_.empty() && (!is_busy_ || current_ == 0); }
   bool is_on_long_request() const;
   bool holds_a_picture() const { return suspended_ != 0; }
-  const std::set<std::string>& kept_assets() const { return kept_; }
-  void forget(const std::set<std::string>& deleted);
 
   std::string assets;  // That its streams show.
 
@@ -78,7 +76,7 @@ class StreamWorker final : public SupervisedWorker, public std::enable_shared_fr
   Status status() const override;
   void on_ready(const message::Ready& /*device*/) override { advance(); }
   void on_message(Channel::Received received) override;
-  Async<OpenedFile> open_file(message::FileRequest request) override;
+  Async<OpenedFile> open_file(const message::FileRequest& request) override;
   void evict() override;
   void on_exit(const Exit& exit) override;
 
@@ -98,14 +96,12 @@ class StreamWorker final : public SupervisedWorker, public std::enable_shared_fr
   const PoolConfig& config_;
   OnGone on_gone_;
   std::map<uint64_t, StreamHandler*> streams_;
-  std::deque<uint64_t> waiting_;      // For a turn.
-  std::set<uint64_t> urgent_;         // Among those.
-  std::vector<uint64_t> ended_;       // The worker has yet to hear of these.
-  uint64_t current_ = 0;              // Whose turn it is.
-  uint64_t suspended_ = 0;            // Whose picture the worker holds half drawn.
-  std::deque<uint64_t> abandoned_;    // Whose pictures it could not hold as well.
-  std::set<std::string> kept_;        // The assets that it has opened.
-  std::vector<std::string> deleted_;  // It has yet to hear of these.
+  std::deque<uint64_t> waiting_;    // For a turn.
+  std::set<uint64_t> urgent_;       // Among those.
+  std::vector<uint64_t> ended_;     // The worker has yet to hear of these.
+  uint64_t current_ = 0;            // Whose turn it is.
+  uint64_t suspended_ = 0;          // Whose picture the worker holds half drawn.
+  std::deque<uint64_t> abandoned_;  // Whose pictures it could not hold as well.
   Clock::time_point sent_, turn_began_, interrupted_at_;
   Clock::duration slice_{0};  // How long the request may run before it is interrupted for others.
   Timer preemption_timer_;

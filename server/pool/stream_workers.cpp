@@ -48,14 +48,4 @@ std::shared_ptr<StreamWorker> StreamWorkers::choose(const std::string& assets, c
   return workers_.back();
 }
 
-std::set<std::string> StreamWorkers::kept_assets() const {
-  std::set<std::string> kept;
-  for (const auto& worker : workers_) kept.insert(worker->kept_assets().begin(), worker->kept_assets().end());
-  return kept;
-}
-
-void StreamWorkers::forget(const std::set<std::string>& assets) {
-  for (const auto& worker : workers_) worker->forget(assets);
-}
-
 }  // namespace farframe

@@ -21,9 +21,6 @@ class StreamWorkers {
   // second copy of the scene. With `needs_own`, that worker has no other streams.
   std::unique_ptr<Assignment> reassign(StreamHandler& stream, const Assignment& old, const std::string& assets,
                                        bool needs_own);
-  // The assets that workers may be keeping ready, and a way to have them drop some.
-  std::set<std::string> kept_assets() const;
-  void forget(const std::set<std::string>& assets);
   // Bytes in which each worker may keep assets that no stream uses.
   size_t ready_budget() const { return config_.ready_budget / most_workers_; }
   WorkerStats worker_stats() const { return supervisor_.stats(WorkerKind::stream); }

@@ -25,6 +25,22 @@ bool Supervisor::has_room_for(size_t bytes) const {
   return bytes <= memory_limit_ / 4 * 3;
 }
 
+std::set<std::string> Supervisor::kept_assets() const {
+  std::set<std::string> kept;
+  for (const SupervisedWorker* worker : workers_) kept.insert(worker->kept_.begin(), worker->kept_.end());
+  return kept;
+}
+
+void Supervisor::forget(const std::set<std::string>& assets) {
+  for (SupervisedWorker* worker : workers_) {
+    for (const std::string& asset : assets) {
+      if (worker->deleted_.size() < message::most_assets && std::erase(worker->kept_, asset) > 0)
+        worker->deleted_.push_back(asset);
+    }
+    worker->send_deletions();
+  }
+}
+
 void Supervisor::watch_memory() {
   if (!std::exchange(is_watching_, true)) timer_.after(50ms, [this] { check_memory(); });
 }
@@ -82,10 +98,6 @@ void SupervisedWorker::start() try {
   timer_.after(0s, [this] { note_exit({}); });
 }
 
-void SupervisedWorker::start_after(std::chrono::duration<double> delay) {
-  timer_.after(delay, [this] { start(); });
-}
-
 void SupervisedWorker::send(message::Any message, int file) {
   process_->send(std::move(message), file);
   if (status().is_busy) supervisor_.watch_memory();
@@ -100,6 +112,18 @@ void SupervisedWorker::kill(Error reason) {
 
 void SupervisedWorker::kill_after(std::chrono::duration<double> delay, Error reason) {
   timer_.after(delay, [this, reason = std::move(reason)] { kill(reason); });
+}
+
+void SupervisedWorker::remember(const std::string& asset) {
+  // The pool searches its workers' lists for each task.
+  constexpr size_t most_in_pool = 256;
+  std::erase(kept_, asset);
+  kept_.push_front(asset);
+  if (kind_ == WorkerKind::request && kept_.size() > most_in_pool) kept_.pop_back();
+}
+
+void SupervisedWorker::send_deletions() {
+  if (!deleted_.empty() && is_idle()) send(message::Forget{std::exchange(deleted_, {})});
 }
 
 void SupervisedWorker::receive(Channel::Received received) try {
@@ -127,6 +151,7 @@ Async<> SupervisedWorker::answer(message::FileRequest request) {
   try {
     const OpenedFile opened = co_await open_file(request);
     if (opened.slow_check) co_await offload(supervisor_.loop_, opened.slow_check);
+    if (opened.asset_name) remember(request.source);
     send(message::FileReply{"", opened.asset_name.has_value(), opened.asset_name.value_or("")}, opened.file.get());
   } catch (const std::exception&) {
     refuse_file(current_error());
@@ -146,6 +171,8 @@ void SupervisedWorker::note_exit(const WorkerProcess::Exit& exit) {
   const Exit ended{kill_reason_.value_or(Error(ErrorCode::render_failed, "the worker {}", exit.cause)),
                    std::exchange(is_ready_, false), is_killed(), exit.lost_a_message};
   kill_reason_.reset();
+  kept_.clear();
+  deleted_.clear();
   opening_ = {};
   process_.reset();
   cancel_time_limit();

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <set>
+
 #include "server/pool/task.h"
 #include "server/pool/worker_process.h"
 #include "server/pool/worker_stats.h"
@@ -20,6 +23,9 @@ class Supervisor {
   WorkerStats stats(WorkerKind kind) const;
   // Whether so many more bytes would leave the workers well within the limit.
   bool has_room_for(size_t bytes) const;
+  // The assets that workers may be keeping ready, and a way to have each drop some once it is not busy.
+  std::set<std::string> kept_assets() const;
+  void forget(const std::set<std::string>& assets);
 
  private:
   friend SupervisedWorker;
@@ -45,8 +51,11 @@ class SupervisedWorker {
 
   bool is_ready() const { return is_ready_; }
   bool is_killed() const { return kill_reason_.has_value(); }
+  bool is_idle() const { return is_ready_ && !is_killed() && !status().is_busy; }
   // Bytes of its own. A worker that has been killed counts for none.
   size_t memory_in_use() const { return process_ && !is_killed() ? process_->memory_in_use() : 0; }
+  // The assets that it has had lately, the latest first.
+  const std::deque<std::string>& kept_assets() const { return kept_; }
 
   void start();
   void send(message::Any message, int file = -1);
@@ -71,9 +80,14 @@ class SupervisedWorker {
   };
 
   static Error client_gone() { return {ErrorCode::timeout, "its client has gone"}; }
-  void start_after(std::chrono::duration<double> delay);
+  void start_after(std::chrono::duration<double> delay) {
+    timer_.after(delay, [this] { start(); });
+  }
   // Refuses the file that is being opened for the worker, if there is one.
   void cancel_opening();
+  void remember(const std::string& asset);
+  // Tells it which assets to forget, unless it is busy.
+  void send_deletions();
 
   size_t measured_memory_ = 0;  // By the supervisor's last check.
 
@@ -84,7 +98,8 @@ class SupervisedWorker {
   virtual void on_ready(const message::Ready& device) = 0;
   // Gets all that a busy worker says, but for file requests and its own faults. Throwing kills the worker.
   virtual void on_message(Channel::Received received) = 0;
-  virtual Async<OpenedFile> open_file(message::FileRequest request) = 0;
+  // May throw, at once or later, to refuse the file.
+  virtual Async<OpenedFile> open_file(const message::FileRequest& request) = 0;
   // Kills the worker for the sake of memory.
   virtual void evict() = 0;
   // May destroy this object.
@@ -101,6 +116,8 @@ class SupervisedWorker {
   std::unique_ptr<WorkerProcess> process_;
   bool is_ready_ = false;
   std::optional<Error> kill_reason_;  // Or why it could not start.
+  std::deque<std::string> kept_;
+  std::vector<std::string> deleted_;  // It has yet to hear of these.
   Timer timer_;
   Async<> opening_;
 };

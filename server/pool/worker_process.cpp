@@ -55,16 +55,13 @@ pid_t spawn_worker(const WorkerFlags& flags, int socket) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit)
-    : WorkerProcess(loop, flags, Channel::make_pair()) {
-  on_message_ = std::move(on_message);
-  on_exit_ = std::move(on_exit);
-}
-
-WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends)
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit,
+                             std::pair<Descriptor, Descriptor> ends)
     : pid_(spawn_worker(flags, ends.second.get())),
       channel_(std::move(ends.first)),
-      watcher_(loop, channel_.descriptor(), [this] { read(); }) {
+      watcher_(loop, channel_.descriptor(), [this] { read(); }),
+      on_message_(std::move(on_message)),
+      on_exit_(std::move(on_exit)) {
   fcntl(channel_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 

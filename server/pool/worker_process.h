@@ -28,7 +28,8 @@ class WorkerProcess {
   using OnMessage = std::function<void(Channel::Received)>;
   using OnExit = std::function<void(const Exit&)>;
 
-  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit);
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit,
+                std::pair<Descriptor, Descriptor> ends = Channel::make_pair());
   ~WorkerProcess();
 
   // A worker that can't be reached is killed.
@@ -38,7 +39,6 @@ class WorkerProcess {
   size_t memory_in_use() const;
 
  private:
-  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, std::pair<Descriptor, Descriptor> ends);
   void read();
   int reap();
 

@@ -11,10 +11,7 @@ Async<> watch_for_deletions(Service& service) {
     co_await sleep_for(service.loop, std::chrono::milliseconds(500));
     std::set<std::string> ids;
     for (const auto& stream : service.streams.list()) stream->list_assets(ids);
-    if (look % looks_for_one_at_workers == 0) {
-      ids.merge(service.pool.kept_assets());
-      ids.merge(service.stream_workers.kept_assets());
-    }
+    if (look % looks_for_one_at_workers == 0) ids.merge(service.pool.supervisor().kept_assets());
     try {
       if (!ids.empty()) ids = co_await service.store.missing_assets(ids);
     } catch (const std::exception&) {
@@ -23,8 +20,7 @@ Async<> watch_for_deletions(Service& service) {
     }
     if (ids.empty()) continue;
     for (const auto& stream : service.streams.list()) stream->on_deleted(ids);
-    service.pool.forget(ids);
-    service.stream_workers.forget(ids);
+    service.pool.supervisor().forget(ids);
   }
 }
 
