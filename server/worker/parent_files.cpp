@@ -34,8 +34,10 @@ SourceFile Parent::request_source(std::string_view source) {
   constexpr size_t longest_path = 4096;
   SourceFile sent = ask({Kind::source, std::string(source.substr(0, longest_path))});
   if (sent.file) return sent;
-  const bool is_stores_fault = sent.reply.code == ErrorCode::damaged || sent.reply.code == ErrorCode::storage_failed;
-  throw Error(is_stores_fault ? sent.reply.code : ErrorCode::invalid_scene, "{}", sent.reply.refusal);
+  const ErrorCode code = sent.reply.code;
+  const bool is_stores_fault =
+      code == ErrorCode::damaged || code == ErrorCode::storage_failed || code == ErrorCode::busy;
+  throw Error(is_stores_fault ? code : ErrorCode::invalid_scene, "{}", sent.reply.refusal);
 }
 
 Bytes ParentFolder::read(const std::string& path) {
