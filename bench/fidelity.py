@@ -32,14 +32,14 @@ def render(farframe: str, folder: Path, sky: str, scenario: dict[str, Any], size
     scene = {
         "output": {"width": size[0], "height": size[1]},
         "camera": scenario["camera"],
-        "environment": {"source": str(folder / sky), "visible": scenario["sky"]},
+        "environment": {"source": str((folder / sky).resolve()), "visible": scenario["sky"]},
         "tone_mapping": "aces",
         "fidelity": fidelity,
-        "nodes": [{"model": str(folder / scenario["model"])}],
+        "nodes": [{"model": str((folder / scenario["model"]).resolve())}],
     }
     # Blender gives this colour, 0.8 in linear light, to a surface with no material.
-    done = subprocess.run([farframe, "render", "-", "-o", "-", "--color", "#e7e7e7"], stdout=subprocess.PIPE,
-                          input=json.dumps(scene).encode())
+    done = subprocess.run([farframe, "render", "-", "-o", "-", "--color", "#e7e7e7", "--root", "/"],
+                          stdout=subprocess.PIPE, input=json.dumps(scene).encode())
     if done.returncode != 0:
         raise SystemExit(f"{scenario['name']} could not be drawn")
     return Image.open(io.BytesIO(done.stdout)).convert("RGBA")

@@ -23,7 +23,8 @@ def render_depth(farframe: str, model: Path) -> NDArray[np.float32]:
                    "extrinsics": np.column_stack([ROTATION, TRANSLATION]).tolist()},
         "nodes": [{"model": str(model.resolve())}],
     }
-    file = subprocess.check_output([farframe, "render", "-", "-o", "-"], input=json.dumps(scene).encode())
+    command = [farframe, "render", "-", "-o", "-", "--root", str(model.resolve().parent)]
+    file = subprocess.check_output(command, input=json.dumps(scene).encode())
     return np.asarray(np.load(io.BytesIO(file)))
 
 

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import mmap
 import os
 import signal
 import socket
+import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -27,6 +27,23 @@ def model(width):
 
 def large_model(triangles=60_000):
     return binary_stl(np.random.default_rng(1).random((triangles, 1, 3)) + np.eye(3) / 100)
+
+
+def large_painted_glb(triangles=60_000):
+    corners = (np.random.default_rng(1).random((triangles, 1, 3)) + np.eye(3) / 100).astype("<f4").tobytes()
+    image = png([[RED]])
+    root = json.dumps({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "textures": [{"source": 0}], "images": [{"bufferView": 1, "mimeType": "image/png"}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3 * triangles, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(corners)},
+                        {"buffer": 0, "byteOffset": len(corners), "byteLength": len(image)}],
+        "buffers": [{"byteLength": len(corners) + len(image)}]}).encode()
+    chunks = b"".join(struct.pack("<I", len(data)) + kind + data for kind, data in [
+        (b"JSON", root + b" " * (-len(root) % 4)), (b"BIN\0", corners + image + bytes(-len(image) % 4))])
+    return b"glTF" + struct.pack("<II", 2, 12 + len(chunks)) + chunks
 
 
 def hdr(colour):
@@ -232,22 +249,19 @@ def test_a_stored_scene_is_not_served_once_its_assets_are_gone(server):
 @pytest.mark.parametrize("budget, is_kept", [("64MB", True), ("1MB", False)])
 def test_workers_keep_what_fits_their_budget(budget, is_kept):
     with Server("--workers", 2, "--ready-memory", budget) as server:
-        body = large_model()
+        body = large_painted_glb()
         asset = upload(server, body)
-        # Spoiling the stored file shows whether it is read again. Only the first write to a mapped page changes the
-        # file's times, so the server sees nothing of the second.
-        [path] = [path for path in files_under(server.data_dir / "assets") if os.path.getsize(path) == len(body)]
-        with open(path, "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
-            mapped[:] = body
-            # A check within the same tick of the clock as a write would not be remembered.
-            time.sleep(0.05)
-            before = pixels(render(server, asset, size=32))
-            mapped[:] = binary_stl(np.tile(box(), (5000, 1, 1)))
+        before = pixels(render(server, asset, size=32))
         with ThreadPoolExecutor(2) as threads:
             # The other worker is now as likely to have been used last.
             list(threads.map(lambda _: requests.post(server.url + "/v1/render", data=body, timeout=PATIENCE), range(4)))
-        after = server.picture({"nodes": [{"model": asset, "up": "auto"}]}, size=32)
-        assert (after == before).all() == is_kept
+        assert (server.picture({"nodes": [{"model": asset, "up": "auto"}]}, size=32) == before).all()
+
+        # A GLB's image is a slice of its file, so a worker has the file mapped for as long as it keeps the model.
+        def keepers():
+            return sum(any(asset in mapping.path for mapping in worker.memory_maps()) for worker in server.workers())
+
+        wait_until(lambda: keepers() == is_kept)
 
 
 @pytest.mark.parametrize("folder", ["", "project/"])

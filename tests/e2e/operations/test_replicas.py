@@ -243,6 +243,7 @@ def test_any_replica_answers_for_what_is_stored(nats, replica):
 
         picture = f"/v1/assets/{scene}/render?size=24"
         drawn = one.get(picture)
+        wait_until(lambda: any(one.data_dir.glob("pictures/*/*")))
         worker = freeze_worker(other)
         cached = other.get(picture)
         worker.resume()
