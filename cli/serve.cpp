@@ -8,6 +8,7 @@
 #include "cli/orderly_stop.h"
 #include "server/api/monitoring/log_writer.h"
 #include "server/api/router.h"
+#include "server/api/routes/routes.h"
 #include "server/store/folder/folder_store.h"
 
 namespace farframe {
@@ -43,7 +44,8 @@ int ServeCommand::run() const {
   std::signal(SIGXFSZ, SIG_IGN);
   // These outlive the loop, whose background threads use them.
   const DataFolder folder(data_dir, service.most_stored);
-  const Access gate = open_access(access, listener, folder);
+  Access gate = open_access(access, listener, folder);
+  gate.is_viewer_file = routes::is_viewer_file;
   const AssetStore assets(folder);
   PictureCache pictures(folder, service.cache_size);
 
@@ -61,7 +63,7 @@ int ServeCommand::run() const {
     failure = std::move(error);
     loop.stop();
   });
-  Service shared{service, loop, workers, *store, assets, pictures, listener, gate};
+  Service shared{service, loop, workers, *store, assets, listener, gate};
   Router router(shared);
   net::Listener server(loop.context(), listener, router);
   loop.run();

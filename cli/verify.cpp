@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
+#include "server/store/picture_cache.h"
 
 namespace farframe {
 

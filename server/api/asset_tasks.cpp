@@ -2,28 +2,18 @@
 
 #include "base/text.h"
 #include "protocol/scene/scene_reader.h"
-#include "server/batch/opened_asset.h"
 
 namespace farframe {
-namespace {
 
-std::pair<Asset, OpenedFile> open_stored(const AssetStore& store, std::string_view id) {
-  std::optional<AssetFiles> files = store.files(id);
-  if (!files) throw no_such_asset(id);
-  const Asset asset = files->read_facts();
-  return {asset, open_for_worker(std::move(*files), asset)};
-}
-
-}  // namespace
-
-FileOpener asset_opener(const AssetStore& store) {
+FileOpener asset_opener(Store& store) {
   return [&store](message::FileRequest request) -> Async<OpenedFile> {
     if (request.kind != message::FileRequest::Kind::source || !is_asset_id(request.source)) {
       throw Error(ErrorCode::invalid_scene,
                   "expected an asset id or a data: URI, but found {}; the server opens no paths or URLs",
                   quote(request.source));
     }
-    co_return open_stored(store, request.source).second;
+    OpenedAsset opened = co_await store.open_asset(request.source);
+    co_return OpenedFile{std::move(opened.content), opened.asset.name()};
   };
 }
 
@@ -43,19 +33,13 @@ std::vector<std::string> assets_named_in(const OptionValues& options, std::strin
   return ids;
 }
 
-Asset require_asset(const AssetStore& store, std::string_view id) {
-  std::optional<Asset> asset = store.find(id);
-  if (!asset) throw no_such_asset(id);
-  return std::move(*asset);
-}
-
-AssetTask asset_task(const AssetStore& store, std::string_view id, OptionValues options) {
-  auto [asset, opened] = open_stored(store, id);
-  const auto file = std::make_shared<const Descriptor>(std::move(opened.file));
-  Task task{{std::move(options), file_size(file->get()), asset.name(), asset.id()}, file, asset_opener(store)};
+Async<Task> asset_task(Store& store, std::string id, OptionValues options) {
+  OpenedAsset opened = co_await store.open_asset(id);
+  const auto file = std::make_shared<const Descriptor>(std::move(opened.content));
+  Task task{{std::move(options), opened.size, opened.asset.name(), id}, file, asset_opener(store)};
   task.assets = assets_named_in(task.job.options);
-  task.assets.push_back(asset.id());
-  return {asset, std::move(task), std::move(opened.slow_check)};
+  task.assets.push_back(id);
+  co_return task;
 }
 
 Json::Object asset_facts(const std::string& id, const Result& inspected) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "server/loop/event_loop.h"
 #include "server/net/http.h"
 
 namespace farframe {
@@ -8,8 +7,7 @@ namespace farframe {
 // Whether the request's Content-Encoding is gzip. Throws `unknown_format` for any other but "identity".
 bool has_gzip_body(const net::Request& request);
 
-// Gives `exchange` the body unpacked, as it arrives, so that its own limits hold for what the body unpacks to.
-std::unique_ptr<net::Exchange> with_gzip_body(std::unique_ptr<net::Exchange> exchange, EventLoop& loop,
-                                              size_t largest_body);
+// Unpacks a body as it is read, so that a route's own limits hold for what it unpacks to.
+std::unique_ptr<net::BodyReader> gzip_reader(net::BodyReader& source, EventLoop& loop, size_t largest_body);
 
 }  // namespace farframe

@@ -10,99 +10,46 @@
 namespace farframe {
 namespace {
 
-// A job's files, as a zip that is sent while the worker makes more.
-class ZipStream : public net::BodyStream {
- public:
-  explicit ZipStream(UnsentBytes unsent) : unsent_(std::move(unsent)) {}
-
-  void add(const NamedFile& file, std::function<void()> proceed) {
-    // Copying a small file costs less than sending it apart from its header.
-    constexpr size_t largest_copied = 64 << 10;
-    std::string header = zip_.add(file.name, file.content.view());
-    const bool is_small = file.content.size() <= largest_copied;
-    push(unsent_.count(Bytes(is_small ? header.append(file.content.view()) : header)));
-    if (!is_small) push(file.content);
-    has_begun_ = true;
-    proceed_ = std::move(proceed);
-    pump();
-  }
-
-  void end(const Outcome& outcome) {
-    if (const Error* error = std::get_if<Error>(&outcome)) {
-      spdlog::warn("breaking off a zip: {}", printable(to_line(*error)));
-      is_broken_ = true;
-    } else {
-      push(Bytes(zip_.finish()));
-      push({});
-    }
-    pump();
-  }
-
-  void next(Deliver deliver) override {
-    deliver_ = std::move(deliver);
-    pump();
-  }
-
-  bool has_begun() const { return has_begun_; }
-
+struct RenderUnderWay {
   Pool::Ticket ticket;
-
- private:
-  void push(const Bytes& bytes) {
-    ready_bytes_ += bytes.size();
-    ready_.push_back(bytes);
-  }
-
-  void pump() {
-    // Enough that the worker draws on while the last view is sent.
-    constexpr size_t most_ready_bytes = 8 << 20;
-    if (deliver_ && !ready_.empty()) {
-      const Bytes bytes = ready_.front();
-      ready_.pop_front();
-      ready_bytes_ -= bytes.size();
-      std::exchange(deliver_, nullptr)(to_chunk(bytes));
-    } else if (deliver_ && is_broken_) {
-      std::exchange(deliver_, nullptr)(std::nullopt);
-    }
-    const bool may_run_ahead = ready_bytes_ < most_ready_bytes && unsent_.has_room_to_spare();
-    if (proceed_ && (deliver_ || may_run_ahead)) std::exchange(proceed_, nullptr)();
-  }
-
-  UnsentBytes unsent_;
-  ZipWriter zip_;
-  std::deque<Bytes> ready_;
-  size_t ready_bytes_ = 0;
-  bool has_begun_ = false, is_broken_ = false;
-  Deliver deliver_;
-  std::function<void()> proceed_;
+  std::optional<NamedFile> file;  // The next to send.
 };
+
+Async<> send_zip(const Pool& pool, RenderUnderWay& render, net::BodyWriter& client) {
+  ZipWriter zip;
+  while (render.file) {
+    // The worker draws on while this file is sent, unless memory for pictures is short.
+    const bool draws_ahead = pool.unsent().has_room_to_spare();
+    Async<std::optional<NamedFile>> next;
+    if (draws_ahead) next = render.ticket.next_file();
+    const std::string header = zip.add(render.file->name, render.file->content.view());
+    co_await client.write(header, render.file->content.view());
+    render.file.reset();
+    if (!draws_ahead) next = render.ticket.next_file();
+    render.file = co_await next;
+  }
+  const Outcome outcome = co_await render.ticket.outcome();
+  if (const Error* error = std::get_if<Error>(&outcome)) {
+    spdlog::warn("breaking off a zip: {}", printable(to_line(*error)));
+    throw Error(*error);
+  }
+  co_await client.write(zip.finish(), "");
+}
 
 }  // namespace
 
-std::shared_ptr<void> start_render(Pool& pool, Task task, std::function<void(Outcome)> on_outcome,
-                                   net::Exchange::Reply on_zip) {
-  // The stream holds the ticket, so neither callback is called once it has gone.
-  const auto stream = std::make_shared<ZipStream>(pool.unsent());
-  task.take_part = [weak = std::weak_ptr(stream), on_zip = std::move(on_zip)](const NamedFile& file,
-                                                                              std::function<void()> proceed) mutable {
-    const auto zip = weak.lock();
-    zip->add(file, std::move(proceed));
-    if (!on_zip) return;
-    const net::Pairs headers{{"Content-Type", "application/zip"},
-                             {"Content-Disposition", "attachment; filename=\"views.zip\""}};
-    std::exchange(on_zip, nullptr)({200, headers, {}, zip});
-  };
-  task.finish = [weak = std::weak_ptr(stream), on_outcome = std::move(on_outcome)](Outcome outcome) {
-    const auto zip = weak.lock();
-    zip->has_begun() ? zip->end(outcome) : on_outcome(std::move(outcome));
-  };
-  stream->ticket = pool.submit(std::move(task));
-  return stream;
+Async<Rendered> run_render(Pool& pool, Task task) {
+  const auto render = std::make_shared<RenderUnderWay>();
+  render->ticket = pool.submit(std::move(task));
+  render->file = co_await render->ticket.next_file();
+  if (!render->file) co_return co_await render->ticket.result();
+  co_return zip_reply("views.zip",
+                      [&pool, render](net::BodyWriter& client) { return send_zip(pool, *render, client); });
 }
 
-std::shared_ptr<void> start_render(Pool& pool, Task task, const net::Exchange::Reply& reply) {
-  const auto on_outcome = [reply](const Outcome& outcome) { reply(outcome_reply(outcome)); };
-  return start_render(pool, std::move(task), on_outcome, reply);
+net::Response render_reply(Rendered rendered) {
+  const Result* picture = std::get_if<Result>(&rendered);
+  return picture ? picture_reply(*picture) : std::get<net::Response>(std::move(rendered));
 }
 
 }  // namespace farframe

@@ -6,18 +6,6 @@
 #include "protocol/problem.h"
 
 namespace farframe {
-namespace {
-
-class ReadyExchange : public net::Exchange {
- public:
-  explicit ReadyExchange(net::Response response) : response_(std::move(response)) {}
-  void respond(Reply reply) override { reply(std::move(response_)); }
-
- private:
-  net::Response response_;
-};
-
-}  // namespace
 
 net::Chunk to_chunk(Bytes bytes) {
   return {bytes.view(), std::make_shared<const Bytes>(bytes)};
@@ -38,10 +26,9 @@ net::Response error_reply(const Error& error) {
   return response;
 }
 
-net::Response outcome_reply(const Outcome& outcome) {
+net::Response picture_reply(const Result& picture) {
   constexpr size_t longest_warnings = 2000;
-  if (const Error* error = std::get_if<Error>(&outcome)) return error_reply(*error);
-  const auto& [content, about] = std::get<Result>(outcome);
+  const auto& [content, about] = picture;
   net::Response response = content_reply(about.media_type, content);
   std::string timings;
   for (const auto& [stage, milliseconds] : about.timings) {
@@ -54,8 +41,9 @@ net::Response outcome_reply(const Outcome& outcome) {
   return response;
 }
 
-std::unique_ptr<net::Exchange> answer_now(net::Response response) {
-  return std::make_unique<ReadyExchange>(std::move(response));
+net::Response zip_reply(std::string_view name, std::function<Async<>(net::BodyWriter&)> stream) {
+  const std::string disposition = fmt::format("attachment; filename=\"{}\"", name);
+  return {200, {{"Content-Type", "application/zip"}, {"Content-Disposition", disposition}}, {}, std::move(stream)};
 }
 
 OptionValues query_options(const net::Request& request) {

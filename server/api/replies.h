@@ -10,11 +10,9 @@ net::Chunk to_chunk(Bytes bytes);
 net::Response content_reply(std::string media_type, Bytes content, int status = 200);
 net::Response json_reply(const Json& json, int status = 200);
 net::Response error_reply(const Error& error);
-// A picture with its timings and warnings, or an error.
-net::Response outcome_reply(const Outcome& outcome);
-
-// An exchange that reads no body and has its answer already.
-std::unique_ptr<net::Exchange> answer_now(net::Response response);
+// With its timings and warnings.
+net::Response picture_reply(const Result& picture);
+net::Response zip_reply(std::string_view name, std::function<Async<>(net::BodyWriter&)> stream);
 
 // Throws `invalid_option` if a name is given twice.
 OptionValues query_options(const net::Request& request);

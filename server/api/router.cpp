@@ -7,7 +7,6 @@
 #include "server/api/monitoring/request_log.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
-#include "server/api/routes/viewer_routes.h"
 
 namespace farframe {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 struct Route {
   std::string_view method;
   std::string_view path;  // A "*" stands for one part.
-  routes::Exchange (*begin)(const Call&);
+  Async<net::Response> (*answer)(const Call&);
 };
 
 constexpr Route route_table[] = {
@@ -57,22 +56,13 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
   return part.find('/') == std::string_view::npos ? std::optional(part) : std::nullopt;
 }
 
-routes::Exchange begin_route(const Route& route, const Call& call) {
-  if (route.method != "POST" || !has_gzip_body(call.request)) return route.begin(call);
-  const size_t largest_body = call.service.config.largest_body;
-  check_body_size(call.request.content_length.value_or(0), largest_body);
-  // What it unpacks to is not known yet.
-  net::Request unpacked = call.request;
-  unpacked.content_length.reset();
-  return with_gzip_body(route.begin({call.service, unpacked, call.id, call.grant}), call.service.loop, largest_body);
-}
-
 }  // namespace
 
-std::unique_ptr<net::Exchange> Router::begin(const net::Request& received) {
-  const auto [request, grant, answer] = service_.access.admit(received);
+Async<net::Response> Router::answer(const net::Request& received, net::BodyReader& body) {
+  const Access::Admission admitted = service_.access.admit(received);
+  const net::Request& request = admitted.request;
   routes::check_admission(request);
-  if (answer) return answer_now(*answer);
+  if (admitted.answer) co_return *admitted.answer;
   const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
   std::string allowed;
   std::vector<std::string_view> paths;
@@ -80,11 +70,17 @@ std::unique_ptr<net::Exchange> Router::begin(const net::Request& received) {
     if (paths.empty() || paths.back() != route.path) paths.push_back(route.path);
     const auto id = match(route.path, request.path);
     if (!id) continue;
-    if (route.method == method) return begin_route(route, {service_, request, std::string(*id), grant});
+    if (route.method == method) {
+      std::unique_ptr<net::BodyReader> unpacked;
+      if (method == "POST" && has_gzip_body(request))
+        unpacked = gzip_reader(body, service_.loop, service_.config.largest_body);
+      const Call call{service_, request, unpacked ? *unpacked : body, std::string(*id), admitted.grant};
+      co_return co_await route.answer(call);
+    }
     allowed.append(allowed.empty() ? "" : ", ").append(route.method == "GET" ? "GET, HEAD" : route.method);
   }
   if (auto file = routes::viewer_file(request)) {
-    if (method == "GET") return file;
+    if (method == "GET") co_return *file;
     allowed = "GET, HEAD";
   }
   if (allowed.empty())
@@ -92,7 +88,7 @@ std::unique_ptr<net::Exchange> Router::begin(const net::Request& received) {
   net::Response response = error_reply(
       Error(ErrorCode::method_not_allowed, "{} takes {}, not {}", quote(request.path), allowed, quote(request.method)));
   response.headers.emplace_back("Allow", allowed);
-  return answer_now(std::move(response));
+  co_return response;
 }
 
 net::Response Router::explain_exception() {
@@ -110,12 +106,12 @@ void Router::finish(const net::Request& request, net::Response& response) {
   service_.access.finish(request, response);
 }
 
-std::unique_ptr<net::Witness> Router::witness(const net::Request& request, std::string client) {
+std::unique_ptr<net::RequestObserver> Router::observe(const net::Request& request, std::string client) {
   const std::string_view path = service_.access.local_path(request.path);
   for (const Route& route : route_table) {
     if (match(route.path, path)) return record_request(request, route.path, std::move(client));
   }
-  return record_request(request, is_viewer_file(path) ? "viewer" : "unknown", std::move(client));
+  return record_request(request, routes::is_viewer_file(path) ? "viewer" : "unknown", std::move(client));
 }
 
 }  // namespace farframe

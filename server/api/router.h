@@ -9,10 +9,10 @@ class Router : public net::Handler {
  public:
   explicit Router(Service& service) : service_(service) {}
 
-  std::unique_ptr<net::Exchange> begin(const net::Request& received) override;
+  Async<net::Response> answer(const net::Request& received, net::BodyReader& body) override;
   net::Response explain_exception() override;
   void finish(const net::Request& request, net::Response& response) override;
-  std::unique_ptr<net::Witness> witness(const net::Request& request, std::string client) override;
+  std::unique_ptr<net::RequestObserver> observe(const net::Request& request, std::string client) override;
 
  private:
   Service& service_;

@@ -11,7 +11,6 @@
 #include "server/net/listener.h"
 #include "server/pool/pool.h"
 #include "server/pool/stream_workers.h"
-#include "server/store/asset_store.h"
 
 namespace farframe {
 
@@ -34,25 +33,25 @@ struct Service {
   Pool& pool;
   Store& store;
   const AssetStore& assets;
-  PictureCache& pictures;
   const net::ListenerConfig& network;
   const Access& access;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
-  SharedRenders renders{loop, pool, pictures};
+  SharedRenders renders{loop, store};
   BatchRunner batches{loop, pool, BatchStore(assets), config.queue};
   Places large_batch_uploads{4, "large batches are being accepted"},
       batch_downloads{32, "batches are being downloaded"};
   StreamWorkers stream_workers{loop, pool, config.stream_workers};
   OpenStreams streams{config.most_streams};
   Async<> deletion_watch = watch_for_deletions(*this);
-  ExamplePreviews previews{pool};
+  ExamplePreviews previews{loop, pool};
 };
 
 // A request that a route has matched.
 struct Call {
   Service& service;
   const net::Request& request;
-  std::string id;  // What stood for the "*" in the route's path.
+  net::BodyReader& body;  // Unpacked, if it is gzipped.
+  std::string id;         // What stood for the "*" in the route's path.
   std::optional<Grant> grant;
 };
 

@@ -1,81 +1,36 @@
 #include "server/api/shared_renders.h"
 
-#include "protocol/problem.h"
-#include "server/api/render_reply.h"
-#include "server/api/replies.h"
+#include "server/api/shared_async.h"
 
 namespace farframe {
 
-struct SharedRenders::Flight {
-  PictureKey key;
-  std::shared_ptr<void> ticket;
-  std::vector<std::weak_ptr<Waiter>> waiters;
-  std::optional<Result> picture;  // Until the cache has it.
+struct SharedRenders::Job : SharedAsync<Rendered> {
+  using SharedAsync::SharedAsync;
+
+  bool is_taken = false;  // By the first request that it answered.
 };
 
-struct SharedRenders::Waiter {
-  Task task;
-  net::Exchange::Reply reply;
-  std::shared_ptr<void> job;  // Its flight, or a render of its own.
-};
-
-std::optional<net::Response> SharedRenders::cached(const PictureKey& key) const {
-  auto picture = cache_.find(key);
-  if (!picture) return std::nullopt;
-  picture->about.timings = {{"cache", 0}};
-  return outcome_reply(Result{picture->content, picture->about});
+Async<Rendered> SharedRenders::render(PictureKey key, std::function<Async<Rendered>()> draw) {
+  std::erase_if(jobs_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<Job> job = jobs_[key.hash].lock();
+  if (!job) jobs_[key.hash] = job = std::make_shared<Job>(loop_, draw());
+  Rendered rendered = co_await job->result();
+  const bool is_first = !std::exchange(job->is_taken, true);
+  const Result* picture = std::get_if<Result>(&rendered);
+  if (picture && is_first) keeping_.add(keep(job, std::move(key), *picture));
+  if (picture || is_first) co_return rendered;
+  // The zip is another's, and its task must end when that client goes.
+  job.reset();
+  rendered = Result();
+  co_return co_await draw();
 }
 
-std::shared_ptr<void> SharedRenders::render(const PictureKey& key, Task task, net::Exchange::Reply reply) {
-  std::erase_if(flights_, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<Flight> flight = flights_[key.hash].lock();
-  if (!flight) {
-    flight = std::make_shared<Flight>(Flight{key});
-    const std::weak_ptr weak = flight;
-    flight->ticket = start_render(
-        pool_, task, [this, weak](const Outcome& outcome) { land(weak.lock(), outcome); },
-        [this, weak](net::Response zip) { disband(weak.lock(), std::move(zip)); });
-    flights_[key.hash] = flight;
-  }
-  if (flight->picture) {
-    reply(outcome_reply(*flight->picture));
-    return nullptr;
-  }
-  const auto waiter = std::make_shared<Waiter>(Waiter{std::move(task), std::move(reply), flight});
-  std::erase_if(flight->waiters, [](const auto& other) { return other.expired(); });
-  flight->waiters.push_back(waiter);
-  return waiter;
-}
-
-void SharedRenders::land(const std::shared_ptr<Flight>& flight, const Outcome& outcome) {
-  for (const auto& weak : flight->waiters) {
-    const auto waiter = weak.lock();
-    if (!waiter) continue;
-    waiter->job.reset();
-    waiter->reply(outcome_reply(outcome));
-  }
-  const Result* result = std::get_if<Result>(&outcome);
-  if (!result || loop_.is_backed_up()) return;
-  flight->picture = *result;
-  const PictureCache::Picture picture{result->content, result->about};
-  loop_.offload([&cache = cache_, key = flight->key, picture] { cache.add(key, picture); }, [flight] {});
-}
-
-void SharedRenders::disband(const std::shared_ptr<Flight>& flight, net::Response zip) {
-  for (const auto& weak : flight->waiters) {
-    const auto waiter = weak.lock();
-    if (!waiter) continue;
-    waiter->job.reset();
-    try {
-      if (zip.stream) {
-        waiter->reply(std::exchange(zip, {}));
-      } else {
-        waiter->job = start_render(pool_, waiter->task, waiter->reply);
-      }
-    } catch (const std::exception&) {
-      waiter->reply(error_reply(current_error()));
-    }
-  }
+// Holding the job lets it answer requests until the cache can.
+Async<> SharedRenders::keep(std::shared_ptr<Job> job, PictureKey key, Result picture) {
+  // A coroutine's parameters outlast its end, and its locals don't.
+  const std::shared_ptr<Job> held = std::move(job);
+  CachedPicture cached{std::move(picture.content), std::move(picture.about)};
+  co_await store_.add_picture(std::move(key), std::move(cached));
 }
 
 }  // namespace farframe

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "server/net/http.h"
-#include "server/pool/pool.h"
-#include "server/store/picture_cache.h"
+#include <map>
+
+#include "server/api/render_reply.h"
+#include "server/store/store.h"
 
 namespace farframe {
 
@@ -10,23 +11,20 @@ namespace farframe {
 // pictures is neither shared nor cached.
 class SharedRenders {
  public:
-  SharedRenders(EventLoop& loop, Pool& pool, PictureCache& cache) : loop_(loop), pool_(pool), cache_(cache) {}
+  SharedRenders(EventLoop& loop, Store& store) : loop_(loop), store_(store) {}
 
-  std::optional<net::Response> cached(const PictureKey& key) const;
-  // Replies now or later. The job is dropped when the last ticket for it is.
-  [[nodiscard]] std::shared_ptr<void> render(const PictureKey& key, Task task, net::Exchange::Reply reply);
+  // Calls `draw` unless the picture is under way. Its job is dropped when nobody waits for it any more.
+  Async<Rendered> render(PictureKey key, std::function<Async<Rendered>()> draw);
 
  private:
-  struct Flight;
-  struct Waiter;
+  struct Job;
 
-  void land(const std::shared_ptr<Flight>& flight, const Outcome& outcome);
-  void disband(const std::shared_ptr<Flight>& flight, net::Response zip);
+  Async<> keep(std::shared_ptr<Job> job, PictureKey key, Result picture);
 
   EventLoop& loop_;
-  Pool& pool_;
-  PictureCache& cache_;
-  std::map<std::string, std::weak_ptr<Flight>> flights_;
+  Store& store_;
+  std::map<std::string, std::weak_ptr<Job>> jobs_;
+  AsyncGroup keeping_;
 };
 
 }  // namespace farframe

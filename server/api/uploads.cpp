@@ -25,14 +25,13 @@ Error empty_body_error() {
 }
 
 struct Uploads::Buffer {
-  explicit Buffer(std::shared_ptr<size_t> all_buffers) : total(std::move(all_buffers)) {
+  explicit Buffer(const Counter& all_bytes) : claim(all_bytes) {
     check_call(fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK), "seal");
     // A worker could otherwise open it again for writing, through /proc.
     fchmod(file.get(), S_IRUSR);
   }
   ~Buffer() {
     if (data) munmap(data, capacity);
-    *total -= capacity;
   }
 
   void grow(size_t size) {
@@ -43,10 +42,10 @@ struct Uploads::Buffer {
     data = static_cast<char*>(moved);
     // One call for all the pages is quicker than a fault for each.
     madvise(data + capacity, size - capacity, MADV_POPULATE_WRITE);
-    *total += size - std::exchange(capacity, size);
+    claim.grow(size - std::exchange(capacity, size));
   }
 
-  std::shared_ptr<size_t> total;
+  Counter::Claim claim;
   Descriptor file{
       static_cast<int>(check_call(memfd_create("upload", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create"))};
   Descriptor read_only{static_cast<int>(
@@ -65,34 +64,51 @@ struct Uploads::State {
 
   // For a body that has `own` bytes so far. One that is alone always has room, since its own limit holds it.
   void check_room(size_t more, size_t own) {
-    if (*total + more > budget) spares.clear();
-    if (more == 0 || *total + more <= budget || *total == own) return;
+    if (in_use.total() + more > budget) spares.clear();
+    if (more == 0 || in_use.total() + more <= budget || in_use.total() == own) return;
     throw Error(ErrorCode::busy,
                 "other uploads have taken the {} bytes that the server's --max-uploading allows; try again in a moment",
                 budget);
   }
 
   size_t largest_body, budget;
-  std::shared_ptr<size_t> total = std::make_shared<size_t>(0);
+  Counter in_use;
   std::vector<std::unique_ptr<Buffer>> spares;
   Timer idle_timer;
+};
+
+// A buffer that goes back among the spares.
+struct Uploads::Loan {
+  ~Loan() {
+    if (const auto state = lender.lock()) state->take_back(std::move(buffer));
+  }
+
+  std::weak_ptr<State> lender;
+  std::unique_ptr<Buffer> buffer;
 };
 
 Uploads::Uploads(EventLoop& loop, size_t largest_body, size_t budget)
     : state_(std::make_shared<State>(loop, largest_body, budget)) {}
 
-Uploads::Claim::Claim(Uploads& uploads, std::optional<uint64_t> length) : state_(uploads.state_) {
+Uploads::Claim::Claim(Uploads& uploads, std::optional<uint64_t> length)
+    : state_(uploads.state_), bytes_(state_->in_use) {
   state_->check_room(length.value_or(0), 0);
 }
 
-Uploads::Claim::~Claim() {
-  *state_->total -= bytes_;
+void Uploads::Claim::grow(size_t bytes) {
+  state_->check_room(bytes, bytes_.amount());
+  bytes_.grow(bytes);
 }
 
-void Uploads::Claim::grow(size_t bytes) {
-  state_->check_room(bytes, bytes_);
-  bytes_ += bytes;
-  *state_->total += bytes;
+Async<Uploads::Body> Uploads::read(net::BodyReader& source, void (*check_size)(uint64_t)) {
+  if (check_size) check_size(source.length().value_or(0));
+  Body body = begin(source.length());
+  while (!source.is_done()) {
+    const size_t count = co_await source.read(body.space());
+    body.arrived(count);
+    if (check_size) check_size(body.size());
+  }
+  co_return body;
 }
 
 Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
@@ -101,14 +117,14 @@ Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
   const auto misfit = [&](const auto& spare) {
     return std::abs(static_cast<int64_t>(spare->capacity) - static_cast<int64_t>(length.value_or(0)));
   };
-  if (spares.empty()) spares.push_back(std::make_unique<Buffer>(state_->total));
+  if (spares.empty()) spares.push_back(std::make_unique<Buffer>(state_->in_use));
   const auto best = std::ranges::min_element(spares, {}, misfit);
   Body body;
   body.state_ = state_;
-  body.buffer_ = {best->release(), [weak = std::weak_ptr(state_)](Buffer* used) {
-                    std::unique_ptr<Buffer> owned(used);
-                    if (const auto state = weak.lock()) state->take_back(std::move(owned));
-                  }};
+  const auto loan = std::make_shared<Loan>();
+  loan->lender = state_;
+  loan->buffer = std::move(*best);
+  body.buffer_ = {loan, loan->buffer.get()};
   spares.erase(best);
   const size_t ready = body.buffer_->capacity;
   state_->check_room(std::max<size_t>(length.value_or(first_size), ready) - ready, ready);
@@ -118,22 +134,22 @@ Uploads::Body Uploads::begin(std::optional<uint64_t> length) {
 Uploads::Body Uploads::begin_lasting() {
   Body body;
   body.state_ = state_;
-  body.buffer_ = std::make_shared<Buffer>(state_->total);
+  body.buffer_ = std::make_shared<Buffer>(state_->in_use);
   return body;
 }
 
 std::shared_ptr<const Descriptor> Uploads::adopt(Descriptor file) {
   const size_t size = file_size(file.get());
   check_body_size(size, state_->largest_body);
-  const auto claim = std::make_shared<Claim>(*this, std::nullopt);
-  claim->grow(size);
-  return {new Descriptor(std::move(file)), [claim](const Descriptor* held) { delete held; }};
+  const auto claimed = std::make_shared<std::pair<Claim, Descriptor>>(Claim(*this, std::nullopt), std::move(file));
+  claimed->first.grow(size);
+  return {claimed, &claimed->second};
 }
 
 std::span<char> Uploads::Body::space() {
   if (size_ == buffer_->capacity) {
     size_t step = std::clamp(size_, first_size, largest_step);
-    if (*state_->total + step > state_->budget) step = first_size;
+    if (state_->in_use.total() + step > state_->budget) step = first_size;
     state_->check_room(step, size_);
     buffer_->grow(size_ + step);
   }

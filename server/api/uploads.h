@@ -4,8 +4,8 @@
 #include <span>
 
 #include "base/descriptor.h"
-#include "base/error.h"
-#include "server/loop/event_loop.h"
+#include "server/api/places.h"
+#include "server/net/http.h"
 
 namespace farframe {
 
@@ -18,6 +18,7 @@ Error empty_body_error();
 // after an idle moment.
 class Uploads {
   struct Buffer;
+  struct Loan;
   struct State;
 
  public:
@@ -44,27 +45,28 @@ class Uploads {
    public:
     // Throws `busy` if the announced length does not fit now. Only what arrives is taken from the budget.
     Claim(Uploads& uploads, std::optional<uint64_t> length);
-    Claim(const Claim&) = delete;
-    ~Claim();
 
     // Throws `busy`.
     void grow(size_t bytes);
 
    private:
     std::shared_ptr<State> state_;
-    size_t bytes_ = 0;
+    Counter::Claim bytes_;
   };
 
   Uploads(EventLoop& loop, size_t largest_body, size_t budget);
 
-  // Throws `too_large` if the announced length is, or `busy` if it does not fit now.
-  Body begin(std::optional<uint64_t> length);
+  // Reads all of a body. Throws `too_large` or `busy`, before any is read if its announced length shows that.
+  // `check_size` may throw to set a lower limit.
+  Async<Body> read(net::BodyReader& source, void (*check_size)(uint64_t) = nullptr);
   // For one that is held for long, and so must not take a large spare buffer.
   Body begin_lasting();
   // Counts a file in memory that stands in for bodies, for as long as it is held. Throws `too_large` or `busy`.
   std::shared_ptr<const Descriptor> adopt(Descriptor file);
 
  private:
+  Body begin(std::optional<uint64_t> length);
+
   std::shared_ptr<State> state_;
 };
 

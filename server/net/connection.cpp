@@ -2,12 +2,8 @@
 
 #include <ctime>
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
-#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/error.hpp>
@@ -22,8 +18,6 @@ namespace {
 
 namespace asio = boost::asio;
 namespace http = boost::beast::http;
-using asio::awaitable;
-using asio::use_awaitable;
 using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
@@ -44,7 +38,6 @@ Request describe(const Parser& parser) {
     for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     request.headers.emplace_back(std::move(name), field.value());
   }
-  if (parser.content_length()) request.content_length = *parser.content_length();
   return request;
 }
 
@@ -62,7 +55,11 @@ std::string http_date() {
   return {text, std::strftime(text, sizeof text, "%a, %d %b %Y %T GMT", gmtime_r(&now, &fields))};
 }
 
-class Connection : public std::enable_shared_from_this<Connection> {
+}  // namespace
+
+// One coroutine serves a connection's requests in turn, and the handler's coroutines run within it. A socket that fails
+// or runs out of time never resumes them: the connection is destroyed, and with it all that they hold.
+class Connection final : public std::enable_shared_from_this<Connection>, BodyReader, BodyWriter {
  public:
   Connection(tcp::socket socket, std::shared_ptr<Listener::State> listener)
       : socket_(std::move(socket)), listener_(std::move(listener)) {
@@ -70,24 +67,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     ++listener_->connections;
     listener_->crowded += is_crowded_;
   }
-  ~Connection() {
+  ~Connection() override {
     --listener_->connections;
     listener_->crowded -= is_crowded_;
   }
 
-  static awaitable<void> run(std::shared_ptr<Connection> self) {
-    self->socket_.set_option(tcp::no_delay(true));
-    self->socket_.non_blocking(true);
-    error_code gone;
-    self->client_ = self->socket_.remote_endpoint(gone).address().to_string();
-    self->watch_deadline();
-    while (true) {
-      const bool stays_open = co_await self->serve_request();
-      self->witness_.reset();
-      if (!stays_open) break;
-    }
-    if (self->socket_.is_open()) co_await self->linger();
-  }
+  void start() { serving_ = serve(); }
 
  private:
   struct CountedRequest {
@@ -98,6 +83,39 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     Listener::State& listener;
   };
+
+  // Waits for the read or write that has just begun, and gives its count of bytes.
+  class Transfer : public std::suspend_always {
+   public:
+    explicit Transfer(Connection& connection) : connection_(connection) {}
+    void await_suspend(std::coroutine_handle<> waiter) { connection_.waiter_ = waiter; }
+    size_t await_resume() const { return connection_.transferred_; }
+
+   private:
+    Connection& connection_;
+  };
+
+  auto end_of_transfer() {
+    return [weak = weak_from_this()](error_code error, size_t count) {
+      const auto self = weak.lock();
+      if (!self) return;
+      self->transferred_ = count;
+      error ? self->close() : self->waiter_.resume();
+    };
+  }
+  Transfer receive(asio::mutable_buffer space) {
+    socket_.async_read_some(space, end_of_transfer());
+    return Transfer(*this);
+  }
+
+  // The coroutine may be the caller, so it is destroyed a moment later.
+  void close() {
+    error_code ignored;
+    socket_.close(ignored);
+    asio::post(watchdog_.get_executor(), [weak = weak_from_this()] {
+      if (const auto self = weak.lock()) self->listener_->serving.erase(self);
+    });
+  }
 
   static Clock::duration seconds(double count) {
     return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(count));
@@ -119,19 +137,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
       const auto self = weak.lock();
       if (!self) return;
       if (self->deadline_ == Clock::time_point::max()) self->look_for_hang_up();
-      if (Clock::now() < self->deadline_) return self->watch_deadline();
-      error_code ignored;
-      self->socket_.close(ignored);
+      Clock::now() < self->deadline_ ? self->watch_deadline() : self->close();
     });
   }
 
-  awaitable<size_t> receive(asio::mutable_buffer space) {
-    const size_t count = co_await socket_.async_read_some(space, use_awaitable);
-    co_return count;
-  }
-
   // Feeds the parser until it takes something, reading more if it needs to. Returns the bytes that it took.
-  awaitable<size_t> parse_some(Parser& parser) {
+  Async<size_t> parse_some() {
+    Parser& parser = *parser_;
     while (true) {
       error_code error = http::error::need_more;
       const size_t used = buffer_.size() > 0 ? parser.put(buffer_.data(), error) : 0;
@@ -146,85 +158,62 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   // The parser's own limit only covers the lines that it is given at once.
-  awaitable<void> read_header(Parser& parser) {
+  Async<> read_header() {
     allow(listener_->config.idle_timeout);
     if (buffer_.size() == 0) {
       const size_t count = co_await receive(buffer_.prepare(4096));
       buffer_.commit(count);
     }
     allow(header_time);
-    for (size_t size = 0; !parser.is_header_done();) {
-      const size_t used = co_await parse_some(parser);
+    for (size_t size = 0; !parser_->is_header_done();) {
+      const size_t used = co_await parse_some();
       size += used;
       if (size > header_limit) throw BadRequest("the request's header is too long");
     }
   }
 
-  awaitable<void> read_body(Parser& parser, Exchange& exchange) {
-    allow(listener_->config.idle_timeout);
-    if (boost::beast::iequals(parser.get()[http::field::expect], "100-continue"))
-      co_await send("HTTP/1.1 100 Continue\r\n\r\n");
-    while (parser.chunked() && !parser.is_done()) {
-      if (!exchange.has_room()) co_await wait_for_room(exchange);
-      const std::span<char> space = exchange.body_space();
-      parser.get().body().data = space.data();
-      parser.get().body().size = space.size();
-      co_await parse_some(parser);
-      const size_t count = space.size() - parser.get().body().size;
-      witness_->received(count);
-      exchange.body_arrived(count);
-      note_progress(count);
+  std::optional<uint64_t> length() const override {
+    return parser_->content_length() ? std::optional(*parser_->content_length()) : std::nullopt;
+  }
+  bool is_done() const override { return parser_->is_done() || body_size_ == length(); }
+
+  // The time between two reads is ours, so it does not count against the client.
+  Async<size_t> read(std::span<char> space) override {
+    if (body_time_left_) {
+      deadline_ = Clock::now() + *body_time_left_;
+    } else {
+      allow(listener_->config.idle_timeout);
+      if (boost::beast::iequals(parser_->get()[http::field::expect], "100-continue"))
+        co_await send(status_line_start.substr(std::exchange(sent_early_, 0)), "100 Continue\r\n\r\n");
     }
-    // A body of known length goes from the socket straight to where it is wanted.
-    for (uint64_t left = parser.content_length().value_or(0); left > 0;) {
-      if (!exchange.has_room()) co_await wait_for_room(exchange);
-      const std::span<char> space = exchange.body_space();
-      const auto target = asio::buffer(space.data(), std::min<uint64_t>(space.size(), left));
-      size_t count = asio::buffer_copy(target, buffer_.data());
+    size_t count = 0;
+    if (parser_->chunked()) {
+      parser_->get().body().data = space.data();
+      parser_->get().body().size = space.size();
+      co_await parse_some();
+      count = space.size() - parser_->get().body().size;
+    } else {
+      // A body of known length goes from the socket straight to where it is wanted.
+      const auto target = asio::buffer(space.data(), std::min<uint64_t>(space.size(), *length() - body_size_));
+      count = asio::buffer_copy(target, buffer_.data());
       buffer_.consume(count);
       if (count == 0) count = co_await receive(target);
-      witness_->received(count);
-      exchange.body_arrived(count);
-      note_progress(count);
-      left -= count;
     }
-  }
-
-  // The wait is ours, so it does not count against the client.
-  awaitable<void> wait_for_room(Exchange& exchange) {
-    const Clock::duration left = deadline_ - Clock::now();
-    const auto start = [&](const std::function<void(bool)>& done) { exchange.wait_for_room([done] { done(true); }); };
-    co_await wait_for<bool>(start);
-    deadline_ = Clock::now() + left;
-  }
-
-  // Calls `start` with a callback, and waits for its value. Throws if the client hangs up meanwhile.
-  template <class Value, class Start>
-  awaitable<Value> wait_for(Start start) {
-    const auto slot = std::make_shared<std::optional<Value>>();
-    start([slot, weak = weak_from_this()](Value value) {
-      *slot = std::move(value);
-      if (const auto self = weak.lock()) self->wake_.cancel();
-    });
-    if (!*slot) {
-      deadline_ = Clock::time_point::max();
-      watch_for_hang_up();
-    }
-    while (!*slot) {
-      if (has_hung_up_) throw boost::system::system_error(asio::error::eof);
-      error_code woken;
-      wake_.expires_at(Clock::time_point::max());
-      co_await wake_.async_wait(asio::redirect_error(use_awaitable, woken));
-    }
-    error_code ignored;
-    socket_.cancel(ignored);
-    co_return std::move(**slot);
+    body_size_ += count;
+    observer_->received(count);
+    note_progress(count);
+    body_time_left_ = std::exchange(deadline_, Clock::time_point::max()) - Clock::now();
+    if (is_done()) watch_for_hang_up();
+    co_return count;
   }
 
   void watch_for_hang_up(tcp::socket::wait_type event = tcp::socket::wait_read) {
-    socket_.async_wait(event, [weak = weak_from_this()](error_code error) {
+    if (event == tcp::socket::wait_read && std::exchange(is_watching_, true)) return;
+    socket_.async_wait(event, [weak = weak_from_this(), event](error_code /*error*/) {
       const auto self = weak.lock();
-      if (self && error != asio::error::operation_aborted) self->look_for_hang_up();
+      if (!self) return;
+      if (event == tcp::socket::wait_read) self->is_watching_ = false;
+      self->look_for_hang_up();
     });
   }
 
@@ -236,8 +225,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     pollfd ended{socket_.native_handle(), POLLRDHUP};
     if (deadline_ != Clock::time_point::max() || poll(&ended, 1, 0) <= 0) return;
     if ((ended.revents & (POLLERR | POLLHUP | POLLNVAL)) != 0) {
-      has_hung_up_ = true;
-      wake_.cancel();
+      close();
     } else if (sent_early_ < status_line_start.size()) {
       error_code ignored;
       sent_early_ += socket_.write_some(asio::buffer(status_line_start.substr(sent_early_, 1)), ignored);
@@ -245,13 +233,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  awaitable<void> send(std::string_view head, std::string_view body = {}, std::string_view tail = {}) {
-    std::array<asio::const_buffer, 3> parts{asio::buffer(head), asio::buffer(body), asio::buffer(tail)};
+  Async<> send(std::string_view head, std::string_view first, std::string_view second = {},
+               std::string_view tail = {}) {
+    std::array parts{asio::buffer(head), asio::buffer(first), asio::buffer(second), asio::buffer(tail)};
     allow(listener_->config.idle_timeout);
     while (asio::buffer_size(parts) > 0) {
-      size_t count = co_await socket_.async_write_some(parts, use_awaitable);
+      socket_.async_write_some(parts, end_of_transfer());
+      size_t count = co_await Transfer(*this);
       note_progress(count);
-      if (witness_) witness_->sent(count);
+      observer_->sent(count);
       for (asio::const_buffer& part : parts) {
         const size_t taken = std::min(count, part.size());
         part += taken;
@@ -260,7 +250,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  awaitable<void> send_response(const Response& response, bool has_body, bool is_chunked, bool stays_open) {
+  Async<> write(std::string_view first, std::string_view second) override {
+    if (first.empty() && second.empty()) co_return;
+    char size[24];
+    std::snprintf(size, sizeof size, "%zx\r\n", first.size() + second.size());
+    co_await send(is_chunked_ ? size : "", first, second, is_chunked_ ? "\r\n" : "");
+    deadline_ = Clock::time_point::max();
+    watch_for_hang_up();
+  }
+
+  Async<> send_response(const Response& response, bool has_body, bool stays_open) {
     std::string head(status_line_start.substr(std::exchange(sent_early_, status_line_start.size())));
     head += std::to_string(response.status) + " ";
     head.append(http::obsolete_reason(http::int_to_status(response.status))).append("\r\n");
@@ -268,37 +267,32 @@ class Connection : public std::enable_shared_from_this<Connection> {
       if (value.find_first_of("\r\n") == std::string::npos) head.append(name).append(": ").append(value).append("\r\n");
     }
     head += stays_open ? "Connection: keep-alive\r\n" : "Connection: close\r\n";
-    if (is_chunked) head += "Transfer-Encoding: chunked\r\n";
-    if (!response.stream && response.status != 204 && response.status != 304) {
-      head += "Content-Length: " + std::to_string(response.body.bytes.size()) + "\r\n";
-    }
+    if (is_chunked_) head += "Transfer-Encoding: chunked\r\n";
+    const std::optional<uint64_t> size = response.stream ? response.stream_length : response.body.bytes.size();
+    if (size && response.status != 204 && response.status != 304)
+      head += "Content-Length: " + std::to_string(*size) + "\r\n";
     head += "\r\n";
     co_await send(head, has_body ? response.body.bytes : "");
-
-    const auto next = [&](BodyStream::Deliver deliver) { response.stream->next(std::move(deliver)); };
-    for (bool has_more = has_body && response.stream; has_more;) {
-      const std::optional<Chunk> chunk = co_await wait_for<std::optional<Chunk>>(next);
-      if (!chunk) throw boost::system::system_error(asio::error::connection_aborted);
-      char size[24];
-      std::snprintf(size, sizeof size, "%zx\r\n", chunk->bytes.size());
-      co_await send(is_chunked ? size : "", chunk->bytes, is_chunked ? "\r\n" : "");
-      has_more = !chunk->bytes.empty();
-    }
+    if (!has_body || !response.stream) co_return;
+    deadline_ = Clock::time_point::max();
+    watch_for_hang_up();
+    co_await response.stream(*this);
+    if (is_chunked_) co_await send("0\r\n", "\r\n");
   }
 
   // Returns whether the connection can take another request.
-  awaitable<bool> serve_request() {
-    sent_early_ = 0;
-    Parser parser;
+  Async<bool> serve_request() {
+    sent_early_ = body_size_ = 0;
+    body_time_left_.reset();
+    Parser& parser = parser_.emplace();
     parser.header_limit(header_limit);
     parser.body_limit(UINT64_MAX);
     Request request;
     Response response;
-    std::unique_ptr<Exchange> exchange;
     std::optional<CountedRequest> counted;
-    bool is_read = false;
+    bool is_framed = false;  // It is known where the next request starts.
     try {
-      co_await read_header(parser);
+      co_await read_header();
       counted.emplace(*listener_);
       request = describe(parser);
       request.admission = listener_->admission;
@@ -306,62 +300,77 @@ class Connection : public std::enable_shared_from_this<Connection> {
       if (request.header("transfer-encoding") && !parser.chunked())
         throw BadRequest("the only transfer encoding that is taken is chunked");
       check_host_header(parser);
-      is_read = parser.is_done();
+      is_framed = true;
       parse_target(parser.get().target(), request);
-      witness_ = listener_->handler.witness(request, client_);
-      exchange = listener_->handler.begin(request);
-      if (exchange->wants_body()) {
-        co_await read_body(parser, *exchange);
-        is_read = true;
-      }
-      const auto respond = [&](Exchange::Reply reply) { exchange->respond(std::move(reply)); };
-      response = co_await wait_for<Response>(respond);
-    } catch (const boost::system::system_error&) {
-      throw;
+      observer_ = listener_->handler.observe(request, client_);
+      deadline_ = Clock::time_point::max();
+      Async<Response> answer = listener_->handler.answer(request, *this);
+      if (answer.is_running() && is_done()) watch_for_hang_up();
+      response = co_await answer;
     } catch (const std::exception&) {
       response = listener_->handler.explain_exception();
     }
-    if (!witness_) witness_ = listener_->handler.witness(request, client_);
+    if (!observer_) observer_ = listener_->handler.observe(request, client_);
     listener_->handler.finish(request, response);
-    witness_->replying(response);
+    observer_->replying(response);
     response.headers.emplace_back("Date", http_date());
     if (response.conversation) {
       start_websocket(std::move(socket_), listener_, request, std::move(response));
       co_return false;
     }
-    const bool is_chunked = response.stream && parser.get().version() >= 11;
-    const bool stays_open = is_read && parser.keep_alive() && listener_->admission == Admission::open && !is_crowded_ &&
-                            (is_chunked || !response.stream);
-    co_await send_response(response, request.method != "HEAD", is_chunked, stays_open);
-    witness_->completed();
+    const bool is_open_ended = response.stream && !response.stream_length;
+    is_chunked_ = is_open_ended && parser.get().version() >= 11;
+    const bool stays_open = is_framed && is_done() && parser.keep_alive() && listener_->admission == Admission::open &&
+                            !is_crowded_ && (is_chunked_ || !is_open_ended);
+    co_await send_response(response, request.method != "HEAD", stays_open);
+    observer_->completed();
     co_return stays_open;
   }
 
-  // Closing with bytes unread would reset the connection, and a client that is still sending would lose our reply.
-  awaitable<void> linger() {
-    socket_.shutdown(tcp::socket::shutdown_send);
-    allow(linger_time);
-    buffer_.clear();
-    while (true) co_await receive(buffer_.prepare(header_limit));
+  Async<> serve() {
+    try {
+      socket_.set_option(tcp::no_delay(true));
+      socket_.non_blocking(true);
+      error_code gone;
+      client_ = socket_.remote_endpoint(gone).address().to_string();
+      watch_deadline();
+      for (bool stays_open = true; stays_open; observer_.reset()) stays_open = co_await serve_request();
+      if (!socket_.is_open()) co_return close();
+      // Closing with bytes unread would reset the connection, and a client that is still sending would lose our reply.
+      socket_.shutdown(tcp::socket::shutdown_send);
+      allow(linger_time);
+      buffer_.clear();
+      while (true) co_await receive(buffer_.prepare(header_limit));
+    } catch (const std::exception&) {
+      close();
+    }
   }
 
   tcp::socket socket_;
   std::shared_ptr<Listener::State> listener_;
   boost::beast::flat_buffer buffer_{buffer_limit};
-  asio::steady_timer watchdog_{socket_.get_executor()}, wake_{socket_.get_executor()};
-  Clock::time_point deadline_ = Clock::time_point::max();
-  bool has_hung_up_ = false, is_crowded_ = false;
-  size_t sent_early_ = 0;  // Of `status_line_start`, for the request under way.
+  asio::steady_timer watchdog_{socket_.get_executor()};
+  Clock::time_point deadline_ = Clock::time_point::max();  // The greatest while the client waits for us.
+  bool is_crowded_ = false, is_watching_ = false;
   std::string client_;
-  std::unique_ptr<Witness> witness_;  // Of the request under way.
+  std::coroutine_handle<> waiter_;
+  size_t transferred_ = 0;
+
+  // Of the request under way.
+  std::optional<Parser> parser_;
+  std::unique_ptr<RequestObserver> observer_;
+  uint64_t body_size_ = 0;
+  std::optional<Clock::duration> body_time_left_;  // Empty until the first read.
+  size_t sent_early_ = 0;                          // Of `status_line_start`.
+  bool is_chunked_ = false;                        // The reply.
+
+  Async<> serving_;
 };
 
-}  // namespace
-
-void start_connection(tcp::socket socket, std::shared_ptr<Listener::State> listener) {
-  const auto executor = socket.get_executor();
-  asio::co_spawn(executor, Connection::run(std::make_shared<Connection>(std::move(socket), std::move(listener))),
-                 asio::detached);
+void start_connection(tcp::socket socket, const std::shared_ptr<Listener::State>& listener) {
+  const auto connection = std::make_shared<Connection>(std::move(socket), listener);
+  listener->serving.insert(connection);
+  connection->start();
 }
 
 }  // namespace farframe::net

@@ -1,6 +1,5 @@
 #pragma once
 
-// Boost 1.81's awaitable.hpp uses std::exchange without this.
 #include <set>
 #include <utility>
 
@@ -9,6 +8,8 @@
 #include "server/net/listener.h"
 
 namespace farframe::net {
+
+class Connection;
 
 // What a listener shares with its connections.
 struct Listener::State {
@@ -21,6 +22,7 @@ struct Listener::State {
   std::function<void()> on_drained;
   Admission admission = Admission::open;
   std::set<Conversation*> conversations;
+  std::set<std::shared_ptr<Connection>> serving;  // Owns those that are not WebSockets.
 
   void check_drained() {
     if (on_drained && requests == 0 && conversations.empty()) std::exchange(on_drained, nullptr)();
@@ -28,7 +30,7 @@ struct Listener::State {
 };
 
 // Serves requests on the socket until either side closes it.
-void start_connection(boost::asio::ip::tcp::socket socket, std::shared_ptr<Listener::State> listener);
+void start_connection(boost::asio::ip::tcp::socket socket, const std::shared_ptr<Listener::State>& listener);
 
 // Answers the request's handshake, then carries the response's conversation until either side closes it.
 void start_websocket(boost::asio::ip::tcp::socket socket, std::shared_ptr<Listener::State> listener,

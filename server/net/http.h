@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "server/net/witness.h"
+#include "server/loop/async.h"
+#include "server/net/request_observer.h"
 
 // HTTP as plain values, so that routes need none of Beast's headers. Everything here runs on the network thread.
 namespace farframe::net {
@@ -28,7 +29,6 @@ struct Request {
   std::string path;  // Decoded, like the query.
   Pairs query;
   Pairs headers;  // Names are in lower case.
-  std::optional<uint64_t> content_length;
   Admission admission = Admission::open;
   bool is_crowded = false;  // Its connection is past the limit on connections.
 
@@ -46,14 +46,22 @@ struct Chunk {
   std::shared_ptr<const void> owner;
 };
 
-// A body that is sent as it is made.
-class BodyStream {
+// A request's body. Nothing is taken from the client until it is read, and "100 Continue" goes with the first read.
+class BodyReader {
  public:
-  // No bytes end the body. No chunk at all breaks the connection, so the client knows that the body is not whole.
-  using Deliver = std::function<void(std::optional<Chunk>)>;
+  virtual ~BodyReader() = default;
+  // If the client has announced it.
+  virtual std::optional<uint64_t> length() const = 0;
+  virtual bool is_done() const = 0;
+  // Fills the start of `space`, which is not empty, and gives the count, which may be 0. Await it at once.
+  virtual Async<size_t> read(std::span<char> space) = 0;
+};
 
-  virtual ~BodyStream() = default;
-  virtual void next(Deliver deliver) = 0;
+class BodyWriter {
+ public:
+  virtual ~BodyWriter() = default;
+  // Ends when the socket has taken the bytes of both. Await it at once.
+  virtual Async<> write(std::string_view first, std::string_view second) = 0;
 };
 
 class Conversation;
@@ -62,27 +70,11 @@ struct Response {
   int status = 200;
   Pairs headers;
   Chunk body;
-  std::shared_ptr<BodyStream> stream;          // Instead of `body`.
+  // Instead of `body`, sends one as it is made. If it throws, the connection is broken, so the client knows that the
+  // body is not whole.
+  std::function<Async<>(BodyWriter&)> stream;
+  std::optional<uint64_t> stream_length;       // If it is known.
   std::shared_ptr<Conversation> conversation;  // With status 101: the connection becomes its WebSocket.
-};
-
-// One request, from its header to its answer. It is destroyed early if the client goes. Any function may throw, and
-// the Handler then words the reply.
-class Exchange {
- public:
-  using Reply = std::function<void(Response)>;
-
-  virtual ~Exchange() = default;
-  // If false, the reply is sent without reading any body.
-  virtual bool wants_body() const { return false; }
-  // While false, no more of the body is read. wait_for_room is then called, and calls back once this is true.
-  virtual bool has_room() const { return true; }
-  virtual void wait_for_room(std::function<void()> /*resume*/) {}
-  // Where the body's next bytes go. Not empty.
-  virtual std::span<char> body_space() { return {}; }
-  virtual void body_arrived(size_t /*count*/) {}
-  // Calls `reply` once, now or later.
-  virtual void respond(Reply reply) = 0;
 };
 
 // A request that breaks HTTP's own rules.
@@ -93,13 +85,14 @@ struct BadRequest : std::runtime_error {
 class Handler {
  public:
   virtual ~Handler() = default;
-  virtual std::unique_ptr<Exchange> begin(const Request& request) = 0;
+  // The coroutine is destroyed where it waits if the client goes.
+  virtual Async<Response> answer(const Request& request, BodyReader& body) = 0;
   // The reply to the exception being handled.
   virtual Response explain_exception() = 0;
   // Sees every reply just before it is sent.
   virtual void finish(const Request& request, Response& response) = 0;
   // Called once for each request, before the others. `client` is the peer's address.
-  virtual std::unique_ptr<Witness> witness(const Request& request, std::string client) = 0;
+  virtual std::unique_ptr<RequestObserver> observe(const Request& request, std::string client) = 0;
 };
 
 }  // namespace farframe::net

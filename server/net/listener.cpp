@@ -65,6 +65,7 @@ Listener::Listener(asio::io_context& context, const ListenerConfig& config, Hand
 
 Listener::~Listener() {
   state_->on_drained = nullptr;
+  state_->serving.clear();
   error_code ignored;
   state_->acceptor.close(ignored);
 }

@@ -25,6 +25,7 @@ class Listener {
  public:
   // Throws if the address can't be listened on.
   Listener(boost::asio::io_context& context, const ListenerConfig& config, Handler& handler);
+  // Drops the requests under way, so what they use need only outlast this object.
   ~Listener();
 
   std::string url() const;

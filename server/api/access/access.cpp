@@ -7,7 +7,6 @@
 #include "server/api/access/secrets.h"
 #include "server/api/access/sessions.h"
 #include "server/api/access/subprotocols.h"
-#include "server/api/routes/viewer_routes.h"
 #include "server/net/listener.h"
 
 namespace farframe {
@@ -29,7 +28,7 @@ bool is_probe(std::string_view path) {
 }
 
 bool needs_token(const Access& access, std::string_view path) {
-  return !access.token.empty() && (path.starts_with("/v1/") || !(is_probe(path) || is_viewer_file(path)));
+  return !access.token.empty() && (path.starts_with("/v1/") || !(is_probe(path) || access.is_viewer_file(path)));
 }
 
 bool is_allowed_origin(const Access& access, std::string_view origin) {

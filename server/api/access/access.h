@@ -12,6 +12,7 @@ struct Access {
   std::optional<WebAddress> public_url;  // Where the service is reached from outside.
   std::vector<std::string> signing_keys, origins;
   bool is_reachable = false;  // From other machines: it listens beyond loopback, or has a public URL.
+  bool (*is_viewer_file)(std::string_view path) = [](std::string_view) { return false; };  // Those need no token.
 
   struct Admission {
     net::Request request;  // Without the prefix, and without the parameters that let it in.

@@ -81,7 +81,7 @@ Stages read_stages(std::string_view server_timing) {
   return stages;
 }
 
-class RequestRecord final : public net::Witness {
+class RequestRecord final : public net::RequestObserver {
  public:
   RequestRecord(const net::Request& request, std::string_view route, std::string client)
       : id_(id_for(request)),
@@ -177,7 +177,8 @@ class RequestRecord final : public net::Witness {
 
 }  // namespace
 
-std::unique_ptr<net::Witness> record_request(const net::Request& request, std::string_view route, std::string client) {
+std::unique_ptr<net::RequestObserver> record_request(const net::Request& request, std::string_view route,
+                                                     std::string client) {
   return std::make_unique<RequestRecord>(request, route, std::move(client));
 }
 

@@ -1,23 +1,20 @@
 #include <algorithm>
 
-#include "protocol/problem.h"
 #include "server/api/access/secrets.h"
 #include "server/api/asset_tasks.h"
 #include "server/api/render_reply.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
-#include "server/loop/background.h"
 
 namespace farframe {
 namespace {
 
-// Everything that the picture depends on. An asset that it names is in the content or the options, by its hash.
-PictureKey key_of(const Pool& pool, const message::Job& job, std::set<std::string> assets) {
+PictureQuery picture_query(const Pool& pool, const std::string& asset, const OptionValues& options) {
   const message::Ready& device = pool.device();
-  std::vector<std::string> facts{job.asset,     job.input_path, device.backend,
-                                 device.device, device.version, pool.config().flags.visibility};
-  for (const auto& [name, value] : job.options) facts.insert(facts.end(), {name, value});
-  return {facts, std::move(assets)};
+  PictureQuery query{asset, {device.backend, device.device, device.version, pool.config().flags.visibility}};
+  for (const auto& [name, value] : options) query.settings.insert(query.settings.end(), {name, value});
+  query.named = assets_named_in(options);
+  return query;
 }
 
 // The picture never changes, but its asset may be deleted, and a signing key withdrawn.
@@ -32,76 +29,52 @@ net::Response with_tag(net::Response response, const std::optional<PictureKey>& 
                        const std::optional<Grant>& grant) {
   // They can name the uploader's files.
   if (grant) std::erase_if(response.headers, [](const auto& header) { return header.first == "Farframe-Warnings"; });
-  if (!key || response.status >= 400 || response.stream) return response;
+  if (!key || response.stream) return response;
   response.headers.emplace_back("ETag", '"' + key->hash + '"');
   response.headers.emplace_back("Cache-Control", cache_control(grant));
   return response;
 }
 
-class AssetRender : public net::Exchange {
- public:
-  // Without a key, the cache is left out.
-  AssetRender(Service& service, AssetTask work, std::optional<PictureKey> key, std::optional<Grant> grant)
-      : service_(service), work_(std::move(work)), key_(std::move(key)), grant_(grant) {}
-
-  void respond(Reply reply) override {
-    const Reply tagged = [reply, key = key_, grant = grant_](net::Response response) {
-      reply(with_tag(std::move(response), key, grant));
-    };
-    // A cached picture was drawn from content that was whole, so it need not wait for the hash.
-    if (auto cached = key_ ? service_.renders.cached(*key_) : std::nullopt) return tagged(std::move(*cached));
-    if (!work_.slow_check) return draw(tagged);
-    background_.check_room();
-    background_.run(work_.slow_check, [this, tagged](const std::optional<Error>& failure) {
-      try {
-        failure ? tagged(error_reply(*failure)) : draw(tagged);
-      } catch (const std::exception&) {
-        tagged(error_reply(current_error()));
-      }
-    });
-  }
-
- private:
-  void draw(const Reply& reply) {
-    ticket_ = key_ ? service_.renders.render(*key_, std::move(work_.task), reply)
-                   : start_render(service_.pool, std::move(work_.task), reply);
-  }
-
-  Service& service_;
-  AssetTask work_;
-  std::optional<PictureKey> key_;
-  std::optional<Grant> grant_;
-  std::shared_ptr<void> ticket_;
-  Background background_{service_.loop};
-};
+Async<Rendered> draw_asset(Service& service, std::string id, OptionValues options) {
+  Task task = co_await asset_task(service.store, std::move(id), std::move(options));
+  co_return co_await run_render(service.pool, std::move(task));
+}
 
 }  // namespace
 
-routes::Exchange routes::render_asset(const Call& call) {
-  const AssetStore& store = call.service.assets;
+Async<net::Response> routes::render_asset(const Call& call) {
+  Service& service = call.service;
   OptionValues options = query_options(call.request);
   // A live view's signature opens its still too.
   if (call.grant) options.erase("adaptive");
-  AssetTask work = asset_task(store, call.id, options);
-  const Asset& asset = work.asset;
+  const std::string* known = call.request.header("if-none-match");
+  PictureQuery query = picture_query(service.pool, call.id, options);
+  query.wants_picture = known == nullptr;
+  PictureLookup found = co_await service.store.find_picture(query);
   with_options({}, options);
-  if (asset.kind() == "image" || asset.kind() == "environment") {
+  if (const std::string kind = found.asset.kind(); kind == "image" || kind == "environment") {
     throw Error(ErrorCode::invalid_model, "this asset is an {}, for a scene to use; only models and scenes are drawn",
-                asset.kind());
+                kind);
   }
 
-  const std::vector<std::string> used = asset.uses();
-  std::set<std::string> shown(used.begin(), used.end());
-  shown.insert(work.task.assets.begin(), work.task.assets.end());
-  // If something that it names has been deleted, a worker says what and where.
-  const bool is_whole = std::ranges::all_of(shown, [&](const std::string& id) { return store.contains(id); });
-  std::optional<PictureKey> key;
-  if (is_whole) key = key_of(call.service.pool, work.task.job, std::move(shown));
-  const std::string* known = call.request.header("if-none-match");
-  if (key && known && (*known == "*" || known->find('"' + key->hash + '"') != std::string::npos)) {
-    return answer_now(with_tag({304}, key, call.grant));
+  if (found.key && known) {
+    if (*known == "*" || known->find('"' + found.key->hash + '"') != std::string::npos)
+      co_return with_tag({304}, found.key, call.grant);
+    query.wants_picture = true;
+    found = co_await service.store.find_picture(query);
   }
-  return std::make_unique<AssetRender>(call.service, std::move(work), std::move(key), call.grant);
+  const auto draw = [&] { return draw_asset(service, call.id, options); };
+  Rendered rendered;
+  if (found.picture) {
+    found.picture->about.timings = {{"cache", 0}};
+    rendered = Result{found.picture->content, found.picture->about};
+  } else if (found.key) {
+    rendered = co_await service.renders.render(*found.key, draw);
+  } else {
+    // Something that it names has been deleted, and a worker says what and where.
+    rendered = co_await draw();
+  }
+  co_return with_tag(render_reply(std::move(rendered)), found.key, call.grant);
 }
 
 }  // namespace farframe

@@ -1,49 +1,57 @@
-#include "base/text.h"
-#include "server/api/asset_tasks.h"
+#include <unistd.h>
+
 #include "server/api/replies.h"
 #include "server/api/routes/listing.h"
 #include "server/api/routes/routes.h"
-#include "server/api/slow_answer.h"
 
 namespace farframe {
+namespace {
 
-routes::Exchange routes::list_assets(const Call& call) {
+Async<> send_content(EventLoop& loop, std::shared_ptr<const OpenedAsset> asset, net::BodyWriter& client) {
+  constexpr size_t block_size = 256 << 10;
+  const auto block = std::make_shared<Buffer<char>>(std::min(block_size, asset->size));
+  for (size_t sent = 0; sent < asset->size;) {
+    const auto read = [asset, block, sent] {
+      const size_t wanted = std::min(block->size(), asset->size - sent);
+      return pread(asset->content.get(), block->data(), wanted, static_cast<off_t>(sent));
+    };
+    const ssize_t count = co_await offload(loop, read);
+    if (count <= 0) throw Error(ErrorCode::storage_failed, "the asset can't be read to its end");
+    co_await client.write(std::string_view(block->data(), count), "");
+    sent += count;
+  }
+}
+
+}  // namespace
+
+Async<net::Response> routes::list_assets(const Call& call) {
   const Page wanted = read_page(call.request, is_asset_id, "an asset id");
-  return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, wanted] {
-    const auto& [after, limit] = wanted;
-    const std::vector<Asset> assets = store.list(after, limit + 1);
-    Json::Array page;
-    for (size_t i = 0; i < std::min(assets.size(), limit); ++i) page.push_back(assets[i].facts);
-    const Json next = assets.size() > limit ? Json(assets[limit - 1].id()) : Json();
-    return json_reply(Json::Object{{"assets", std::move(page)}, {"next", next}});
-  });
+  const std::vector<Asset> assets = co_await call.service.store.list_assets(wanted.after, wanted.limit + 1);
+  Json::Array page;
+  for (size_t i = 0; i < std::min(assets.size(), wanted.limit); ++i) page.push_back(assets[i].facts);
+  const Json next = assets.size() > wanted.limit ? Json(assets[wanted.limit - 1].id()) : Json();
+  co_return json_reply(Json::Object{{"assets", std::move(page)}, {"next", next}});
 }
 
-routes::Exchange routes::get_asset(const Call& call) {
-  return answer_now(json_reply(require_asset(call.service.assets, call.id).facts));
+Async<net::Response> routes::get_asset(const Call& call) {
+  const Asset asset = co_await call.service.store.find_asset(call.id);
+  co_return json_reply(asset.facts);
 }
 
-routes::Exchange routes::download_asset(const Call& call) {
-  return std::make_unique<SlowAnswer>(call.service.loop, [&store = call.service.assets, id = call.id] {
-    const Descriptor file = store.open(id);
-    if (!file) throw no_such_asset(id);
-    // Whatever a stranger uploaded, a browser must not take it for one of our pages.
-    net::Response response = content_reply("application/octet-stream", map_file(file.get(), file_size(file.get())));
-    response.headers.emplace_back("Content-Disposition", "attachment");
-    return response;
-  });
+Async<net::Response> routes::download_asset(const Call& call) {
+  const auto asset = std::make_shared<const OpenedAsset>(co_await call.service.store.open_asset(call.id));
+  // Whatever a stranger uploaded, a browser must not take it for one of our pages.
+  net::Response response{200, {{"Content-Type", "application/octet-stream"}, {"Content-Disposition", "attachment"}}};
+  response.stream = [&loop = call.service.loop, asset](net::BodyWriter& client) {
+    return send_content(loop, asset, client);
+  };
+  response.stream_length = asset->size;
+  co_return response;
 }
 
-routes::Exchange routes::delete_asset(const Call& call) {
-  Service& service = call.service;
-  return std::make_unique<SlowAnswer>(service.loop,
-                                      [&store = service.assets, &pictures = service.pictures, id = call.id] {
-                                        const bool was_stored = store.remove(id);
-                                        // Even if it was not, so that asking again finishes what a crash cut short.
-                                        if (is_asset_id(id)) pictures.forget(id);
-                                        if (!was_stored) throw no_such_asset(id);
-                                        return net::Response{204};
-                                      });
+Async<net::Response> routes::delete_asset(const Call& call) {
+  co_await call.service.store.delete_asset(call.id);
+  co_return net::Response{204};
 }
 
 }  // namespace farframe

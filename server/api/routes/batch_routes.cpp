@@ -1,69 +1,69 @@
-#include <algorithm>
-
-#include "base/text.h"
-#include "server/api/routes/batch_zip.h"
 #include "server/api/routes/listing.h"
 #include "server/api/routes/routes.h"
-#include "server/api/slow_answer.h"
+#include "server/store/zip_writer.h"
 
 namespace farframe {
 namespace {
 
-Json require_status(const BatchStore& store, std::string_view id) {
-  const auto status = store.status(id);
-  if (!status) throw Error(ErrorCode::not_found, "there is no batch {}; GET /v1/batches lists them", quote(id));
-  return *status;
+struct BatchDownload {
+  Counter::Claim place;
+  std::string id;
+  Json state;
+  Store::Ids assets;
+};
+
+// A zip of the batch's results so far, then report.json. One result at a time is held.
+Async<> send_results(Store& store, const BatchDownload& batch, net::BodyWriter& client) {
+  ZipWriter zip;
+  std::string lines;
+  size_t succeeded = 0, failed = 0;
+  for (const std::string& asset : batch.assets) {
+    const BatchItem item{batch.id, asset};
+    const std::optional<ItemResult> result = co_await store.item_result(item);
+    const Json line = result ? result->report : Json::Object{{"asset", asset}, {"status", "unfinished"}};
+    lines.append(lines.empty() ? "\n" : ",\n").append(line.dump());
+    if (!result) continue;
+    ++(result->files.empty() ? failed : succeeded);
+    for (const auto& file : result->files)
+      co_await client.write(zip.add(file.name, file.content.view()), file.content.view());
+  }
+  // This throws if the batch was deleted meanwhile, which would make its results look unfinished.
+  co_await store.batch_status(batch.id);
+  const Json state = succeeded + failed == batch.assets.size() ? "done" : batch.state;
+  const std::string report =
+      fmt::format(R"({{"id": "{}", "state": {}, "total": {}, "succeeded": {}, "failed": {}, "items": [{}]}})", batch.id,
+                  state.dump(), batch.assets.size(), succeeded, failed, lines + "\n");
+  co_await client.write(zip.add("report.json", report), report);
+  co_await client.write(zip.finish(), "");
 }
 
 }  // namespace
 
-routes::Exchange routes::list_batches(const Call& call) {
+Async<net::Response> routes::list_batches(const Call& call) {
   const Page wanted = read_page(call.request, is_batch_id, "a batch id");
-  return std::make_unique<SlowAnswer>(call.service.loop, [store = call.service.batches.store(), wanted] {
-    const auto& [after, limit] = wanted;
-    const std::vector<std::string> ids = store.ids();
-    Json::Array page;
-    auto id = std::ranges::upper_bound(ids, after);
-    for (; id != ids.end() && page.size() < limit; ++id) {
-      std::optional<Json> status;
-      if (const auto damage = damage_from([&] { status = store.status(*id); })) status = damaged_status(*id, *damage);
-      if (status) page.push_back(std::move(*status));
-    }
-    return json_reply(Json::Object{{"batches", std::move(page)}, {"next", id == ids.end() ? Json() : Json(id[-1])}});
-  });
+  Store::BatchPage page = co_await call.service.store.list_batches(wanted.after, wanted.limit);
+  co_return json_reply(Json::Object{{"batches", std::move(page.statuses)}, {"next", page.next}});
 }
 
-routes::Exchange routes::get_batch(const Call& call) {
-  return std::make_unique<SlowAnswer>(call.service.loop, [store = call.service.batches.store(), id = call.id] {
-    return json_reply(require_status(store, id));
-  });
+Async<net::Response> routes::get_batch(const Call& call) {
+  co_return json_reply(co_await call.service.store.batch_status(call.id));
 }
 
-routes::Exchange routes::delete_batch(const Call& call) {
-  Service& service = call.service;
-  return std::make_unique<SlowAnswer>(
-      service.loop, [&loop = service.loop, &runner = service.batches, store = service.batches.store(), id = call.id] {
-        bool is_running = false;
-        damage_from([&] { is_running = *require_status(store, id).find("state") == Json("running"); });
-        if (!is_running) {
-          store.remove(id);
-          return net::Response{204};
-        }
-        store.cancel(id);
-        loop.post([&runner, id] { runner.stop(id); });
-        return json_reply(require_status(store, id));
-      });
+Async<net::Response> routes::delete_batch(const Call& call) {
+  const std::optional<Json> cancelled = co_await call.service.store.delete_batch(call.id);
+  if (!cancelled) co_return net::Response{204};
+  call.service.batches.stop(call.id);
+  co_return json_reply(*cancelled);
 }
 
-routes::Exchange routes::batch_results(const Call& call) {
-  EventLoop& loop = call.service.loop;
-  const auto place = call.service.batch_downloads.take();
-  return std::make_unique<SlowAnswer>(loop, [&loop, store = call.service.batches.store(), id = call.id, place] {
-    const Json status = require_status(store, id);
-    const net::Pairs headers{{"Content-Type", "application/zip"},
-                             {"Content-Disposition", "attachment; filename=\"results.zip\""}};
-    return net::Response{200, headers, {}, stream_batch(loop, store, status)};
-  });
+Async<net::Response> routes::batch_results(const Call& call) {
+  Store& store = call.service.store;
+  const auto batch = std::make_shared<BatchDownload>(BatchDownload{call.service.batch_downloads.take(), call.id});
+  const Json status = co_await store.batch_status(call.id);
+  batch->state = *status.find("state");
+  batch->assets = co_await store.batch_items(call.id);
+  co_return zip_reply("results.zip",
+                      [&store, batch](net::BodyWriter& client) { return send_results(store, *batch, client); });
 }
 
 }  // namespace farframe

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "protocol/json/field.h"
+#include "server/api/replies.h"
 #include "server/api/routes/routes.h"
-#include "server/api/slow_answer.h"
 #include "server/batch/picture_set.h"
 
 namespace farframe {
@@ -56,50 +56,27 @@ void check_request_size(uint64_t size) {
     throw Error(ErrorCode::too_large, "a batch's request may be up to {} bytes long", largest_request);
 }
 
-class BatchUpload : public net::Exchange {
- public:
-  explicit BatchUpload(const Call& call)
-      : service_(call.service), body_(call.service.uploads.begin(call.request.content_length)) {}
-
-  bool wants_body() const override { return true; }
-  std::span<char> body_space() override { return body_.space(); }
-  void body_arrived(size_t count) override {
-    body_.arrived(count);
-    check_request_size(body_.size());
-  }
-
-  void respond(Reply reply) override {
-    constexpr size_t least_bytes_an_item = 67;
-    service_.batches.check_room(body_.size() / least_bytes_an_item);
-    // Reading a request takes several times its size. Large ones also slip past the count above until they are queued.
-    constexpr size_t largest_small = 64 << 10;
-    const auto place = body_.size() > largest_small ? service_.large_batch_uploads.take() : nullptr;
-    // Once it is on the disk, the batch starts even if its client has gone.
-    answer_.emplace(service_.loop, [&loop = service_.loop, &runner = service_.batches, store = service_.batches.store(),
-                                    text = std::string(body_.view()), place] {
-      const BatchRequest request = read_request(Field(Json::parse(text)));
-      const std::string id = store.add(request.assets, request.options);
-      loop.post([&runner, id] { runner.start(id); });
-      net::Response response = json_reply(store.status(id).value(), 202);
-      response.headers.emplace_back("Location", "/v1/batches/" + id);
-      return response;
-    });
-    answer_->respond(std::move(reply));
-  }
-
- private:
-  Service& service_;
-  Uploads::Body body_;
-  std::optional<SlowAnswer> answer_;
-};
-
 }  // namespace
 
-routes::Exchange routes::add_batch(const Call& call) {
+Async<net::Response> routes::add_batch(const Call& call) {
+  constexpr size_t least_bytes_an_item = 67, largest_small = 64 << 10;
+  Service& service = call.service;
   if (!call.request.query.empty())
     throw Error(ErrorCode::invalid_option, "a batch's options go in its body, under \"options\", not in the query");
-  check_request_size(call.request.content_length.value_or(0));
-  return std::make_unique<BatchUpload>(call);
+  const Uploads::Body body = co_await service.uploads.read(call.body, check_request_size);
+  service.batches.check_room(body.size() / least_bytes_an_item);
+
+  // Reading a request takes several times its size. Large ones also slip past the count above until they are queued.
+  // The work of both steps goes on if the client goes, so each shares the place.
+  std::shared_ptr<const Counter::Claim> place;
+  if (body.size() > largest_small) place = std::make_shared<Counter::Claim>(service.large_batch_uploads.take());
+  auto parse = [text = std::string(body.view()), place] { return read_request(Field(Json::parse(text))); };
+  BatchRequest request = co_await offload(service.loop, std::move(parse));
+  const auto start = [&runner = service.batches, place](const std::string& id) { runner.start(id); };
+  const Json status = co_await service.store.add_batch(std::move(request.assets), std::move(request.options), start);
+  net::Response response = json_reply(status, 202);
+  response.headers.emplace_back("Location", "/v1/batches/" + *status.find("id")->string());
+  co_return response;
 }
 
 }  // namespace farframe

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "server/net/http.h"
+#include <map>
+
+#include "server/api/shared_async.h"
 #include "server/pool/pool.h"
 
 namespace farframe {
@@ -9,26 +11,20 @@ namespace farframe {
 // at a time, and give way to all requests.
 class ExamplePreviews {
  public:
-  using Ready = std::function<void(const Outcome&)>;
+  ExamplePreviews(EventLoop& loop, Pool& pool) : loop_(loop), pool_(pool) {}
 
-  explicit ExamplePreviews(Pool& pool) : pool_(pool) {}
-
-  // Calls `ready` now or later, unless that has gone by then. `scene` must last as long as the program.
-  void get(std::string_view scene, const std::shared_ptr<Ready>& ready);
+  // `scene` must last as long as the program.
+  Async<Result> get(std::string_view scene);
 
  private:
-  struct Wanted {
-    std::string_view scene;
-    std::vector<std::weak_ptr<Ready>> waiters;
-  };
+  using Drawing = std::shared_ptr<SharedAsync<Result>>;
 
-  void draw_next();
-  void finish(const Outcome& outcome);
+  Async<Result> draw(std::string_view scene, Drawing earlier);
 
+  EventLoop& loop_;
   Pool& pool_;
-  std::map<std::string_view, Result> drawn_;  // By scene.
-  std::deque<Wanted> wanted_;                 // The first is being drawn.
-  Pool::Ticket ticket_;
+  std::map<std::string_view, Drawing> drawings_;  // By scene.
+  Drawing latest_;
 };
 
 }  // namespace farframe

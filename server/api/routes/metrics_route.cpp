@@ -63,7 +63,7 @@ void describe_process(Registry& registry) {
 
 }  // namespace
 
-routes::Exchange routes::metrics(const Call& call) {
+Async<net::Response> routes::metrics(const Call& call) {
   const Service& service = call.service;
   Registry now;
   gauge(now, "info", "Always 1.", 1, {{"version", FARFRAME_VERSION}, {"backend", service.pool.device().backend}});
@@ -76,7 +76,7 @@ routes::Exchange routes::metrics(const Call& call) {
   describe_tasks(now, "batch_item", items);
   const prometheus::TextSerializer serializer;
   std::string text = serializer.Serialize(Metrics::instance().collect()) + serializer.Serialize(now.Collect());
-  return answer_now(content_reply("text/plain; version=0.0.4; charset=utf-8", Bytes(std::move(text))));
+  co_return content_reply("text/plain; version=0.0.4; charset=utf-8", Bytes(std::move(text)));
 }
 
 }  // namespace farframe

@@ -40,9 +40,9 @@ Json describe_api() {
 
 }  // namespace
 
-routes::Exchange routes::openapi(const Call& /*call*/) {
+Async<net::Response> routes::openapi(const Call& /*call*/) {
   static const net::Response description = json_reply(describe_api());
-  return answer_now(description);
+  co_return description;
 }
 
 }  // namespace farframe

@@ -2,42 +2,42 @@
 
 #include "server/api/service.h"
 
+// Each route is one coroutine. What it throws becomes the reply, and a client that goes destroys it where it waits.
 namespace farframe::routes {
 
-using Exchange = std::unique_ptr<net::Exchange>;
+Async<net::Response> render(const Call& call);
 
-Exchange render(const Call& call);
+Async<net::Response> add_asset(const Call& call);
+Async<net::Response> list_assets(const Call& call);
+Async<net::Response> get_asset(const Call& call);
+Async<net::Response> download_asset(const Call& call);
+Async<net::Response> delete_asset(const Call& call);
+Async<net::Response> render_asset(const Call& call);
 
-Exchange add_asset(const Call& call);
-Exchange list_assets(const Call& call);
-Exchange get_asset(const Call& call);
-Exchange download_asset(const Call& call);
-Exchange delete_asset(const Call& call);
-Exchange render_asset(const Call& call);
+Async<net::Response> stream(const Call& call);
 
-Exchange stream(const Call& call);
+Async<net::Response> sign_in(const Call& call);
+Async<net::Response> sign_out(const Call& call);
 
-Exchange sign_in(const Call& call);
-Exchange sign_out(const Call& call);
+bool is_viewer_file(std::string_view path);
+// Empty unless the viewer has a file at the request's path.
+std::optional<net::Response> viewer_file(const net::Request& request);
+Async<net::Response> list_examples(const Call& call);
+Async<net::Response> get_example(const Call& call);
+Async<net::Response> preview_example(const Call& call);
 
-// Null unless the viewer has a file at the request's path.
-Exchange viewer_file(const net::Request& request);
-Exchange list_examples(const Call& call);
-Exchange get_example(const Call& call);
-Exchange preview_example(const Call& call);
-
-Exchange add_batch(const Call& call);
-Exchange list_batches(const Call& call);
-Exchange get_batch(const Call& call);
-Exchange delete_batch(const Call& call);
-Exchange batch_results(const Call& call);
+Async<net::Response> add_batch(const Call& call);
+Async<net::Response> list_batches(const Call& call);
+Async<net::Response> get_batch(const Call& call);
+Async<net::Response> delete_batch(const Call& call);
+Async<net::Response> batch_results(const Call& call);
 
 // Throws if the server is too crowded to take the request, or is stopping. Health checks always pass.
 void check_admission(const net::Request& request);
-Exchange health(const Call& call);
-Exchange readiness(const Call& call);
-Exchange info(const Call& call);
-Exchange metrics(const Call& call);
-Exchange openapi(const Call& call);
+Async<net::Response> health(const Call& call);
+Async<net::Response> readiness(const Call& call);
+Async<net::Response> info(const Call& call);
+Async<net::Response> metrics(const Call& call);
+Async<net::Response> openapi(const Call& call);
 
 }  // namespace farframe::routes

@@ -27,20 +27,20 @@ void check_admission(const net::Request& request) {
   throw Error(ErrorCode::busy, "the server has as many connections as its --max-connections allows; try again soon");
 }
 
-Exchange health(const Call& /*call*/) {
-  return answer_now(json_reply(Json::Object{{"status", "ok"}}));
+Async<net::Response> health(const Call& /*call*/) {
+  co_return json_reply(Json::Object{{"status", "ok"}});
 }
 
-Exchange readiness(const Call& call) {
+Async<net::Response> readiness(const Call& call) {
   if (call.request.admission != net::Admission::open) throw stopping_error();
   if (call.service.pool.ready_workers() == 0) throw Error(ErrorCode::unavailable, "no worker is ready");
-  call.service.assets.folder().check_writable();
-  return health(call);
+  co_await call.service.store.check_writable();
+  co_return co_await health(call);
 }
 
-Exchange info(const Call& call) {
+Async<net::Response> info(const Call& call) {
   const Pool& pool = call.service.pool;
-  const StoredBytes& stored = call.service.assets.folder().stored();
+  const Store::Space stored = co_await call.service.store.space();
   const net::ListenerConfig& network = call.service.network;
   const Json::Object limits{{"body_bytes", call.service.config.largest_body},
                             {"timeout_seconds", pool.config().timeout},
@@ -49,7 +49,7 @@ Exchange info(const Call& call) {
                             {"ready_memory_bytes", pool.config().ready_budget},
                             {"uploading_bytes", call.service.config.upload_budget},
                             {"unsent_bytes", pool.config().unsent_budget},
-                            {"stored_bytes", stored.limit()},
+                            {"stored_bytes", stored.limit},
                             {"connections", network.most_connections},
                             {"idle_seconds", network.idle_timeout},
                             {"stop_delay_seconds", network.stop_delay},
@@ -68,16 +68,16 @@ Exchange info(const Call& call) {
                             {"json_bytes", limits::json_bytes},
                             {"unpacked_bytes", limits::unpacked_bytes},
                             {"lights", limits::lights}};
-  return answer_now(json_reply(Json::Object{{"version", FARFRAME_VERSION},
-                                            {"build", build_hash()},
-                                            {"backend", pool.device().backend},
-                                            {"device", pool.device().device},
-                                            {"opengl", pool.device().version},
-                                            {"workers", pool.config().workers},
-                                            {"threads", usable_cores()},
-                                            {"stored_bytes", stored.used()},
-                                            {"sandbox", describe(pool.device().confinement)},
-                                            {"limits", limits}}));
+  co_return json_reply(Json::Object{{"version", FARFRAME_VERSION},
+                                    {"build", build_hash()},
+                                    {"backend", pool.device().backend},
+                                    {"device", pool.device().device},
+                                    {"opengl", pool.device().version},
+                                    {"workers", pool.config().workers},
+                                    {"threads", usable_cores()},
+                                    {"stored_bytes", stored.used},
+                                    {"sandbox", describe(pool.device().confinement)},
+                                    {"limits", limits}});
 }
 
 }  // namespace farframe::routes

@@ -1,5 +1,3 @@
-#include "server/api/routes/viewer_routes.h"
-
 #include <algorithm>
 
 #include <isa-l/igzip_lib.h>
@@ -7,6 +5,7 @@
 #include "base/text.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
+#include "server/store/sha256.h"
 
 namespace farframe {
 namespace {
@@ -85,7 +84,7 @@ bool accepts_gzip(const net::Request& request) {
   return weight == std::string::npos || parse_number(trim(entry.substr(weight + 2))).value_or(0) > 0;
 }
 
-routes::Exchange serve(const EmbeddedFile& file, const net::Request& request) {
+net::Response serve(const EmbeddedFile& file, const net::Request& request) {
   const std::string* known = request.header("if-none-match");
   net::Response response{304};
   if (!known || known->find(file.tag) == std::string::npos) {
@@ -99,7 +98,7 @@ routes::Exchange serve(const EmbeddedFile& file, const net::Request& request) {
                                                    {"Vary", "Accept-Encoding"},
                                                    {"Referrer-Policy", "no-referrer"},
                                                    {"Content-Security-Policy", std::string(security_policy)}});
-  return answer_now(std::move(response));
+  return response;
 }
 
 const EmbeddedFile& require_example(std::string_view name) {
@@ -111,51 +110,33 @@ const EmbeddedFile& require_example(std::string_view name) {
   throw Error(ErrorCode::not_found, "there is no example {}; {}", quote(name), suggest(name, names));
 }
 
-class Preview : public net::Exchange {
- public:
-  Preview(const Call& call, const EmbeddedFile& example) : previews_(call.service.previews), example_(example) {}
-
-  void respond(Reply reply) override {
-    *ready_ = [reply](const Outcome& outcome) {
-      const Result* picture = std::get_if<Result>(&outcome);
-      if (!picture) return reply(outcome_reply(outcome));
-      net::Response response = content_reply(picture->about.media_type, picture->content);
-      response.headers.emplace_back("Cache-Control", "max-age=3600");
-      reply(std::move(response));
-    };
-    previews_.get(example_.plain.view(), ready_);
-  }
-
- private:
-  ExamplePreviews& previews_;
-  const EmbeddedFile& example_;
-  std::shared_ptr<ExamplePreviews::Ready> ready_ = std::make_shared<ExamplePreviews::Ready>();
-};
-
 }  // namespace
 
-bool is_viewer_file(std::string_view path) {
+bool routes::is_viewer_file(std::string_view path) {
   return find_viewer_file(path) != nullptr;
 }
 
-routes::Exchange routes::viewer_file(const net::Request& request) {
+std::optional<net::Response> routes::viewer_file(const net::Request& request) {
   const EmbeddedFile* file = find_viewer_file(request.path);
-  return file ? serve(*file, request) : nullptr;
+  return file ? std::optional(serve(*file, request)) : std::nullopt;
 }
 
-routes::Exchange routes::list_examples(const Call& /*call*/) {
+Async<net::Response> routes::list_examples(const Call& /*call*/) {
   Json::Array list;
   for (const EmbeddedFile& file : examples()) list.emplace_back(Json::Object{{"name", file.stem()}});
-  return answer_now(json_reply(Json::Object{{"examples", std::move(list)}}));
+  co_return json_reply(Json::Object{{"examples", std::move(list)}});
 }
 
-routes::Exchange routes::get_example(const Call& call) {
-  return serve(require_example(call.id), call.request);
+Async<net::Response> routes::get_example(const Call& call) {
+  co_return serve(require_example(call.id), call.request);
 }
 
-routes::Exchange routes::preview_example(const Call& call) {
+Async<net::Response> routes::preview_example(const Call& call) {
   query_options(call.request, {});
-  return std::make_unique<Preview>(call, require_example(call.id));
+  const Result picture = co_await call.service.previews.get(require_example(call.id).plain.view());
+  net::Response response = content_reply(picture.about.media_type, picture.content);
+  response.headers.emplace_back("Cache-Control", "max-age=3600");
+  co_return response;
 }
 
 }  // namespace farframe

@@ -206,7 +206,7 @@ void Stream::on_answer(Channel::Received answer) {
 }
 
 Async<OpenedFile> Stream::open_file(message::FileRequest request) {
-  const FileOpener open = asset_opener(service_.assets);
+  const FileOpener open = asset_opener(service_.store);
   OpenedFile opened = co_await open(request);
   asset_sizes_[request.source] = file_size(opened.file.get());
   co_return opened;

@@ -7,9 +7,9 @@ namespace farframe::net {
 struct Response;
 
 // Follows one request, and is destroyed at its end, even if the client goes first. None of its functions throws.
-class Witness {
+class RequestObserver {
  public:
-  virtual ~Witness() = default;
+  virtual ~RequestObserver() = default;
   // Bytes of the body.
   virtual void received(size_t count) = 0;
   // Has the last word on the reply, which is then sent.
