@@ -61,7 +61,7 @@ class RemoteMaker : public Maker {
     lane->thread = std::jthread([this, lane, &item, done = std::move(done)] {
       Made made;
       try {
-        const Upload upload(item, order_, timeout_);
+        const PackedModel upload(item, order_, timeout_);
         made.reads = upload.reads;
         made.files = files_in(send(lane->client, "/v1/render?" + upload.query, upload.body, upload.media_type));
         add_warnings(made.files, upload.notes);

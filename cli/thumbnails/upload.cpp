@@ -18,7 +18,8 @@ std::string unhidden(const std::string& path) {
 
 }  // namespace
 
-Upload::Upload(const Item& item, const Order& order, double timeout) : media_type("application/octet-stream") {
+PackedModel::PackedModel(const Item& item, const Order& order, double timeout)
+    : media_type("application/octet-stream") {
   ModelFolder folder(item.root->folder, item.path);
   Descriptor model = folder.open_model();
   FoundCompanions found = search_companions(item, model, order.set.common(), timeout);

@@ -6,8 +6,8 @@
 namespace farframe {
 
 // A request to /v1/render for one model: the file by itself, or a form if other files go with it.
-struct Upload {
-  Upload(const Item& item, const Order& order, double timeout);
+struct PackedModel {
+  PackedModel(const Item& item, const Order& order, double timeout);
 
   std::string query, media_type;
   std::vector<BodyPiece> body;
