@@ -1,11 +1,10 @@
 #pragma once
 
+#include <list>
 #include <set>
 
 #include "server/batch/batch_queue.h"
-#include "server/loop/background.h"
 #include "server/pool/pool.h"
-#include "server/store/folder/batch_store.h"
 
 namespace farframe {
 
@@ -14,45 +13,49 @@ namespace farframe {
 class BatchRunner {
  public:
   // With no `queue_url`, the queue is this server's own.
-  BatchRunner(EventLoop& loop, Pool& pool, BatchStore store, std::string_view queue_url);
+  BatchRunner(EventLoop& loop, Pool& pool, Store& store, std::string_view queue_url);
   ~BatchRunner();
 
-  const BatchStore& store() const { return store_; }
   // About how many items wait.
   size_t queued() const { return queue_->size(); }
   // Throws `busy` if the queue can't take that many more.
   void check_room(size_t items) const;
   // Offers the queue what the store owes for this batch.
-  void start(const std::string& batch);
+  void start(const std::string& batch) { offers_.add(offer_owed(batch)); }
   // Drops its work under way. The store has to be told too.
   void stop(const std::string& batch);
 
  private:
-  struct Work;
-  using WorkPtr = std::shared_ptr<Work>;
+  using Delivery = BatchQueue::Delivery;
+  using Ending = BatchQueue::Ending;
 
-  void ask_for_more();
-  void take(const WorkPtr& work);
-  void begin(const WorkPtr& work);
-  void on_outcome(const WorkPtr& work, const Outcome& outcome);
-  void wait_for_storage(const WorkPtr& work);
-  void end(const WorkPtr& work, ItemResult result);
-  // `ending` is what to tell the queue.
-  void release(const WorkPtr& work, void (BatchQueue::Delivery::*ending)());
-  void watch(const std::string& batch);
-  void look();
-  void look_at(const std::string& batch);
+  struct Work {
+    Delivery delivery;
+    bool is_in_hand = true;  // Until it is given back to the queue.
+    Async<> progress;
+  };
 
+  Async<> offer_all_owed();
+  Async<> offer_owed(std::string batch);
+  Async<> take_items();
+  Async<> wait_until_in_hand(size_t most);
+  Async<> see_through(Work& work);
+  Async<Ending> attempt(Delivery delivery);
+  Async<ItemResult> draw(Delivery delivery, OwedItem owed);
+  void give_back(Work& work, Ending ending);
+  void drop(Work& work, Ending ending);
+  Async<> watch_batches();
+
+  EventLoop& loop_;
   Pool& pool_;
-  BatchStore store_;
+  Store& store_;
   std::unique_ptr<BatchQueue> queue_;
-  std::set<WorkPtr> working_;
-  WorkPtr suspect_;  // It may have ended other servers, so it is drawn with no other item in hand.
-  bool is_asking_ = false, is_resting_ = false;
+  std::list<Work> works_;
+  Pending<> given_back_{loop_};
+  bool has_store_failed_ = false;
   std::set<std::string> watched_;  // The batches that we have had items of since the last look at them.
-  int looks_without_workers_ = 0;
-  Timer look_timer_, rest_timer_;
-  Background background_;
+  AsyncGroup offers_;
+  Async<> taking_ = take_items(), watching_ = watch_batches();
 };
 
 }  // namespace farframe

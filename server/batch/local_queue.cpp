@@ -6,24 +6,32 @@
 namespace farframe {
 namespace {
 
-using namespace std::chrono_literals;
-
 class LocalQueue : public BatchQueue {
  public:
-  explicit LocalQueue(EventLoop& loop) : soon_(loop), pause_(loop) {}
+  explicit LocalQueue(EventLoop& loop) : grown_(loop), pause_(loop) {}
 
   void offer(const std::string& batch, std::vector<std::string> assets) override {
     if (!assets.empty()) batches_.push_back({batch, std::move(assets)});
-    wake();
+    grown_.setter()();
   }
 
   void withdraw(const std::string& batch) override {
     batches_.remove_if([&](const Batch& waiting) { return waiting.id == batch; });
   }
 
-  void next(Take take) override {
-    take_ = std::move(take);
-    wake();
+  Async<Delivery> next() override {
+    while (due_.empty() && batches_.empty()) co_await grown_;
+    co_return pop();
+  }
+
+  void give_back(const Delivery& delivery, Ending ending) override {
+    if (ending == Ending::settled) return;
+    paused_.push_back({delivery.item, delivery.attempt + (ending == Ending::retry ? 1 : 0)});
+    if (paused_.size() > 1) return;
+    pause_.after(std::chrono::seconds(1), [this] {
+      due_.splice(due_.end(), paused_);
+      grown_.setter()();
+    });
   }
 
   size_t size() const override {
@@ -39,54 +47,23 @@ class LocalQueue : public BatchQueue {
     size_t delivered = 0;
   };
 
-  class Loan : public Delivery {
-   public:
-    Loan(LocalQueue& queue, BatchItem item, int attempt) : queue_(queue), item_(std::move(item)), attempt_(attempt) {}
-
-    const BatchItem& item() const override { return item_; }
-    int attempt() const override { return attempt_; }
-    void settle() override {}
-    void retry() override { queue_.pause(std::make_shared<Loan>(queue_, item_, attempt_ + 1)); }
-    void put_back() override { queue_.pause(std::make_shared<Loan>(queue_, item_, attempt_)); }
-
-   private:
-    LocalQueue& queue_;
-    BatchItem item_;
-    int attempt_;
-  };
-
-  void pause(std::shared_ptr<Delivery> loan) {
-    paused_.push_back(std::move(loan));
-    if (paused_.size() > 1) return;
-    pause_.after(1s, [this] {
-      due_.splice(due_.end(), paused_);
-      wake();
-    });
-  }
-
-  std::shared_ptr<Delivery> pop() {
+  Delivery pop() {
     if (!due_.empty()) {
-      auto loan = std::move(due_.front());
+      Delivery again = std::move(due_.front());
       due_.pop_front();
-      return loan;
+      return again;
     }
     batches_.splice(batches_.end(), batches_, batches_.begin());
     Batch& batch = batches_.back();
-    auto loan = std::make_shared<Loan>(*this, BatchItem{batch.id, std::move(batch.assets[batch.delivered++])}, 1);
+    Delivery first{{batch.id, std::move(batch.assets[batch.delivered++])}};
     if (batch.delivered == batch.assets.size()) batches_.pop_back();
-    return loan;
-  }
-
-  void wake() {
-    soon_.after(0s, [this] {
-      if (take_ && !(due_.empty() && batches_.empty())) std::exchange(take_, nullptr)(pop());
-    });
+    return first;
   }
 
   std::list<Batch> batches_;
-  std::list<std::shared_ptr<Delivery>> paused_, due_;
-  Take take_;
-  Timer soon_, pause_;
+  std::list<Delivery> paused_, due_;
+  Pending<> grown_;
+  Timer pause_;
 };
 
 }  // namespace

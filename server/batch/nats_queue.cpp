@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <thread>
 
@@ -17,7 +18,6 @@
 #include "base/text.h"
 #include "server/batch/batch_queue.h"
 #include "server/batch/nats_link.h"
-#include "server/store/folder/batch_store.h"
 
 namespace farframe {
 namespace {
@@ -33,19 +33,10 @@ void publish_turn(NatsLink& link, const std::string& batch, const std::string& f
   link.publish(fmt::format("{}.{}", batch, turn_name), first_asset);
 }
 
-// One batch that can't be read must not hold up the others.
-template <class Read>
-auto read_or_nothing(Read read) -> decltype(read()) try {
-  return read();
-} catch (const std::exception& failure) {
-  spdlog::error("can't read a batch: {}", printable(failure.what()));
-  return {};
-}
-
 // One thread keeps the link and sends, and another waits for messages.
 class NatsQueue : public BatchQueue {
  public:
-  NatsQueue(EventLoop& loop, const BatchStore& store, NatsAddress address)
+  NatsQueue(EventLoop& loop, Store& store, NatsAddress address)
       : loop_(loop), store_(store), address_(std::move(address)) {
     keeper_ = std::jthread([this](const std::stop_token& stop) { stay_linked(stop); });
   }
@@ -59,11 +50,16 @@ class NatsQueue : public BatchQueue {
   // Its few messages are dropped as they come up.
   void withdraw(const std::string& /*batch*/) override {}
 
-  void next(Take take) override {
-    take_ = std::move(take);
-    const std::lock_guard lock(mutex_);
-    wants_item_ = true;
-    changed_.notify_all();
+  Async<Delivery> next() override {
+    announce_change([this] { wants_item_ = true; });
+    co_return co_await delivered_;
+  }
+
+  void give_back(const Delivery& delivery, Ending ending) override {
+    // NATS would count another delivery of an item that is put back. It is removed, and a sweep finds it.
+    send([receipt = delivery.receipt, ending](NatsLink& link) {
+      ending == Ending::retry ? link.hand_back(receipt, 1s) : link.remove(receipt);
+    });
   }
 
   size_t size() const override { return size_; }
@@ -71,33 +67,49 @@ class NatsQueue : public BatchQueue {
  private:
   using Chore = std::function<void(NatsLink&)>;
 
-  class Loan : public Delivery {
-   public:
-    Loan(NatsQueue& queue, BatchItem item, const NatsLink::Message& message)
-        : queue_(queue), item_(std::move(item)), attempt_(message.deliveries), receipt_(message.receipt) {}
-
-    const BatchItem& item() const override { return item_; }
-    int attempt() const override { return attempt_; }
-    void settle() override {
-      queue_.send([receipt = receipt_](NatsLink& link) { link.remove(receipt); });
-    }
-    void retry() override {
-      queue_.send([receipt = receipt_](NatsLink& link) { link.hand_back(receipt, 1s); });
-    }
-    // NATS would count another delivery. A sweep finds the item instead.
-    void put_back() override { settle(); }
-
-   private:
-    NatsQueue& queue_;
-    BatchItem item_;
-    int attempt_;
-    NatsLink::Receipt receipt_;
-  };
+  void announce_change(const std::function<void()>& change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    changed_.notify_all();
+  }
 
   void send(Chore chore) {
-    const std::lock_guard lock(mutex_);
-    chores_.push_back(std::move(chore));
-    changed_.notify_all();
+    announce_change([&] { chores_.push_back(std::move(chore)); });
+  }
+
+  // The store is used on the loop's thread, so ours ask there and wait. Empty if they are stopped first.
+  template <class T>
+  std::optional<T> ask(const std::stop_token& stop, std::function<Async<T>()> question) {
+    const auto answer = std::make_shared<std::optional<Expected<T>>>();
+    loop_.post([this, question, answer, weak = std::weak_ptr(questions_)] {
+      if (const auto questions = weak.lock()) questions->add(relay(question, answer));
+    });
+    std::unique_lock lock(mutex_);
+    if (!changed_.wait(lock, stop, [&] { return answer->has_value(); })) return std::nullopt;
+    return (*answer)->take();
+  }
+
+  template <class T>
+  Async<> relay(std::function<Async<T>()> question, std::shared_ptr<std::optional<Expected<T>>> answer) {
+    Expected<T> found;
+    try {
+      found.return_value(co_await question());
+    } catch (const std::exception&) {
+      found.unhandled_exception();
+    }
+    announce_change([&] { *answer = std::move(found); });
+  }
+
+  std::optional<std::string> ask_name(const std::stop_token& stop) {
+    return ask<std::string>(stop, [this] { return store_.queue_name(); });
+  }
+
+  // One batch that can't be read must not hold up the others.
+  Store::Ids ask_ids(const std::stop_token& stop, std::function<Async<Store::Ids>()> question) try {
+    return ask(stop, std::move(question)).value_or(Store::Ids());
+  } catch (const std::exception& failure) {
+    spdlog::error("can't read a batch: {}", printable(failure.what()));
+    return {};
   }
 
   std::vector<Chore> wait_for_chores(const std::stop_token& stop, Clock::time_point deadline) {
@@ -110,11 +122,12 @@ class NatsQueue : public BatchQueue {
     std::string trouble;
     while (!stop.stop_requested()) {
       try {
-        const std::string name = store_.queue_name();
-        NatsLink link(address_, name);
+        const std::optional<std::string> name = ask_name(stop);
+        if (!name) return;
+        NatsLink link(address_, *name);
         spdlog::info("batch items come from the queue at {}", address_.server);
         trouble.clear();
-        serve(link, name, stop);
+        serve(link, *name, stop);
       } catch (const std::exception& failure) {
         if (std::exchange(trouble, failure.what()) != failure.what())
           spdlog::warn("batches wait for the queue at {}: {}", address_.server, printable(trouble));
@@ -134,8 +147,8 @@ class NatsQueue : public BatchQueue {
     for (bool is_last_round = false; !is_last_round;) {
       is_last_round = stop.stop_requested();
       if (!is_last_round && Clock::now() >= beat) {
-        // If the folder hangs or has gone, this stops the heartbeat, and other replicas get our items.
-        if (store_.queue_name() != name) throw Error(ErrorCode::unavailable, "the data folder has changed");
+        // If the store hangs or has gone, this stops the heartbeat, and other replicas get our items.
+        if (ask_name(stop).value_or(name) != name) throw Error(ErrorCode::unavailable, "the data folder has changed");
         link.keep_alive();
         link.publish_seldom(sweep_subject);
         if (const auto count = parse_number(link.announcement().value_or("")); count >= 0)
@@ -156,23 +169,24 @@ class NatsQueue : public BatchQueue {
       const auto message = link.fetch();
       if (!message) continue;
       const size_t dot = message->subject.find('.');
-      BatchItem item{message->subject.substr(0, dot), message->subject.substr(dot + 1)};
+      const BatchItem item{message->subject.substr(0, dot), message->subject.substr(dot + 1)};
       if (message->subject == sweep_subject) {
-        sweep(link, *message);
+        sweep(link, *message, stop);
       } else if (item.asset == turn_name) {
-        take_turn(link, item.batch, *message);
+        take_turn(link, item.batch, *message, stop);
       } else {
-        deliver(std::make_shared<Loan>(*this, std::move(item), *message));
+        announce_change([this] { wants_item_ = false; });
+        loop_.post(std::bind_front(delivered_.setter(), Delivery{item, message->deliveries, message->receipt}));
       }
     }
   } catch (const std::exception&) {
     send([failure = std::current_exception()](NatsLink& /*link*/) { std::rethrow_exception(failure); });
   }
 
-  void sweep(NatsLink& link, const NatsLink::Message& message) {
+  void sweep(NatsLink& link, const NatsLink::Message& message, const std::stop_token& stop) {
     size_t waiting = 0;
-    for (const std::string& batch : read_or_nothing([&] { return store_.ids(); })) {
-      const auto owed = read_or_nothing([&] { return store_.take_stock(batch); });
+    for (const std::string& batch : ask_ids(stop, [this] { return store_.batch_ids(); })) {
+      const auto owed = ask_ids(stop, [this, batch] { return store_.owed_items(batch); });
       if (!owed.empty()) publish_turn(link, batch, owed.front());
       waiting += owed.size();
     }
@@ -180,27 +194,21 @@ class NatsQueue : public BatchQueue {
     link.remove(message.receipt);
   }
 
-  void take_turn(NatsLink& link, const std::string& batch, const NatsLink::Message& message) {
-    const auto owed = read_or_nothing([&] { return store_.owed_from({batch, message.body}, items_a_turn + 1); });
+  void take_turn(NatsLink& link, const std::string& batch, const NatsLink::Message& message,
+                 const std::stop_token& stop) {
+    const BatchItem first{batch, message.body};
+    const auto owed = ask_ids(stop, [this, first] { return store_.owed_items_from(first, items_a_turn + 1); });
     for (size_t i = 0; i < std::min(owed.size(), items_a_turn); ++i) link.publish(batch + "." + owed[i]);
     link.remove_and_wait(message.receipt);
     if (owed.size() > items_a_turn) publish_turn(link, batch, owed.back());
   }
 
-  void deliver(const std::shared_ptr<Delivery>& loan) {
-    const std::lock_guard lock(mutex_);
-    wants_item_ = false;
-    loop_.post([this, loan, alive = std::weak_ptr(alive_)] {
-      if (!alive.expired()) std::exchange(take_, nullptr)(loan);
-    });
-  }
-
   EventLoop& loop_;
-  const BatchStore store_;
+  Store& store_;
   const NatsAddress address_;
-  Take take_;
+  Pending<Delivery> delivered_{loop_};
   std::atomic<size_t> size_ = 0;  // For all replicas, as the last sweep found it, with what this one has added since.
-  const std::shared_ptr<int> alive_ = std::make_shared<int>();
+  const std::shared_ptr<AsyncGroup> questions_ = std::make_shared<AsyncGroup>();
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -211,7 +219,7 @@ class NatsQueue : public BatchQueue {
 
 }  // namespace
 
-std::unique_ptr<BatchQueue> make_nats_queue(EventLoop& loop, const BatchStore& store, std::string_view url) {
+std::unique_ptr<BatchQueue> make_nats_queue(EventLoop& loop, Store& store, std::string_view url) {
   return std::make_unique<NatsQueue>(loop, store, read_nats_address(url));
 }
 
