@@ -2,7 +2,7 @@
 
 #include "server/api/access/access.h"
 #include "server/net/listener.h"
-#include "server/store/data_folder.h"
+#include "server/store/folder/data_folder.h"
 
 namespace farframe {
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "server/store/data_folder.h"
+#include "server/store/files.h"
 
 namespace farframe {
 

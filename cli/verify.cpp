@@ -1,13 +1,14 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "server/store/picture_cache.h"
+#include "server/store/folder/batch_store.h"
+#include "server/store/folder/picture_cache.h"
 
 namespace farframe {
 
 int VerifyCommand::run() const {
   const DataFolder folder(data_dir, DataFolder::ReadOnly{});
   const AssetStore assets(folder);
-  const BatchStore batches(assets);
+  const BatchStore batches(folder);
   size_t faults = 0;
   const auto tell = [&](std::string_view fault) {
     ++faults;
@@ -22,7 +23,13 @@ int VerifyCommand::run() const {
     }
   };
 
-  const std::vector<std::string> asset_ids = assets.ids("", SIZE_MAX), batch_ids = batches.ids();
+  std::vector<std::string> asset_ids, batch_ids;
+  try {
+    asset_ids = assets.ids("", SIZE_MAX);
+    batch_ids = batches.ids();
+  } catch (const std::system_error&) {
+    throw folder.current_failure();
+  }
   for (const std::string& id : asset_ids) {
     attempt("asset " + id, [&] {
       const std::optional<AssetFiles> files = assets.files(id);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/local_files.h"
 #include "cli/thumbnails/escape.h"
-#include "server/store/data_folder.h"
+#include "server/store/files.h"
 
 namespace farframe {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "base/text.h"
 #include "cli/thumbnails/companion_search.h"
-#include "server/store/data_folder.h"
-#include "server/store/picture_cache.h"
+#include "server/store/files.h"
+#include "server/store/picture_key.h"
 #include "server/store/sha256.h"
 
 namespace farframe {

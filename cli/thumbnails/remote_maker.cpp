@@ -7,7 +7,7 @@
 #include "cli/thumbnails/upload.h"
 #include "protocol/problem.h"
 #include "renderer/import/import.h"
-#include "server/store/data_folder.h"
+#include "server/store/files.h"
 
 namespace farframe {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/thumbnails/companion_search.h"
 #include "cli/thumbnails/escape.h"
 #include "renderer/import/files/paths.h"
-#include "server/store/data_folder.h"
+#include "server/store/files.h"
 
 namespace farframe {
 namespace {

@@ -20,5 +20,7 @@ class Sha256 {
 };
 
 std::string sha256(std::string_view bytes);
+// HMAC-SHA256, in lower-case hex.
+std::string hmac(std::string_view key, std::string_view message);
 
 }  // namespace farframe

@@ -85,9 +85,11 @@ class Store {
 
   // `size` is 0 if it is unknown. A body that is on its way costs less to take than one whose client waits to be asked.
   virtual Async<std::unique_ptr<Upload>> begin_upload(size_t size, bool is_on_its_way) = 0;
-  // These two throw `not_found` or `damaged`. Only opening may have to hash a large file.
+  // These three throw `not_found` or `damaged`. Only opening may have to hash a large file.
   virtual Async<Asset> find_asset(std::string id) = 0;
   virtual Async<OpenedAsset> open_asset(std::string id) = 0;
+  // Leaves the facts out, so it works even if they are damaged.
+  virtual Async<OpenedAsset> open_content(std::string id) = 0;
   // In order of id. A damaged asset has only `id`, and `damaged`, which says what is wrong.
   virtual Async<std::vector<Asset>> list_assets(std::string after, size_t count) = 0;
   // Those of `ids` that are not stored.
@@ -131,6 +133,10 @@ class Store {
   virtual Async<std::string> queue_name() = 0;
 };
 
-bool is_batch_id(std::string_view text);
+constexpr size_t batch_id_length = 32;
+
+inline bool is_batch_id(std::string_view text) {
+  return text.size() == batch_id_length && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
 
 }  // namespace farframe

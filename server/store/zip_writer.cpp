@@ -1,4 +1,6 @@
-// The records are those of PKWARE's APPNOTE.TXT, section 4.3.
+// The records are those of PKWARE's APPNOTE.TXT, section 4.3. No packaged library fits: libzip needs every file before
+// it writes one, libarchive puts sizes after the content, where Java's ZipInputStream refuses them for a stored file,
+// and Debian 12's minizip leaves out the zip64 count past 65,535 files.
 
 #include "server/store/zip_writer.h"
 

@@ -7,9 +7,6 @@
 // What tokens, sessions and signed URLs have in common.
 namespace farframe {
 
-// HMAC-SHA256, in lower-case hex.
-std::string hmac(std::string_view key, std::string_view message);
-
 // The time that it takes tells nothing of either text, nor of where they differ.
 bool is_same_secret(std::string_view given, std::string_view secret);
 

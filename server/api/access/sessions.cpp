@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "server/api/access/secrets.h"
-#include "server/store/data_folder.h"
+#include "server/store/files.h"
 #include "server/store/sha256.h"
 
 namespace farframe {

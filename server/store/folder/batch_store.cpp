@@ -17,12 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t id_length = 32;
-
 // It starts with the time, so that ids sort by age.
 std::string new_id() {
   const auto now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-  return fmt::format("{:012x}{}", now, random_name()).substr(0, id_length);
+  return fmt::format("{:012x}{}", now, random_name()).substr(0, batch_id_length);
 }
 
 std::time_t time_of(std::string_view id) {
@@ -77,12 +75,7 @@ AssetFiles held_files(const DataFolder& folder, const fs::path& batch, const std
   return {folder, id, batch / "assets" / id, batch / "assets" / (id + ".json")};
 }
 
-}  // namespace
-
-bool is_batch_id(std::string_view text) {
-  return text.size() == id_length && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
+// What stands in a list for a batch that has no status.
 Json damaged_status(std::string_view id, const Error& damage) {
   return Json::Object{{"id", id},
                       {"state", "damaged"},
@@ -94,13 +87,15 @@ Json damaged_status(std::string_view id, const Error& damage) {
                       {"damaged", damage.what()}};
 }
 
+}  // namespace
+
 fs::path BatchStore::place(std::string_view id) const {
-  return assets_.folder().root() / "batches" / (is_batch_id(id) ? id : "none");
+  return folder_.root() / "batches" / (is_batch_id(id) ? id : "none");
 }
 
-std::string BatchStore::add(const std::vector<std::string>& items, const OptionValues& options) const try {
-  folder().check_writable();
-  const Temporary staged(assets_.folder());
+std::string BatchStore::add(const std::vector<std::string>& items, const OptionValues& options) const {
+  folder_.check_writable();
+  const Temporary staged(folder_);
   const fs::path held = staged.path() / "assets";
   for (const char* name : {"assets", "results", "failed"}) fs::create_directories(staged.path() / name);
   std::set<std::string> linked;
@@ -116,7 +111,7 @@ std::string BatchStore::add(const std::vector<std::string>& items, const OptionV
     require(id);
     // An item that is damaged, or a scene that has lost one of these, fails by itself and says why.
     damage_from([&] {
-      for (const std::string& used : held_files(folder(), staged.path(), id).read_facts().uses()) hold(used);
+      for (const std::string& used : held_files(folder_, staged.path(), id).read_facts().uses()) hold(used);
     });
     lines.append(id).push_back('\n');
   }
@@ -130,55 +125,48 @@ std::string BatchStore::add(const std::vector<std::string>& items, const OptionV
   write_synced(staged.path() / "manifest.json", {with_checksum(record)});
   write_synced(staged.path() / "items", {lines});
   const int64_t size = size_on_disk(staged.path());
-  assets_.folder().stored().check_room(size);
+  folder_.stored().check_room(size);
   sync_path(held);
   sync_path(staged.path());
   std::string id = new_id();
   fs::rename(staged.path(), place(id));
-  assets_.folder().stored().add(size);
+  folder_.stored().add(size);
   sync_path(place(id).parent_path());
   return id;
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
-void BatchStore::cancel(std::string_view id) const try {
-  mark(place(id) / "cancelled");
-  take_stock(id);
-} catch (const std::system_error&) {
-  throw folder().current_failure();
-}
-
-void BatchStore::remove(std::string_view id) const try {
-  folder().check_writable();
-  const Temporary removed(assets_.folder());
+std::optional<Json> BatchStore::cancel_or_remove(std::string_view id) const {
+  bool is_running = false;
+  damage_from([&] { is_running = *status(id).find("state") == Json("running"); });
+  if (is_running) {
+    mark(place(id) / "cancelled");
+    take_stock(id);
+    return status(id);
+  }
+  folder_.check_writable();
+  const Temporary removed(folder_);
   if (rename(place(id).c_str(), removed.path().c_str()) != 0 && errno != ENOENT) check_call(-1, "rename");
-  assets_.folder().stored().add(-size_on_disk(removed.path()));
+  folder_.stored().add(-size_on_disk(removed.path()));
   sync_path(place(id).parent_path());
-} catch (const std::system_error&) {
-  throw folder().current_failure();
+  return std::nullopt;
 }
 
-void BatchStore::relink(const std::string& asset) const try {
+void BatchStore::relink(const std::string& asset) const {
   for (const std::string& id : ids()) {
-    if (!held_files(folder(), place(id), asset).has_any()) continue;
-    const Temporary content(folder()), facts(folder());
+    if (!held_files(folder_, place(id), asset).has_any()) continue;
+    const Temporary content(folder_), facts(folder_);
     assets_.link(asset, content.path(), facts.path());
     std::error_code ignored;  // The batch may just have finished.
     fs::rename(content.path(), place(id) / "assets" / asset, ignored);
     fs::rename(facts.path(), place(id) / "assets" / (asset + ".json"), ignored);
   }
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
-std::vector<std::string> BatchStore::ids() const try {
-  folder().check_present();
-  std::vector<std::string> names = sorted_names(assets_.folder().root() / "batches");
+std::vector<std::string> BatchStore::ids() const {
+  folder_.check_present();
+  std::vector<std::string> names = sorted_names(folder_.root() / "batches");
   std::erase_if(names, std::not_fn(is_batch_id));
   return names;
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
 Store::BatchPage BatchStore::list(std::string_view after, size_t count) const {
@@ -187,14 +175,14 @@ Store::BatchPage BatchStore::list(std::string_view after, size_t count) const {
   auto id = std::upper_bound(all.begin(), all.end(), after);
   for (; id != all.end() && page.size() < count; ++id) {
     std::optional<Json> found;
-    if (const auto damage = damage_from([&] { found = status(*id); })) found = damaged_status(*id, *damage);
+    if (const auto damage = damage_from([&] { found = find_status(*id); })) found = damaged_status(*id, *damage);
     if (found) page.push_back(std::move(*found));
   }
   return {std::move(page), id == all.end() ? Json() : Json(id[-1])};
 }
 
-Json BatchStore::require_status(std::string_view id) const {
-  std::optional<Json> found = status(id);
+Json BatchStore::status(std::string_view id) const {
+  std::optional<Json> found = find_status(id);
   if (!found) throw Error(ErrorCode::not_found, "there is no batch {}; GET /v1/batches lists them", quote(id));
   return std::move(*found);
 }
@@ -203,19 +191,19 @@ std::optional<Json> BatchStore::manifest(std::string_view id) const {
   const fs::path batch = place(id);
   const auto text = read_if_present(batch / "manifest.json");
   const Json record = text ? read_checked(text->view(), "options").value_or(Json()) : Json();
-  if (is_manifest(record) && has_whole_items(folder(), batch, record)) return record;
+  if (is_manifest(record) && has_whole_items(folder_, batch, record)) return record;
   // Looking last keeps a batch that is deleted meanwhile from passing for damaged.
   if (!fs::exists(batch)) {
-    folder().check_present();
+    folder_.check_present();
     return std::nullopt;
   }
-  throw folder().integrity().report(
+  throw folder_.integrity().report(
       fmt::format("batch {}", id),
       is_manifest(record) ? "its list of items is spoilt or missing" : "its manifest is spoilt or missing",
       "delete the batch, and post it again");
 }
 
-std::optional<Json> BatchStore::status(std::string_view id) const try {
+std::optional<Json> BatchStore::find_status(std::string_view id) const {
   const std::optional<Json> record = manifest(id);
   if (!record) return std::nullopt;
   const size_t total = total_of(*record);
@@ -236,18 +224,14 @@ std::optional<Json> BatchStore::status(std::string_view id) const try {
                       {"failed", failed + lost},
                       {"created", *record->find("created")},
                       {"options", *record->find("options")}};
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
-std::vector<std::string> BatchStore::items(std::string_view id) const try {
+std::vector<std::string> BatchStore::items(std::string_view id) const {
   if (!manifest(id)) return {};
   const ItemList list(place(id));
   std::vector<std::string> assets;
   for (size_t i = 0; i < list.size(); ++i) assets.emplace_back(list[i]);
   return assets;
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
 std::vector<std::string> BatchStore::take_stock(std::string_view id) const {
@@ -283,7 +267,7 @@ std::vector<std::string> BatchStore::owed_from(const BatchItem& first, size_t co
 
 bool BatchStore::is_open(std::string_view id) const {
   if (fs::exists(place(id) / "assets")) return !fs::exists(place(id) / "cancelled");
-  folder().check_present();
+  folder_.check_present();
   return false;
 }
 
@@ -294,9 +278,9 @@ bool BatchStore::has_finished(std::string_view id) const {
 
 std::string BatchStore::queue_name() const {
   constexpr size_t length = 12;
-  const fs::path file = assets_.folder().root() / "queue-name";
+  const fs::path file = folder_.root() / "queue-name";
   if (!fs::exists(file)) {
-    const Temporary written(assets_.folder());
+    const Temporary written(folder_);
     write_synced(written.path(), {random_name(), "\n"});
     link_unless(EEXIST, written.path(), file);
     sync_path(file.parent_path());
@@ -310,39 +294,35 @@ bool BatchStore::is_owed(const BatchItem& item) const {
   return is_asset_id(item.asset) && is_open(item.batch) && !fs::exists(place(item.batch) / "results" / item.asset);
 }
 
-std::optional<OwedItem> BatchStore::open_item(const BatchItem& item) const try {
+std::optional<OwedItem> BatchStore::open_item(const BatchItem& item) const {
   const auto record = is_owed(item) ? manifest(item.batch) : std::nullopt;
   if (!record) return std::nullopt;
   // Nothing is drawn that could not be kept.
-  folder().check_writable();
+  folder_.check_writable();
   OptionValues options;
   const Field given(*record->find("options"));
   for (const auto& [name, value] : given.members()) options.emplace(name, value.string());
   return OwedItem{std::move(options), open_held(item)};
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
 OpenedAsset BatchStore::open_held(const BatchItem& held) const {
   if (is_asset_id(held.asset)) {
-    if (const AssetFiles files = held_files(folder(), place(held.batch), held.asset); files.has_any())
-      return files.open();
+    if (AssetFiles files = held_files(folder_, place(held.batch), held.asset); files.has_any())
+      return std::move(files).open();
   }
-  folder().check_present();
+  folder_.check_present();
   throw Error(ErrorCode::not_found, "there was no asset {} when the batch was accepted", quote(held.asset));
 }
 
-void BatchStore::publish(const BatchItem& item, const ItemResult& result) const try {
+void BatchStore::publish(const BatchItem& item, const ItemResult& result) const {
   if (!is_owed(item)) return;
-  const Temporary written(assets_.folder());
+  const Temporary written(folder_);
   write_result(written.path(), result);
   // A copy of the data folder may have lost the empty ones.
   for (const char* name : {"results", "failed"}) mkdir((place(item.batch) / name).c_str(), 0777);
   if (result.files.empty()) mark(place(item.batch) / "failed" / item.asset);
   if (is_owed(item) && link_unless(EEXIST, written.path(), place(item.batch) / "results" / item.asset))
-    assets_.folder().stored().add(size_on_disk(written.path()));
-} catch (const std::system_error&) {
-  throw folder().current_failure();
+    folder_.stored().add(size_on_disk(written.path()));
 }
 
 std::optional<ItemResult> BatchStore::read_result(const BatchItem& item) const {
@@ -353,12 +333,12 @@ std::optional<ItemResult> BatchStore::read_result(const BatchItem& item) const {
   // It may have been the last one, published just now.
   if (!bytes) bytes = read_if_present(path);
   if (auto found = bytes ? parse_result(*bytes, item.asset) : std::nullopt) return found;
-  throw folder().integrity().report(fmt::format("the result of {} in batch {}", item.asset, item.batch),
+  throw folder_.integrity().report(fmt::format("the result of {} in batch {}", item.asset, item.batch),
                                     bytes ? "its file is spoilt" : "its file is missing",
                                     "draw that asset in another batch");
 }
 
-std::optional<ItemResult> BatchStore::result(const BatchItem& item) const try {
+std::optional<ItemResult> BatchStore::result(const BatchItem& item) const {
   std::optional<ItemResult> found;
   const auto damage = damage_from([&] { found = read_result(item); });
   if (!damage) return found;
@@ -366,8 +346,6 @@ std::optional<ItemResult> BatchStore::result(const BatchItem& item) const try {
   const Descriptor marked(
       open((place(item.batch) / "failed" / item.asset).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   return ItemResult{{{"asset", item.asset}, {"name", ""}, {"status", "failed"}, {"error", to_json(*damage)}}};
-} catch (const std::system_error&) {
-  throw folder().current_failure();
 }
 
 std::vector<Error> BatchStore::find_damage(const std::string& id) const {
@@ -379,7 +357,7 @@ std::vector<Error> BatchStore::find_damage(const std::string& id) const {
   note([&] { assets = items(id); });
   for (const std::string& asset : assets) note([&] { read_result({id, asset}); });
   for (const std::string& asset : sorted_names(place(id) / "assets")) {
-    const AssetFiles held = held_files(folder(), place(id), asset);
+    const AssetFiles held = held_files(folder_, place(id), asset);
     if (!is_asset_id(asset) || !is_open(id)) continue;
     const auto damage = damage_from([&] {
       held.read_facts();

@@ -5,18 +5,19 @@
 #include <algorithm>
 
 #include "server/store/folder/batch_store.h"
+#include "server/store/folder/picture_cache.h"
 
 namespace farframe {
 namespace {
 
 // What background threads use. Each job holds it, since a job may outlast the store.
 struct Disk {
-  Disk(const DataFolder& its_folder, PictureCache& cache) : folder(its_folder), pictures(cache) {}
+  Disk(const DataFolder& its_folder, size_t cache_size) : folder(its_folder), pictures(folder, cache_size) {}
 
   const DataFolder& folder;
   AssetStore assets{folder};
-  BatchStore batches{assets};
-  PictureCache& pictures;
+  BatchStore batches{folder};
+  PictureCache pictures;
 };
 
 // Runs `work(disk)` on a background thread.
@@ -67,7 +68,8 @@ class FolderUpload : public Upload {
   Async<> begin(size_t size, bool is_on_its_way) {
     return threads_.admit([=, state = state_](Disk& disk) {
       check_room_to_read(disk, size, is_on_its_way);
-      state->file = disk.assets.begin();
+      disk.folder.check_writable();
+      state->file.emplace(disk.folder);
     });
   }
 
@@ -105,7 +107,7 @@ class FolderUpload : public Upload {
 
  private:
   struct State {
-    std::shared_ptr<IncomingAsset> file;
+    std::optional<IncomingAsset> file;
     bool is_stored = false;  // The store has its content, but with damaged facts.
   };
 
@@ -114,14 +116,14 @@ class FolderUpload : public Upload {
   size_t size_ = 0;
 };
 
-Asset require_asset(const Disk& disk, const std::string& id) {
-  std::optional<Asset> asset = disk.assets.find(id);
-  if (!asset) throw no_such_asset(id);
-  return std::move(*asset);
+template <class T>
+T require(std::optional<T> found, const std::string& asset) {
+  if (!found) throw no_such_asset(asset);
+  return std::move(*found);
 }
 
 PictureLookup look_up(const Disk& disk, PictureQuery& query) {
-  PictureLookup found{require_asset(disk, query.asset)};
+  PictureLookup found{require(disk.assets.find(query.asset), query.asset)};
   std::set<std::string> shown(query.named.begin(), query.named.end());
   for (const std::string& id : found.asset.uses()) shown.insert(id);
   if (!std::ranges::all_of(shown, [&](const std::string& id) { return disk.assets.contains(id); })) return found;
@@ -136,6 +138,7 @@ PictureLookup look_up(const Disk& disk, PictureQuery& query) {
 class FolderStore : public Store {
  public:
   explicit FolderStore(DiskThreads threads) : threads_(std::move(threads)) {}
+  ~FolderStore() override { end_of_tidying_.request_stop(); }
 
   Async<> check_writable() override {
     return threads_.admit([](Disk& disk) { disk.folder.check_writable(); });
@@ -153,14 +156,13 @@ class FolderStore : public Store {
     co_return upload;
   }
   Async<Asset> find_asset(std::string id) override {
-    return threads_.admit([=](Disk& disk) { return require_asset(disk, id); });
+    return threads_.admit([=](Disk& disk) { return require(disk.assets.find(id), id); });
   }
   Async<OpenedAsset> open_asset(std::string id) override {
-    return threads_.admit([=](Disk& disk) {
-      const std::optional<AssetFiles> files = disk.assets.files(id);
-      if (!files) throw no_such_asset(id);
-      return files->open();
-    });
+    return threads_.admit([=](Disk& disk) { return require(disk.assets.files(id), id).open(); });
+  }
+  Async<OpenedAsset> open_content(std::string id) override {
+    return threads_.admit([=](Disk& disk) { return require(disk.assets.files(id), id).open(false); });
   }
   Async<std::vector<Asset>> list_assets(std::string after, size_t count) override {
     return threads_.admit([=](Disk& disk) { return disk.assets.list(after, count); });
@@ -192,22 +194,17 @@ class FolderStore : public Store {
     return threads_.admit([=, &loop = threads_.loop, assets = std::move(assets)](Disk& disk) {
       const std::string id = disk.batches.add(assets, options);
       loop.post([=] { on_added(id); });
-      return disk.batches.require_status(id);
+      return disk.batches.status(id);
     });
   }
   Async<Json> batch_status(std::string id) override {
-    return threads_.admit([=](Disk& disk) { return disk.batches.require_status(id); });
+    return threads_.admit([=](Disk& disk) { return disk.batches.status(id); });
   }
   Async<BatchPage> list_batches(std::string after, size_t count) override {
     return threads_.admit([=](Disk& disk) { return disk.batches.list(after, count); });
   }
   Async<std::optional<Json>> delete_batch(std::string id) override {
-    return threads_.admit([=](Disk& disk) {
-      bool is_running = false;
-      damage_from([&] { is_running = *disk.batches.require_status(id).find("state") == Json("running"); });
-      is_running ? disk.batches.cancel(id) : disk.batches.remove(id);
-      return is_running ? std::optional(disk.batches.require_status(id)) : std::nullopt;
-    });
+    return threads_.admit([=](Disk& disk) { return disk.batches.cancel_or_remove(id); });
   }
   Async<Ids> batch_items(std::string id) override {
     return threads_.run([=](Disk& disk) { return disk.batches.items(id); });
@@ -245,13 +242,27 @@ class FolderStore : public Store {
   }
 
  private:
+  Async<> keep_tidy() {
+    const auto tidy = [stop = end_of_tidying_.get_token()](Disk& disk) {
+      disk.folder.sweep();
+      disk.folder.stored().recount(stop);
+      disk.pictures.trim();
+    };
+    while (true) {
+      co_await threads_.run(tidy);
+      co_await sleep_for(threads_.loop, std::chrono::minutes(10));
+    }
+  }
+
   DiskThreads threads_;
+  std::stop_source end_of_tidying_;
+  Async<> tidying_ = keep_tidy();
 };
 
 }  // namespace
 
-std::unique_ptr<Store> make_folder_store(EventLoop& loop, const DataFolder& folder, PictureCache& pictures) {
-  return std::make_unique<FolderStore>(DiskThreads(loop, std::make_shared<Disk>(folder, pictures)));
+std::unique_ptr<Store> make_folder_store(EventLoop& loop, const DataFolder& folder, size_t cache_size) {
+  return std::make_unique<FolderStore>(DiskThreads(loop, std::make_shared<Disk>(folder, cache_size)));
 }
 
 }  // namespace farframe

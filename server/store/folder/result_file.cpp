@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "server/store/data_folder.h"
+#include "server/store/folder/data_folder.h"
 #include "server/store/sha256.h"
 
 namespace farframe {

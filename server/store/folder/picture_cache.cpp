@@ -1,4 +1,4 @@
-#include "server/store/picture_cache.h"
+#include "server/store/folder/picture_cache.h"
 
 #include <algorithm>
 
@@ -67,7 +67,7 @@ std::optional<Stored> read_picture(const fs::path& path, const Descriptor& file)
 
 }  // namespace
 
-std::optional<PictureCache::Picture> PictureCache::find(const PictureKey& key) const try {
+std::optional<CachedPicture> PictureCache::find(const PictureKey& key) const try {
   const fs::path path = place_of(folder_, key);
   const Descriptor file = open_if_present(path);
   if (!file) return std::nullopt;
@@ -78,12 +78,12 @@ std::optional<PictureCache::Picture> PictureCache::find(const PictureKey& key) c
     return std::nullopt;
   }
   futimens(file.get(), nullptr);
-  return Picture{stored->content, std::get<message::Done>(message::decode(stored->about))};
+  return CachedPicture{stored->content, std::get<message::Done>(message::decode(stored->about))};
 } catch (const std::exception&) {
   return std::nullopt;
 }
 
-void PictureCache::add(const PictureKey& key, const Picture& picture) try {
+void PictureCache::add(const PictureKey& key, const CachedPicture& picture) try {
   const fs::path target = place_of(folder_, key);
   const std::string about = message::encode(picture.about);
   const Header header{about.size(), checksum_of(target, about, picture.content.view())};
@@ -108,7 +108,7 @@ void PictureCache::add(const PictureKey& key, const Picture& picture) try {
   return;
 }
 
-void PictureCache::forget(std::string_view asset) try {
+void PictureCache::forget(std::string_view asset) {
   const std::string tag = tag_of(asset);
   for (const std::string_view group : {asset.substr(0, 2), several}) {
     const fs::path place = folder_.root() / folder_name / group;
@@ -116,8 +116,6 @@ void PictureCache::forget(std::string_view asset) try {
       if (name.find(tag) != std::string::npos || name.ends_with(too_many)) fs::remove(place / name);
     }
   }
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
 std::vector<fs::path> PictureCache::find_damaged() const {

@@ -1,4 +1,4 @@
-#include "server/store/stored_bytes.h"
+#include "server/store/folder/stored_bytes.h"
 
 #include <algorithm>
 #include <chrono>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "server/store/data_folder.h"
+#include "server/store/folder/data_folder.h"
 
 namespace farframe {
 namespace {

@@ -1,16 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <ctime>
-#include <filesystem>
-#include <optional>
 
-#include "base/descriptor.h"
-#include "server/store/integrity.h"
-#include "server/store/stored_bytes.h"
+#include "server/store/files.h"
+#include "server/store/folder/integrity.h"
+#include "server/store/folder/stored_bytes.h"
 
-// The store's functions may be called from any thread, and several servers may share one folder. The stores
-// throw what the system refuses as an Error, and the helpers below as std::system_error.
+// The classes of this folder wait for the disk, and any thread may use them. Several servers may share one data folder.
+// What the system refuses is thrown as std::system_error, which current_failure() puts into words for a client.
 namespace farframe {
 
 class DataFolder {
@@ -59,24 +56,5 @@ class Temporary {
  private:
   std::filesystem::path path_;
 };
-
-// 32 random hex digits.
-std::string random_name();
-// As in 2026-01-31T12:00:00Z.
-std::string utc_text(std::time_t time);
-std::string utc_now();
-
-Descriptor open_path(const std::filesystem::path& path, int flags);
-// Read-only. Empty if there is no such file, or none that this user may read.
-Descriptor open_if_present(const std::filesystem::path& path);
-std::optional<Bytes> read_if_present(const std::filesystem::path& path);
-// The names in a folder, from `least` on. None if it is missing.
-std::vector<std::string> sorted_names(const std::filesystem::path& folder, std::string_view least = "");
-// Makes a hard link, or returns false if that fails with the errno `expected`.
-bool link_unless(int expected, const std::filesystem::path& file, const std::filesystem::path& name);
-// Writes a new file, and waits until its content is on the disk.
-void write_synced(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces);
-// Waits until a file's content, or a folder's list of names, is on the disk.
-void sync_path(const std::filesystem::path& path);
 
 }  // namespace farframe

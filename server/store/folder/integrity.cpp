@@ -1,4 +1,4 @@
-#include "server/store/integrity.h"
+#include "server/store/folder/integrity.h"
 
 #include <ctime>
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "server/store/data_folder.h"
+#include "server/store/folder/data_folder.h"
 #include "server/store/picture_key.h"
 
 namespace farframe {
@@ -11,15 +11,13 @@ namespace farframe {
 // there is no index to lose or to share.
 class PictureCache {
  public:
-  using Picture = CachedPicture;
-
   PictureCache(const DataFolder& folder, size_t budget) : folder_(folder), budget_(budget) {}
 
   // Empty if it is missing or damaged.
-  std::optional<Picture> find(const PictureKey& key) const;
+  std::optional<CachedPicture> find(const PictureKey& key) const;
 
   // These two wait for the disk, and never throw: a cache that fails only costs time.
-  void add(const PictureKey& key, const Picture& picture);
+  void add(const PictureKey& key, const CachedPicture& picture);
   void trim();
   // Removes every picture made from an asset that has left the store, whichever server drew it.
   void forget(std::string_view asset);

@@ -2,8 +2,10 @@
 
 #include <optional>
 
+#include <fcntl.h>
+
 #include "server/store/asset.h"
-#include "server/store/data_folder.h"
+#include "server/store/folder/data_folder.h"
 #include "server/store/sha256.h"
 
 namespace farframe {
@@ -23,10 +25,8 @@ class AssetFiles {
   // Hashes the content, unless that has been done since it last changed.
   void check_content() const;
   void check_content_afresh() const;
-  // Checks everything.
-  OpenedAsset open() const;
-  // Read-only, and only as good as the checks that have passed.
-  Descriptor content() const;
+  // Checks all that it gives.
+  OpenedAsset open(bool needs_facts = true) &&;
 
  private:
   const Descriptor& require_content() const;
@@ -47,7 +47,7 @@ class IncomingAsset {
   void append(std::string_view bytes);
   // Returns the id. Nothing may be appended afterwards.
   std::string finish() { return hash_.finish(); }
-  Descriptor open() const;
+  Descriptor open() const { return open_path(temporary_.path(), O_RDONLY); }
 
  private:
   friend class AssetStore;
@@ -63,7 +63,6 @@ class AssetStore {
  public:
   explicit AssetStore(const DataFolder& folder) : folder_(folder) {}
 
-  std::shared_ptr<IncomingAsset> begin() const;
   // Returns once the asset is safe on the disk: true, or false if it was already there. Throws `storage_full`.
   bool add(const IncomingAsset& content, const Asset& asset) const;
   // What an upload of an asset that is stored comes to.
@@ -84,16 +83,12 @@ class AssetStore {
   std::optional<AssetFiles> files(std::string_view id) const;
   // Throws `damaged` for the damage that takes no time to see.
   std::optional<Asset> find(std::string_view id) const;
-  // Read-only, or empty. Throws `damaged`. It may have to hash the whole file.
-  Descriptor open(std::string_view id) const;
   // Makes `content` and `facts` hard links to its two files, which then outlast it. Returns whether there was one.
   bool link(std::string_view id, const std::filesystem::path& content, const std::filesystem::path& facts) const;
   // The first `count` ids that come after `after`, in order.
   std::vector<std::string> ids(std::string_view after, size_t count) const;
   // Their facts. A damaged asset has only `id`, and `damaged`, which says what is wrong.
   std::vector<Asset> list(std::string_view after, size_t count) const;
-
-  const DataFolder& folder() const { return folder_; }
 
  private:
   std::filesystem::path place(std::string_view id) const { return folder_.place("assets", id); }

@@ -1,6 +1,5 @@
-#include "server/store/asset_store.h"
+#include "server/store/folder/asset_store.h"
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -19,10 +18,8 @@ std::string subject_of(std::string_view id) {
 
 }  // namespace
 
-AssetFiles::AssetFiles(const DataFolder& folder, std::string id, const fs::path& content, const fs::path& facts) try
+AssetFiles::AssetFiles(const DataFolder& folder, std::string id, const fs::path& content, const fs::path& facts)
     : folder_(folder), id_(std::move(id)), content_(open_if_present(content)), facts_(read_if_present(facts)) {
-} catch (const std::system_error&) {
-  throw folder.current_failure();
 }
 
 Asset AssetFiles::read_facts() const {
@@ -49,14 +46,11 @@ void AssetFiles::check_content_afresh() const {
   require_match(folder_.integrity().matches_afresh(require_content(), id_));
 }
 
-OpenedAsset AssetFiles::open() const {
-  Asset asset = read_facts();
-  if (!check_at_once(asset)) check_content();
-  return {std::move(asset), content(), file_size(content_.get())};
-}
-
-Descriptor AssetFiles::content() const {
-  return Descriptor(static_cast<int>(check_call(fcntl(require_content().get(), F_DUPFD_CLOEXEC, 0), "dup")));
+OpenedAsset AssetFiles::open(bool needs_facts) && {
+  Asset asset = needs_facts ? read_facts() : Asset();
+  if (!needs_facts || !check_at_once(asset)) check_content();
+  const size_t size = file_size(content_.get());
+  return {std::move(asset), std::move(content_), size};
 }
 
 const Descriptor& AssetFiles::require_content() const {
@@ -75,27 +69,12 @@ Error AssetFiles::damage(std::string_view fault) const {
 IncomingAsset::IncomingAsset(const DataFolder& folder)
     : folder_(folder), temporary_(folder), file_(open_path(temporary_.path(), O_WRONLY | O_CREAT | O_EXCL)) {}
 
-void IncomingAsset::append(std::string_view bytes) try {
+void IncomingAsset::append(std::string_view bytes) {
   write_all(file_.get(), bytes);
   hash_.add(bytes);
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
-Descriptor IncomingAsset::open() const try {
-  return open_path(temporary_.path(), O_RDONLY);
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
-}
-
-std::shared_ptr<IncomingAsset> AssetStore::begin() const try {
-  folder_.check_writable();
-  return std::make_shared<IncomingAsset>(folder_);
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
-}
-
-bool AssetStore::add(const IncomingAsset& content, const Asset& asset) const try {
+bool AssetStore::add(const IncomingAsset& content, const Asset& asset) const {
   check_call(fsync(content.file_.get()), "fsync");
   const Temporary staged(folder_);
   fs::create_directory(staged.path());
@@ -116,11 +95,9 @@ bool AssetStore::add(const IncomingAsset& content, const Asset& asset) const try
   sync_path(target.parent_path());
   sync_path(target.parent_path().parent_path());
   return is_new;
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
-AssetStore::Renewal AssetStore::renew(const IncomingAsset& content, const std::string& id) const try {
+AssetStore::Renewal AssetStore::renew(const IncomingAsset& content, const std::string& id) const {
   const std::optional<AssetFiles> stored = files(id);
   if (!stored) return {};
   Renewal renewal{.is_stored = true};
@@ -133,16 +110,12 @@ AssetStore::Renewal AssetStore::renew(const IncomingAsset& content, const std::s
   }
   damage_from([&] { renewal.asset = find(id); });
   return renewal;
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
-void AssetStore::replace_facts(const Asset& asset) const try {
+void AssetStore::replace_facts(const Asset& asset) const {
   const Temporary written(folder_);
   write_synced(written.path(), {with_checksum(*asset.facts.object())});
   replace_file(asset.id(), facts_name, written);
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
 // The asset's folder stays in place, so that nobody takes it for deleted.
@@ -160,7 +133,7 @@ bool AssetStore::knows_of_damage() const {
   return folder_.integrity().has_reported(subject_start);
 }
 
-bool AssetStore::remove(std::string_view id) const try {
+bool AssetStore::remove(std::string_view id) const {
   if (!contains(id)) return false;
   folder_.check_writable();
   const Temporary removed(folder_);
@@ -171,16 +144,12 @@ bool AssetStore::remove(std::string_view id) const try {
   folder_.integrity().forget(subject_of(id));
   sync_path(place(id).parent_path());
   return true;
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
-bool AssetStore::contains(std::string_view id) const try {
+bool AssetStore::contains(std::string_view id) const {
   if (is_asset_id(id) && fs::exists(place(id))) return true;
   folder_.check_present();
   return false;
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
 std::optional<AssetFiles> AssetStore::files(std::string_view id) const {
@@ -201,20 +170,13 @@ std::optional<Asset> AssetStore::find(std::string_view id) const {
   return asset;
 }
 
-Descriptor AssetStore::open(std::string_view id) const {
-  const std::optional<AssetFiles> found = files(id);
-  if (!found) return {};
-  found->check_content();
-  return found->content();
-}
-
 bool AssetStore::link(std::string_view id, const fs::path& content, const fs::path& facts) const {
   if (!is_asset_id(id)) return false;
   const bool has_content = link_unless(ENOENT, place(id) / content_name, content);
   return (link_unless(ENOENT, place(id) / facts_name, facts) && has_content) || contains(id);
 }
 
-std::vector<std::string> AssetStore::ids(std::string_view after, size_t count) const try {
+std::vector<std::string> AssetStore::ids(std::string_view after, size_t count) const {
   folder_.check_present();
   const fs::path root = folder_.root() / "assets";
   std::vector<std::string> found;
@@ -225,8 +187,6 @@ std::vector<std::string> AssetStore::ids(std::string_view after, size_t count) c
     }
   }
   return found;
-} catch (const std::system_error&) {
-  throw folder_.current_failure();
 }
 
 std::vector<Asset> AssetStore::list(std::string_view after, size_t count) const {
