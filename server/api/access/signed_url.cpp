@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "protocol/asset_id.h"
 #include "server/api/access/secrets.h"
-#include "server/store/sha256.h"
 #include "server/api/access/web_address.h"
+#include "server/store/sha256.h"
 
 namespace farframe {
 namespace {

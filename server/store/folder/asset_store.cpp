@@ -19,8 +19,7 @@ std::string subject_of(std::string_view id) {
 }  // namespace
 
 AssetFiles::AssetFiles(const DataFolder& folder, std::string id, const fs::path& content, const fs::path& facts)
-    : folder_(folder), id_(std::move(id)), content_(open_if_present(content)), facts_(read_if_present(facts)) {
-}
+    : folder_(folder), id_(std::move(id)), content_(open_if_present(content)), facts_(read_if_present(facts)) {}
 
 Asset AssetFiles::read_facts() const {
   if (!facts_) throw damage("its facts are missing or unreadable");

@@ -334,8 +334,8 @@ std::optional<ItemResult> BatchStore::read_result(const BatchItem& item) const {
   if (!bytes) bytes = read_if_present(path);
   if (auto found = bytes ? parse_result(*bytes, item.asset) : std::nullopt) return found;
   throw folder_.integrity().report(fmt::format("the result of {} in batch {}", item.asset, item.batch),
-                                    bytes ? "its file is spoilt" : "its file is missing",
-                                    "draw that asset in another batch");
+                                   bytes ? "its file is spoilt" : "its file is missing",
+                                   "draw that asset in another batch");
 }
 
 std::optional<ItemResult> BatchStore::result(const BatchItem& item) const {

@@ -1,0 +1,10 @@
+#include <gtest/gtest.h>
+
+#include "server/worker/worker.h"
+
+// A pool's workers are this same program.
+int main(int argc, char** argv) {
+  if (argc == 4 && std::string_view(argv[1]) == "worker") farframe::run_worker(argv[2], argv[3]);
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}
