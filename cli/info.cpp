@@ -3,6 +3,7 @@
 #include "cli/run_task.h"
 #include "protocol/facts.h"
 #include "server/api/asset_tasks.h"
+#include "server/store/sha256.h"
 
 namespace farframe {
 

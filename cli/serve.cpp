@@ -22,17 +22,6 @@ void allow_many_descriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void keep_tidy(EventLoop& loop, Timer& timer, const DataFolder& folder, PictureCache& pictures, std::stop_token stop) {
-  const auto tidy = [&, stop] {
-    folder.sweep();
-    folder.stored().recount(stop);
-    pictures.trim();
-  };
-  loop.offload(tidy, [&, stop] {
-    timer.after(std::chrono::minutes(10), [&, stop] { keep_tidy(loop, timer, folder, pictures, stop); });
-  });
-}
-
 }  // namespace
 
 int ServeCommand::run() const {
@@ -42,18 +31,13 @@ int ServeCommand::run() const {
   allow_many_descriptors();
   // A write past the limit on a file's size then fails as it would on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  // These outlive the loop, whose background threads use them.
+  // It outlives the loop, whose background threads use it.
   const DataFolder folder(data_dir, service.most_stored);
   Access gate = open_access(access, listener, folder);
   gate.is_viewer_file = routes::is_viewer_file;
-  const AssetStore assets(folder);
-  PictureCache pictures(folder, service.cache_size);
 
   EventLoop loop;
-  const std::unique_ptr<Store> store = make_folder_store(loop, folder, pictures);
-  Timer tidying(loop);
-  std::stop_source end_of_tidying;
-  keep_tidy(loop, tidying, folder, pictures, end_of_tidying.get_token());
+  const std::unique_ptr<Store> store = make_folder_store(loop, folder, service.cache_size);
   std::optional<Error> failure;
   // Someone is watching a stream, so its worker goes before these.
   PoolConfig patient = pool;
@@ -63,7 +47,7 @@ int ServeCommand::run() const {
     failure = std::move(error);
     loop.stop();
   });
-  Service shared{service, loop, workers, *store, assets, listener, gate};
+  Service shared{service, loop, workers, *store, listener, gate};
   Router router(shared);
   net::Listener server(loop.context(), listener, router);
   loop.run();
@@ -75,7 +59,6 @@ int ServeCommand::run() const {
   fmt::print("listening on {}\n", server.url());
   std::fflush(stdout);
   loop.run();
-  end_of_tidying.request_stop();
   return exit_done;
 }
 

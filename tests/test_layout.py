@@ -116,3 +116,9 @@ def test_no_folder_grows_large():
 def test_no_test_file_imports_another():
     assert [path for path in files_under("tests", endings=(".py",))
             if re.search(r"^(from|import) test_", (ROOT / path).read_text(), re.MULTILINE)] == []
+
+
+def test_the_server_knows_its_store_only_by_the_interface():
+    users = [path for folder in ("api", "batch") for path in (ROOT / "server" / folder).rglob("*.*")]
+    assert users
+    assert [path for path in users if "server/store/folder/" in path.read_text()] == []

@@ -32,12 +32,11 @@ struct Service {
   EventLoop& loop;
   Pool& pool;
   Store& store;
-  const AssetStore& assets;
   const net::ListenerConfig& network;
   const Access& access;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, store};
-  BatchRunner batches{loop, pool, BatchStore(assets), config.queue};
+  BatchRunner batches{loop, pool, store, config.queue};
   Places large_batch_uploads{4, "large batches are being accepted"},
       batch_downloads{32, "batches are being downloaded"};
   StreamWorkers stream_workers{loop, pool, config.stream_workers};

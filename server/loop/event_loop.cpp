@@ -51,7 +51,8 @@ void EventLoop::post(std::function<void()> call) {
 }
 
 void EventLoop::offload(std::function<void()> work, std::function<void()> then) {
-  constexpr size_t threads = 4;
+  // They mostly wait for the disk, and a few large files being hashed must not hold up every small read.
+  constexpr size_t threads = 16;
   if (!state_->background) state_->background.emplace(threads);
   ++state_->offloaded;
   asio::post(*state_->background,

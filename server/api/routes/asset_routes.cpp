@@ -39,7 +39,7 @@ Async<net::Response> routes::get_asset(const Call& call) {
 }
 
 Async<net::Response> routes::download_asset(const Call& call) {
-  const auto asset = std::make_shared<const OpenedAsset>(co_await call.service.store.open_asset(call.id));
+  const auto asset = std::make_shared<const OpenedAsset>(co_await call.service.store.open_content(call.id));
   // Whatever a stranger uploaded, a browser must not take it for one of our pages.
   net::Response response{200, {{"Content-Type", "application/octet-stream"}, {"Content-Disposition", "attachment"}}};
   response.stream = [&loop = call.service.loop, asset](net::BodyWriter& client) {

@@ -4,7 +4,7 @@
 #include "server/api/asset_tasks.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
-#include "server/store/data_folder.h"
+#include "server/store/files.h"
 
 namespace farframe {
 namespace {
