@@ -150,7 +150,6 @@ void SupervisedWorker::receive(Channel::Received received) try {
 Async<> SupervisedWorker::answer(message::FileRequest request) {
   try {
     const OpenedFile opened = co_await open_file(request);
-    if (opened.slow_check) co_await offload(supervisor_.loop_, opened.slow_check);
     if (opened.asset_name) remember(request.source);
     send(message::FileReply{"", opened.asset_name.has_value(), opened.asset_name.value_or("")}, opened.file.get());
   } catch (const std::exception&) {

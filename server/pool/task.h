@@ -22,8 +22,6 @@ struct NamedFile {
 struct OpenedFile {
   Descriptor file;
   std::optional<std::string> asset_name;  // Set if it is a stored asset.
-  // If set, it is run off the loop's thread first, and refuses the file by throwing an Error.
-  std::function<void()> slow_check;
 };
 
 // Opens what a worker asks for, read-only, or throws an Error that says why not. The request is untrusted.
