@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/simd/lanes.h"
+#include "renderer/scene/vectors.h"
 
 namespace farframe {
 

@@ -77,7 +77,7 @@ class SceneReader {
         add_parts(geometry_of(*geometry), Element::none, {}, root);
     }
     if (geometries_.empty() && !markers_.empty()) return draw_markers(markers_, model_.warnings);
-    const NodePtr kept = assembler_.keep(std::move(root));
+    NodePtr kept = assembler_.keep(std::move(root));
     assembler_.finish();
     return kept;
   }
