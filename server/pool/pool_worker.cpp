@@ -13,7 +13,6 @@ void Pool::Entry::end(Outcome ended) {
   // The ticket may be held for as long as the result takes to send.
   task.input.reset();
   paused.reset();
-  if (task.finish) return std::exchange(task.finish, nullptr)(std::move(ended));
   outcome = std::move(ended);
   changed.setter()();
 }
@@ -108,11 +107,6 @@ void Pool::Worker::pass_part_on() {
     ++entry->task.job.parts_taken;
     entry->awaits_client = true;
     entry->changed.setter()();
-    if (entry->task.take_part) {
-      entry->task.take_part(*std::exchange(entry->file, std::nullopt), [weak = std::weak_ptr(entry)] {
-        if (const auto held = weak.lock(); held && held->pool) held->pool->proceed(held);
-      });
-    }
   }
   answer_part();
 }

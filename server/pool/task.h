@@ -38,11 +38,6 @@ struct Task {
   message::Job job;
   std::shared_ptr<const Descriptor> input;
   FileOpener open_file;
-  // These two callbacks are on their way out. Leave them unset, and await the Pool::Ticket.
-  std::function<void(Outcome)> finish;
-  // Gets each file of a result that has many, before `finish`. No other comes until `proceed` is called. The worker
-  // of a task that yields waits for that, and any other task is paused if it takes long.
-  std::function<void(NamedFile, std::function<void()> proceed)> take_part;
   std::vector<std::string> assets;  // Those that it is likely to use. A worker that had them lately is preferred.
   bool yields = false;              // It gives way to other tasks. Whoever submits these limits their number.
 };
