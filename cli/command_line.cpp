@@ -22,17 +22,29 @@ std::string flag_for(std::string_view option_name) {
   return flag;
 }
 
-void add_picture_options(CLI::App& command, OptionValues& values) {
+// A list may be repeated, but takes one word each time, so that it never swallows an input's name.
+CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& help,
+                      const std::function<void(const std::string&)>& keep) {
+  const auto join = [keep](const std::vector<std::string>& given) { keep(CLI::detail::join(given, ",")); };
+  return command.add_option_function<std::vector<std::string>>(flag, join, help)
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+}
+
+// Those that have no meaning for the use are hidden, and are there only to be refused with that reason.
+void add_options(CLI::App& command, OptionValues& values, Use use) {
+  const char* group = use == Use::facts ? "Model options" : "Picture options";
   for (const Option& option : all_options()) {
-    if (option.name == "name") continue;
     const auto keep = [&values, &option](const std::string& value) { values[std::string(option.name)] = value; };
-    CLI::Option* flag = command.add_option_function<std::string>(flag_for(option.name), keep, std::string(option.help));
-    flag->group("Picture options")
-        ->type_name("")
+    const std::string name = flag_for(option.name), help(option.help);
+    CLI::Option* flag = option.form == Option::Form::list ? add_list(command, name, help, keep)
+                                                          : command.add_option_function<std::string>(name, keep, help);
+    flag->group(option.is_for(use) ? group : "")
         ->option_text(option.default_value.empty() ? "VALUE" : fmt::format("[{}]", option.default_value));
     // A switch takes its value after "=", so that it never swallows the input's name.
-    if (option.is_switch()) flag->expected(0)->default_str("true");
+    if (option.form == Option::Form::on_or_off) flag->expected(0)->default_str("true");
   }
+  command.callback([&values, use] { check_options(values, use); });
 }
 
 CLI::Option* add_size(CLI::App& command, const std::string& flag, size_t& bytes, const std::string& help) {
@@ -184,41 +196,33 @@ CLI::App* add_render(CLI::App& app, RenderCommand& render) {
   command.add_option("INPUT", render.input, "A scene or a model. - reads standard input")->required();
   command
       .add_option("-o,--output", render.output,
-                  "The picture, in the format that its ending names. For views or passes, a folder or a .zip. "
+                  "The picture, in the format that its ending names. For many files, a folder or a .zip. "
                   "- is standard output")
       ->required();
   add_root(command, render.root);
   add_worker_flags(command, render.pool);
-  add_picture_options(command, render.options);
+  add_options(command, render.options, Use::upload);
   return &command;
 }
 
 CLI::App* add_thumbnails(CLI::App& app, ThumbnailsCommand& thumbnails) {
   CLI::App& command = *app.add_subcommand("thumbnails", "Make pictures of all the models in files and folders");
   OptionValues& options = thumbnails.options;
-  const auto add_list = [&](const std::string& flag, const std::string& help, auto name_for) {
-    const auto keep = [&options, name_for](const std::vector<std::string>& given) {
-      const std::string list = CLI::detail::join(given, ",");
-      options[name_for(list)] = list;
-    };
-    command.add_option_function<std::vector<std::string>>(flag, keep, help)->allow_extra_args(false)->type_name("LIST");
-  };
   command.add_option("INPUT", thumbnails.inputs, "Models, and folders of them")->required()->default_str("");
   command.add_option("-o,--output", thumbnails.output, "The folder for the pictures")->required();
   add_repeated(command, "--include", "PATTERN", thumbnails.includes, "Only the models that match");
   add_repeated(command, "--exclude", "PATTERN", thumbnails.excludes, "Leave out the files and folders that match");
   add_repeated(command, "--report", "FILE", thumbnails.reports, "Write a .jsonl, a .csv or an .html contact sheet");
-  add_picture_options(command, options);
+  add_options(command, options, Use::thumbnails);
   command.remove_option(command.get_option("--size"));
-  add_list("--size,--sizes", "Width and height in pixels, or several, as in 128,512. 512 by default",
-           [](const std::string& list) { return list.find(',') == std::string::npos ? "size" : "sizes"; });
-  add_list("--view,--views", "default, front, right, back, left, top, bottom or AZIMUTH:ELEVATION, or several",
-           [](const std::string&) { return "views"; });
-  command.add_flag_callback(
-      "--turntable", [&options] { options.emplace("turntable", "true"); }, "Also make an animated WebP of one turn");
+  add_list(
+      command, "--size", "Width and height in pixels, or several, as in 128,512. 512 by default",
+      [&options](const std::string& list) { options[list.find(',') == std::string::npos ? "size" : "sizes"] = list; });
+  add_list(command, "--view", "The same as --views", [&options](const std::string& list) { options["views"] = list; });
   command
       .add_option_function<std::string>(
-          "--frames", [&options](const std::string& count) { options["turntable"] = count; },
+          "--frames",
+          [&options](const std::string& count) { options["turntable"] = std::to_string(parse_frames(count)); },
           "A turntable of this many frames, instead of 36")
       ->type_name("N");
   command.add_flag("--force", thumbnails.force, "Draw even what is up to date");
@@ -237,6 +241,7 @@ CLI::App* add_info(CLI::App& app, InfoCommand& info) {
   command.add_flag("--json", info.as_json, "Print JSON");
   add_root(command, info.root);
   add_worker_flags(command, info.pool);
+  add_options(command, info.options, Use::facts);
   return &command;
 }
 
@@ -249,6 +254,7 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
     for (const CLI::App* known : app.get_subcommands(nullptr)) names.push_back(known->get_name());
   } else {
     for (const CLI::Option* known : command.get_options()) {
+      if (known->get_group().empty()) continue;
       for (const std::string& name : known->get_lnames()) names.push_back("--" + name);
     }
   }

@@ -47,7 +47,7 @@ struct RenderCommand {
 struct ThumbnailsCommand {
   std::vector<std::string> inputs, includes, excludes, reports;
   std::string output, server, token;
-  OptionValues options;  // With those of a PictureSet.
+  OptionValues options;
   bool force = false;
   PoolConfig pool;
 
@@ -56,6 +56,7 @@ struct ThumbnailsCommand {
 
 struct InfoCommand {
   std::string input, root;
+  OptionValues options;
   bool as_json = false;
   PoolConfig pool;
 

@@ -9,7 +9,7 @@ namespace farframe {
 
 int InfoCommand::run() const {
   ReadFiles read;
-  Task task = local_task(input, root, {}, read);
+  Task task = local_task(input, root, options, read);
   task.job.kind = message::Job::Kind::inspect;
   const std::string id = sha256(map_file(task.input->get(), task.job.input_size).view());
   const Json facts = asset_facts(id, run_task(pool, std::move(task), input));

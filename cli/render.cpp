@@ -21,7 +21,7 @@ bool is_zip_name(const fs::path& output) {
   return lower_case(output.extension().string()) == ".zip" && !is_folder(output);
 }
 
-// Where the files of views and passes go: a folder, or a zip. A later view may read any file that is there, so none
+// Where the files of a picture set go: a folder, or a zip. A later view may read any file that is there, so none
 // is replaced before the last view is drawn.
 class ManyFiles {
  public:
@@ -35,7 +35,7 @@ class ManyFiles {
       return zip_file_->write(file.content.view());
     }
     if (output_.has_extension() && !is_folder(output_)) {
-      throw Error(ErrorCode::invalid_option, "views and passes make many files; the output must be a folder or a .zip");
+      throw Error(ErrorCode::invalid_option, "this makes many files; the output must be a folder or a .zip");
     }
     fs::path path = output_ / file.name;
     std::error_code ignored;
@@ -79,7 +79,7 @@ OptionValues with_format_of(const fs::path& output, OptionValues options) {
   const Settings asked = with_options({}, options);
   const std::string ending = output.extension().string().erase(0, 1);
   if (ending.empty() || is_folder(output) || is_zip_name(output)) return options;
-  Settings named;
+  Options named;
   try {
     find_option("format").set(named, ending);
   } catch (const Error& error) {
@@ -105,8 +105,9 @@ int RenderCommand::run() const {
   read.protect_from(output);
   if (files.finish()) return exit_done;
   if (is_zip_name(output) || is_folder(output)) {
-    throw Error(ErrorCode::invalid_option,
-                "a folder or a .zip is for a scene with views or passes; name the picture, as in -o picture.png");
+    throw Error(
+        ErrorCode::invalid_option,
+        "a folder or a .zip is for views, passes, sizes, a turntable or facts; name the picture, as in -o picture.png");
   }
   write_output(output, result.content.view());
   return exit_done;

@@ -33,8 +33,7 @@ int SignCommand::run() const {
   // Better now than on the shop's page.
   OptionValues options = query_options(request);
   for (const char* name : {"expires", "signature"}) options.erase(name);
-  if (request.path.ends_with("/stream")) options.erase("adaptive");
-  with_options({}, options);
+  check_options(options, request.path.ends_with("/stream") ? Use::stream : Use::stored);
   fmt::print("{}{}\n", base, url);
   return exit_done;
 }

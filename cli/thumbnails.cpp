@@ -37,7 +37,7 @@ Order order_of(const ThumbnailsCommand& command) {
   OptionValues options = command.options;
   options["facts"] = "true";
   Order order{options};
-  const std::string source = with_options({}, order.set.common()).environment.source;
+  const std::string source = with_options({}, options).environment.source;
   if (!source.empty() && !is_data_uri(source) && !(is_asset_id(source) && !command.server.empty())) {
     open_regular_file(source);
     order.environment = fs::absolute(source);

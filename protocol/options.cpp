@@ -3,196 +3,318 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "protocol/schema/schema.h"
 
 namespace farframe {
 namespace {
 
 using Text = std::string_view;
+using Variation = Options::Variation;
 
-[[noreturn]] void expected(Text what, Text found, Json::Object schema = {}) {
-  throw UnexpectedValue({ErrorCode::invalid_option, "expected {}, but found {}", what, quote(found)},
-                        std::move(schema));
+constexpr size_t most_pictures = 64;
+constexpr int usual_frames = 36, most_frames = 180;
+
+// A kind of value: how it is described, and how it is read.
+template <class Value>
+struct Type {
+  Json::Object schema;
+  std::function<Value(Text)> parse;
+  Option::Form form = Option::Form::single;
+};
+
+[[noreturn]] void expected(Text what, Text found) {
+  throw Error(ErrorCode::invalid_option, "expected {}, but found {}", what, quote(found));
 }
 
-double number(Text text, double least, double most) {
-  const auto value = parse_number(trim(text));
-  if (!value && text.find(',') != Text::npos) expected("a number with a decimal point, not a comma", text);
-  if (!value || *value < least || *value > most) {
-    expected(fmt::format("a number from {} to {}", least, most), text,
-             {{"type", "number"}, {"minimum", least}, {"maximum", most}});
-  }
-  return *value;
+Type<double> number(double least, double most) {
+  const auto parse = [=](Text text) {
+    const auto value = parse_number(trim(text));
+    if (!value && text.find(',') != Text::npos) expected("a number with a decimal point, not a comma", text);
+    if (!value || *value < least || *value > most) expected(fmt::format("a number from {} to {}", least, most), text);
+    return *value;
+  };
+  return {{{"type", "number"}, {"minimum", least}, {"maximum", most}}, parse};
 }
 
-int whole_number(Text text, int least, int most) {
-  const auto value = parse_number(trim(text));
-  if (!value || *value < least || *value > most || *value != std::floor(*value)) {
-    expected(fmt::format("a whole number from {} to {}", least, most), text,
-             {{"type", "integer"}, {"minimum", least}, {"maximum", most}});
-  }
-  return static_cast<int>(*value);
-}
-
-int picture_side(Text text) {
-  if (parse_number(trim(text)).value_or(0) > limits::picture_side) {
-    throw Error(ErrorCode::limit_exceeded, "a picture may be up to {} pixels on each side, not {}",
-                limits::picture_side, quote(text));
-  }
-  return whole_number(text, 1, limits::picture_side);
+Type<int> whole_number(int least, int most, Text what = "a whole number") {
+  const auto parse = [=](Text text) {
+    const auto value = parse_number(trim(text));
+    if (!value || *value < least || *value > most || *value != std::floor(*value))
+      expected(fmt::format("{} from {} to {}", what, least, most), text);
+    return static_cast<int>(*value);
+  };
+  return {{{"type", "integer"}, {"minimum", least}, {"maximum", most}}, parse};
 }
 
 // The names are in the order of the enumeration.
 template <class Enum>
-Enum choice(Text text, std::initializer_list<Text> names) {
-  const auto found = std::ranges::find(names, lower_case(trim(text)));
-  if (found == names.end())
-    expected(list_choices(names), text, {{"type", "string"}, {"enum", Json::Array(names.begin(), names.end())}});
-  return static_cast<Enum>(found - names.begin());
+Type<Enum> choice(const std::vector<Text>& names) {
+  const auto parse = [names](Text text) {
+    const auto found = std::ranges::find(names, lower_case(trim(text)));
+    if (found == names.end()) expected(list_choices(names), text);
+    return static_cast<Enum>(found - names.begin());
+  };
+  return {{{"type", "string"}, {"enum", Json::Array(names.begin(), names.end())}}, parse};
+}
+
+// Separated by commas. An item that is given twice counts once.
+Type<std::vector<Variation>> list_of(const Json::Object& item_schema, Variation (*parse_item)(Text)) {
+  const auto parse = [parse_item](Text text) {
+    std::vector<Variation> items;
+    for (size_t at = 0, end = 0; at <= text.size() && items.size() <= most_pictures; at = end + 1) {
+      end = std::min(text.find(',', at), text.size());
+      Variation item = parse_item(lower_case(trim(text.substr(at, end - at))));
+      if (std::ranges::count(items, item.label, &Variation::label) == 0) items.push_back(std::move(item));
+    }
+    return items;
+  };
+  return {{{"type", "array"}, {"items", item_schema}}, parse, Option::Form::list};
 }
 
 // A name with no value, as in "?shadows", turns it on.
-bool on_or_off(Text text) {
+std::optional<bool> as_switch(Text text) {
   const std::string word = lower_case(trim(text));
   if (word.empty() || word == "true" || word == "1") return true;
-  if (word != "false" && word != "0") expected("true or false", text, {{"type", "boolean"}});
-  return false;
+  return word == "false" || word == "0" ? std::optional(false) : std::nullopt;
 }
 
-Color color(Text text) {
-  const auto parsed = parse_color(text);
-  if (!parsed) {
-    expected(text.empty() ? "a colour; in a URL, leave out the # or write it as %23"
-                          : "a colour: #rrggbb, a CSS name, or 3 or 4 numbers from 0 to 1",
-             text);
+bool parse_switch(Text text) {
+  const auto is_on = as_switch(text);
+  if (!is_on) expected("true or false", text);
+  return *is_on;
+}
+
+int parse_turntable(Text text) {
+  const auto is_on = as_switch(text);
+  return !is_on ? parse_frames(text) : *is_on ? usual_frames : 0;
+}
+
+int parse_side(Text text) {
+  if (parse_number(trim(text)).value_or(0) > limits::picture_side) {
+    throw Error(ErrorCode::limit_exceeded, "a picture may be up to {} pixels on each side, not {}",
+                limits::picture_side, quote(text));
   }
+  return whole_number(1, limits::picture_side).parse(text);
+}
+
+Color require_color(Text text) {
+  if (text.empty()) expected("a colour; in a URL, leave out the # or write it as %23", text);
+  const auto parsed = parse_color(text);
+  if (!parsed) expected("a colour: #rrggbb, a CSS name, or 3 or 4 numbers from 0 to 1", text);
   return *parsed;
 }
 
-ImageFormat image_format(Text text) {
-  return choice<ImageFormat>(equal_ignoring_case(text, "jpg") ? "jpeg" : text, {"png", "jpeg", "webp", "npy"});
+Variation parse_size(Text text) {
+  const std::string side = std::to_string(parse_side(text));
+  return {side, {{"size", side}}};
 }
 
-void set_environment(Environment& environment, Text text) {
+Variation parse_view(Text text) {
+  static const std::map<Text, Text> sides{{"front", "0:0"},  {"right", "90:0"}, {"back", "180:0"},
+                                          {"left", "270:0"}, {"top", "0:90"},   {"bottom", "0:-90"}};
+  if (text == "default") return {"default"};
+  const std::string angles(sides.contains(text) ? sides.at(text) : text);
+  const size_t colon = angles.find(':');
+  if (colon == Text::npos) expected("default, front, right, back, left, top, bottom or AZIMUTH:ELEVATION", text);
+  const OptionValues options{{"azimuth", angles.substr(0, colon)}, {"elevation", angles.substr(colon + 1)}};
+  const Camera camera = with_options({}, options).camera;
+  return {sides.contains(text) ? std::string(text) : fmt::format("{:g}_{:g}", camera.azimuth, camera.elevation),
+          options};
+}
+
+template <class Value>
+Type<Value> with_synonyms(Type<Value> type, const std::map<std::string, Text>& usual_names) {
+  type.parse = [usual_names, parse = type.parse](Text text) {
+    const auto usual = usual_names.find(lower_case(text));
+    return parse(usual == usual_names.end() ? text : usual->second);
+  };
+  return type;
+}
+
+void set_environment(Options& options, Text text) {
   using enum Environment::Kind;
   if (text.empty()) expected("studio, none or an HDR's source", text);
-  environment.kind = equal_ignoring_case(text, "studio") ? studio : equal_ignoring_case(text, "none") ? none : image;
-  environment.source = environment.kind == image ? text : "";
+  const auto kind = equal_ignoring_case(text, "studio") ? studio : equal_ignoring_case(text, "none") ? none : image;
+  options.environment.kind = kind;
+  options.environment.source = kind == image ? text : "";
+}
+
+// One size takes the place of a scene's several.
+Output& of_one_size(Options& options) {
+  options.sizes.clear();
+  return options.output;
 }
 
 // Turning the camera takes it off a fixed pose.
-Camera& orbiting(Settings& settings) {
-  settings.camera.pose.reset();
-  settings.camera.intrinsics.reset();
-  return settings.camera;
+Camera& orbiting(Options& options) {
+  options.model_camera.reset();
+  options.camera.pose.reset();
+  options.camera.intrinsics.reset();
+  return options.camera;
 }
 
-// They are applied in this order.
-constexpr Option options[] = {
-    {"size", "512", "Width and height, in pixels",
-     [](Settings& s, Text v) { s.output.width = s.output.height = picture_side(v); }},
-    {"width", "512", "Width, in pixels", [](Settings& s, Text v) { s.output.width = picture_side(v); }},
-    {"height", "512", "Height, in pixels", [](Settings& s, Text v) { s.output.height = picture_side(v); }},
-    {"format", "png", "png, jpeg, webp or npy", [](Settings& s, Text v) { s.output.format = image_format(v); }},
-    {"quality", "90", "For JPEG and WebP, from 1 to 100",
-     [](Settings& s, Text v) { s.output.quality = whole_number(v, 1, 100); }},
-    {"pass", "color", "color, depth, normal or id", [](Settings& s, Text v) { s.output.pass = parse_pass(v); }},
-    {"ids", "nodes", "nodes, or parts to number the nodes inside a model too",
-     [](Settings& s, Text v) {
-       s.output.numbers_parts = choice<bool>(v, {"nodes", "parts"});
-     }},
-    {"depth_scale", "", "Makes a depth PNG 16-bit, with this many steps to a unit",
-     [](Settings& s, Text v) { s.output.depth_scale = number(v, 1e-9, 1e12); }},
-    {"antialias", "true", "Take four samples in each pixel",
-     [](Settings& s, Text v) { s.output.antialias = on_or_off(v); }},
-    {"background", "transparent", "A colour. A JPEG is white where it is transparent",
-     [](Settings& s, Text v) { s.background = color(v); }},
-    {"azimuth", "30", "Degrees round the model, from +Z toward +X",
-     [](Settings& s, Text v) { orbiting(s).azimuth = number(v, -1e6, 1e6); }},
-    {"elevation", "20", "Degrees above the horizon",
-     [](Settings& s, Text v) { orbiting(s).elevation = number(v, -360, 360); }},
-    {"zoom", "1", "2 doubles the model's size in the picture",
-     [](Settings& s, Text v) { s.camera.zoom = number(v, 0.001, 10000); }},
-    {"projection", "perspective", "perspective or orthographic",
-     [](Settings& s, Text v) {
-       s.camera.projection = choice<Projection>(v, {"perspective", "orthographic"});
-     }},
-    {"fov", "30", "The vertical field of view, in degrees",
-     [](Settings& s, Text v) { s.camera.fov = number(v, 0.1, 179); }},
-    {"up", "auto", "A model's up axis: auto, x, y, z, -x, -y or -z", [](Settings& s, Text v) { s.up = parse_up(v); }},
-    {"color", "#7f9cc0", "The colour of surfaces that have none", [](Settings& s, Text v) { s.color = color(v); }},
-    {"tone_mapping", "neutral", "neutral, aces or none",
-     [](Settings& s, Text v) {
-       s.tone_mapping = choice<ToneMapping>(v, {"neutral", "aces", "none"});
-     }},
-    {"exposure", "1", "Multiplies all light", [](Settings& s, Text v) { s.exposure = number(v, 0, 1e6); }},
-    {"environment", "studio", "studio, none, or an HDR's source. A scene with lights has none unless it says so",
-     [](Settings& s, Text v) { set_environment(s.environment, v); }},
-    {"shadows", "false", "Cast shadows from lights and from the studio's key light",
-     [](Settings& s, Text v) { s.shadows = on_or_off(v); }},
-    {"ambient_occlusion", "false", "Darken corners and creases",
-     [](Settings& s, Text v) { s.ambient_occlusion = on_or_off(v); }},
-    {"ground", "false", "A soft shadow under the model, kept in alpha",
-     [](Settings& s, Text v) { s.ground = on_or_off(v); }},
-    {"fidelity", "fast", "fast, or high to trace shadows, reflections and bounced light",
-     [](Settings& s, Text v) {
-       s.high_fidelity = choice<bool>(v, {"fast", "high"});
-     }},
-    {"time", "", "Pose a model at this second of its animation",
-     [](Settings& s, Text v) { s.model.time = number(v, -1e9, 1e9); }},
-    {"animation", "", "Which animation, by name or number from 0. The first by default",
-     [](Settings& s, Text v) { s.model.animation = v; }},
-    {"camera", "", "Look through one of the model's cameras, by name or number from 0",
-     [](Settings& s, Text v) { s.model_camera = v; }},
-    {"model_lights", "false", "Use the lights in the model's file",
-     [](Settings& s, Text v) { s.model_lights = on_or_off(v); }},
-    {"variant", "", "One of the model's material variants, by name or number from 0",
-     [](Settings& s, Text v) { s.model.variant = v; }},
-    {"plate", "", "One of a slicer project's plates, by name or number from 1",
-     [](Settings& s, Text v) { s.model.plate = v; }},
-    {"entry", "", "One of several models in a zip, by name or number from 1",
-     [](Settings& s, Text v) { s.model.entry = v; }},
-    {"name", "", "The upload's file name, which decides the format only where the content can't",
-     [](Settings& s, Text v) { s.name = v; }},
-};
+template <Use... Uses>
+constexpr unsigned uses = ((1U << static_cast<int>(Uses)) | ...);
+
+// `target` is the member that takes the value, or a function that sets it.
+template <class Value, class Target>
+Option row(Text name, Text default_value, const Type<Value>& type, unsigned used_for, Option::Place place, Text help,
+           Target target) {
+  const auto set = [parse = type.parse, target](Options& options, Text text) {
+    if constexpr (std::is_member_pointer_v<Target>) {
+      options.*target = parse(text);
+    } else {
+      target(options, parse(text));
+    }
+  };
+  return {name, default_value, help, used_for, place, type.form, type.schema, set};
+}
+
+// They are applied in this order. `camera` and `environment` have no place, since their keys in a scene may also hold
+// objects, and so have readers of their own.
+std::vector<Option> make_table() {
+  using enum Option::Place;
+  constexpr unsigned files = uses<Use::upload, Use::stored, Use::thumbnails>, drawing = files | uses<Use::stream>,
+                     loading = drawing | uses<Use::facts>;
+  const Type<bool> on_or_off{{{"type", "boolean"}}, parse_switch, Option::Form::on_or_off};
+  const Type<int> side{whole_number(1, limits::picture_side).schema, parse_side};
+  const Type<int> frames{{{"anyOf", Json::Array{on_or_off.schema, whole_number(2, most_frames).schema}}},
+                         parse_turntable,
+                         Option::Form::on_or_off};
+  const Type<Color> color{{{"allOf", Json::Array{Json::Object{{"$ref", "#/components/schemas/Color"}}}}},
+                          require_color,
+                          Option::Form::color};
+  const Type<Text> text{{{"type", "string"}}, std::identity()};
+  const Type<Text> name_or_number{{{"type", Json::Array{"string", "integer"}}}, std::identity()};
+  const auto format = with_synonyms(choice<ImageFormat>({"png", "jpeg", "webp", "npy"}), {{"jpg", "jpeg"}});
+  const auto axis =
+      with_synonyms(choice<int>({"auto", "x", "y", "z", "-x", "-y", "-z"}), {{"+x", "x"}, {"+y", "y"}, {"+z", "z"}});
+  return {
+      row("size", "512", side, drawing, output, "Width and height, in pixels",
+          [](Options& o, int v) { of_one_size(o).width = o.output.height = v; }),
+      row("width", "512", side, drawing, output, "Width, in pixels",
+          [](Options& o, int v) { of_one_size(o).width = v; }),
+      row("height", "512", side, drawing, output, "Height, in pixels",
+          [](Options& o, int v) { of_one_size(o).height = v; }),
+      row("format", "png", format, drawing, output, "png, jpeg, webp or npy",
+          [](Options& o, ImageFormat v) { o.output.format = v; }),
+      row("quality", "90", whole_number(1, 100), drawing, output, "For JPEG and WebP, from 1 to 100",
+          [](Options& o, int v) { o.output.quality = v; }),
+      row("pass", "color", choice<Pass>({"color", "depth", "normal", "id"}), drawing, output,
+          "color, depth, normal or id", [](Options& o, Pass v) { o.output.pass = v; }),
+      row("ids", "nodes", choice<bool>({"nodes", "parts"}), drawing, output,
+          "nodes, or parts to number the nodes inside a model too",
+          [](Options& o, bool v) { o.output.numbers_parts = v; }),
+      row("depth_scale", "", number(1e-9, 1e12), drawing, output,
+          "Makes a depth PNG 16-bit, with this many steps to a unit",
+          [](Options& o, double v) { o.output.depth_scale = v; }),
+      row("antialias", "true", on_or_off, drawing, output, "Take four samples in each pixel",
+          [](Options& o, bool v) { o.output.antialias = v; }),
+      row("sizes", "", list_of(side.schema, parse_size), files, output, "Several square sizes, as in 128,512",
+          &Options::sizes),
+      row("views", "", list_of(text.schema, parse_view), files, output,
+          "Any of default, front, right, back, left, top, bottom and AZIMUTH:ELEVATION", &Options::views),
+      row("turntable", "false", frames, files, output, "Add an animated WebP of one turn, in 36 frames or this many",
+          &Options::turntable),
+      row("facts", "false", on_or_off, uses<Use::upload, Use::stored>, output,
+          "Add facts.json: counts, bounds, time and warnings", &Options::facts),
+      row("background", "transparent", color, drawing, top, "A colour. A JPEG is white where it is transparent",
+          &Options::background),
+      row("azimuth", "30", number(-1e6, 1e6), drawing, camera, "Degrees round the model, from +Z toward +X",
+          [](Options& o, double v) { orbiting(o).azimuth = v; }),
+      row("elevation", "20", number(-360, 360), drawing, camera, "Degrees above the horizon",
+          [](Options& o, double v) { orbiting(o).elevation = v; }),
+      row("zoom", "1", number(0.001, 10000), drawing, camera, "2 doubles the model's size in the picture",
+          [](Options& o, double v) { o.camera.zoom = v; }),
+      row("projection", "perspective", choice<Projection>({"perspective", "orthographic"}), drawing, camera,
+          "perspective or orthographic", [](Options& o, Projection v) { o.camera.projection = v; }),
+      row("fov", "30", number(0.1, 179), drawing, camera, "The vertical field of view, in degrees",
+          [](Options& o, double v) { o.camera.fov = v; }),
+      row("up", "auto", axis, drawing, model, "A model's up axis: auto, x, y, z, -x, -y or -z",
+          [](Options& o, int v) { o.up = v == 0 ? std::nullopt : std::optional(static_cast<Axis>(v - 1)); }),
+      row("color", "#7f9cc0", color, drawing, top, "The colour of surfaces that have none", &Options::color),
+      row("tone_mapping", "neutral", choice<ToneMapping>({"neutral", "aces", "none"}), drawing, top,
+          "neutral, aces or none", &Options::tone_mapping),
+      row("exposure", "1", number(0, 1e6), drawing, top, "Multiplies all light", &Options::exposure),
+      row("environment", "studio", text, drawing, none,
+          "studio, none, or an HDR's source. A scene with lights has none unless it says so", set_environment),
+      row("shadows", "false", on_or_off, drawing, top, "Cast shadows from lights and from the studio's key light",
+          &Options::shadows),
+      row("ambient_occlusion", "false", on_or_off, drawing, top, "Darken corners and creases",
+          &Options::ambient_occlusion),
+      row("ground", "false", on_or_off, drawing, top, "A soft shadow under the model, kept in alpha", &Options::ground),
+      row("fidelity", "fast", choice<bool>({"fast", "high"}), drawing, top,
+          "fast, or high to trace shadows, reflections and bounced light", &Options::high_fidelity),
+      row("time", "", number(-1e9, 1e9), loading, top, "Pose a model at this second of its animation",
+          [](Options& o, double v) { o.model.time = v; }),
+      row("animation", "", name_or_number, loading, top,
+          "Which animation, by name or number from 0. The first by default",
+          [](Options& o, Text v) { o.model.animation = v; }),
+      row("camera", "", name_or_number, drawing, none,
+          "Look through one of the model's cameras, by name or number from 0", &Options::model_camera),
+      row("model_lights", "false", on_or_off, drawing, top, "Use the lights in the model's file",
+          &Options::model_lights),
+      row("variant", "", name_or_number, loading, model,
+          "One of the model's material variants, by name or number from 0",
+          [](Options& o, Text v) { o.model.variant = v; }),
+      row("plate", "", name_or_number, loading, model, "One of a slicer project's plates, by name or number from 1",
+          [](Options& o, Text v) { o.model.plate = v; }),
+      row("entry", "", name_or_number, loading, model, "One of several models in a zip, by name or number from 1",
+          [](Options& o, Text v) { o.model.entry = v; }),
+      row("name", "", text, uses<Use::upload, Use::stored, Use::stream>, none,
+          "The input's file name, which decides the format only where the content can't", &Options::name),
+      row("adaptive", "true", on_or_off, uses<Use::stream>, none, "Whether drafts may trade detail for speed",
+          &Options::adaptive),
+  };
+}
 
 }  // namespace
 
 std::span<const Option> all_options() {
-  return options;
+  static const std::vector<Option> table = make_table();
+  return table;
 }
 
 const Option& find_option(std::string_view name) {
-  const auto* found = std::ranges::find(options, name, &Option::name);
-  if (found != std::end(options)) return *found;
+  const auto found = std::ranges::find(all_options(), name, &Option::name);
+  if (found != all_options().end()) return *found;
   std::vector<std::string_view> names;
-  for (const Option& option : options) names.push_back(option.name);
+  for (const Option& option : all_options()) names.push_back(option.name);
   throw Error(ErrorCode::invalid_option, "unknown option {}; {}", quote(name), suggest(name, names));
 }
 
-Settings with_options(Settings settings, const OptionValues& values) {
+Options with_options(Options options, const OptionValues& values) {
   for (const auto& [name, value] : values) find_option(name);
-  for (const Option& option : options) {
+  for (const Option& option : all_options()) {
     const auto given = values.find(std::string(option.name));
     try {
-      if (given != values.end()) option.set(settings, given->second);
+      if (given != values.end()) option.set(options, given->second);
     } catch (const Error& error) {
       throw Error(error.code(), "{}: {}", option.name, error.what());
     }
   }
-  return settings;
+  const size_t views = std::max<size_t>(1, options.views.size()) + (options.turntable > 0 ? 1 : 0);
+  if (views * std::max<size_t>(1, options.sizes.size()) > most_pictures)
+    throw Error(ErrorCode::limit_exceeded, "sizes and views together may ask for up to {} pictures", most_pictures);
+  return options;
 }
 
-std::optional<Axis> parse_up(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const int place = choice<int>(text, {"auto", "x", "y", "z", "-x", "-y", "-z"});
-  return place == 0 ? std::nullopt : std::optional(static_cast<Axis>(place - 1));
+Options check_options(const OptionValues& values, Use use) {
+  constexpr Text where[] = {"for an upload or farframe render", "for a stored asset", "for thumbnails", "on a stream",
+                            "for a file's facts"};
+  for (const auto& [name, value] : values) {
+    if (!find_option(name).is_for(use))
+      throw Error(ErrorCode::invalid_option, "{}: this option has no meaning {}", name, where[static_cast<int>(use)]);
+    if (values.contains("sizes") && (name == "size" || name == "width" || name == "height"))
+      throw Error(ErrorCode::invalid_option, "several sizes are all square, so they can't go with {}", name);
+  }
+  return with_options({}, values);
 }
 
-Pass parse_pass(std::string_view text) {
-  return choice<Pass>(text, {"color", "depth", "normal", "id"});
+int parse_frames(std::string_view text) {
+  return whole_number(2, most_frames, "a number of frames").parse(text);
 }
 
 std::string_view pass_name(Pass pass) {

@@ -20,8 +20,7 @@ class LocalMaker : public Maker {
     Made made;
     try {
       const auto input = std::make_shared<const Descriptor>(folder.open_model());
-      Task task{{{}, file_size(input->get()), item.path}, input};
-      order_.set.plan(task.job);
+      Task task{{order_.options, file_size(input->get()), item.path}, input};
       task.open_file = blocking_opener([&](const message::FileRequest& request) { return open(folder, request); });
       Pool::Ticket ticket = pool_.submit(std::move(task));
       while (auto file = co_await ticket.next_file()) made.files.push_back(std::move(*file));

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "cli/thumbnails/model_folder.h"
-#include "server/batch/picture_set.h"
+#include "protocol/scene/picture_set.h"
 #include "server/pool/pool.h"
 
 namespace farframe {
 
 // All that is asked of each model.
 struct Order {
-  OptionValues options;               // With those of the set.
+  OptionValues options;
   std::filesystem::path environment;  // The file that the option of that name names, if it does. Absolute.
   PictureSet set{options};
 };

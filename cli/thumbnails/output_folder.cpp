@@ -102,9 +102,9 @@ bool OutputFolder::is_within_reach(const fs::path& path) const {
 }
 
 bool OutputFolder::must_wait(const Item& item) const {
-  return std::ranges::any_of(order_.set.pictures(), [&](const std::string& picture) {
+  return std::ranges::any_of(order_.set.views(), [&](const PictureSet::View& view) {
     std::error_code ignored;
-    const fs::path path = path_of(item, picture);
+    const fs::path path = path_of(item, view.name);
     return fs::exists(path, ignored) && is_within_reach(path);
   });
 }
@@ -117,8 +117,8 @@ std::string OutputFolder::key_of(const Item& item, const Reads& reads) const {
   std::string text = settings_ + '\0' + item.file().native();
   for (const auto& [path, stamp] : reads) text += '\0' + path + '\0' + stamp;
   std::error_code missing;
-  for (const std::string& picture : order_.set.pictures())
-    text += '\0' + std::to_string(fs::file_size(path_of(item, picture), missing));
+  for (const PictureSet::View& view : order_.set.views())
+    text += '\0' + std::to_string(fs::file_size(path_of(item, view.name), missing));
   return sha256(text).substr(0, 32);
 }
 
@@ -153,22 +153,22 @@ void OutputFolder::claim(const fs::path& path, std::string_view content) const {
 
 std::string OutputFolder::store(const Item& item, const Made& made) const {
   const auto find = [&](std::string_view name) { return std::ranges::find(made.files, name, &NamedFile::name); };
-  for (const std::string& picture : order_.set.pictures()) {
-    const fs::path path = path_of(item, picture);
+  for (const PictureSet::View& view : order_.set.views()) {
+    const fs::path path = path_of(item, view.name);
     std::error_code ignored;
     // A link is replaced, not followed, so only one that a model could have gone through matters.
     if (read_.contains(path) && (!fs::is_symlink(path, ignored) || is_within_reach(path)))
       throw file_error("write", path, "it is read as an input, and a picture would overwrite it");
   }
-  for (const std::string& picture : order_.set.pictures()) {
-    const auto file = find(picture);
-    if (file == made.files.end()) throw Error(ErrorCode::render_failed, "{} is missing from the answer", picture);
-    const fs::path path = path_of(item, picture);
+  for (const PictureSet::View& view : order_.set.views()) {
+    const auto file = find(view.name);
+    if (file == made.files.end()) throw Error(ErrorCode::render_failed, "{} is missing from the answer", view.name);
+    const fs::path path = path_of(item, view.name);
     try {
       fs::create_directories(path.parent_path());
       claim(path, file->content.view());
       // If the run ends between two pictures, the old line must not vouch for them.
-      if (picture == order_.set.pictures()[0] && ledger_->find(item.stem)) ledger_->add(item.stem, {});
+      if (&view == order_.set.views().data() && ledger_->find(item.stem)) ledger_->add(item.stem, {});
       replace_file(path, file->content.view());
     } catch (const std::system_error& failure) {
       throw file_error("write", path, failure.code().message());

@@ -149,7 +149,7 @@ class RemoteMaker : public Maker {
     if (reply.status != 200) throw error_in(reply);
     const Bytes body(std::move(reply.body));
     std::vector<NamedFile> files;
-    if (reply.media_type.starts_with("image/")) return {{order_.set.pictures()[0], body}};
+    if (reply.media_type.starts_with("image/")) return {{order_.set.views()[0].name, body}};
     const auto zip = open_bundle(body);
     if (!zip) throw ServerUnusable(ErrorCode::unavailable, "{} does not answer as a Farframe server does", url_);
     for (const std::string& name : zip->list()) files.push_back({name, zip->open(name).value_or(Bytes())});

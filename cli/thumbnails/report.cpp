@@ -115,8 +115,8 @@ void write_report(const std::string& path, const std::deque<Item>& items, const 
     text = fmt::format("{}<style>\n{}</style>\n<script id=\"rows\" type=\"text/plain\">\n", sheet_page, sheet_style);
   for (const Item& item : items) {
     Json::Array pictures;
-    for (const std::string& picture : set.pictures()) {
-      const std::string place = start + item.stem + PictureSet::suffix(picture);
+    for (const PictureSet::View& view : set.views()) {
+      const std::string place = start + item.stem + PictureSet::suffix(view.name);
       if (item.status == Status::drawn || item.status == Status::unchanged)
         pictures.emplace_back(is_sheet ? percent_encode(place) : place);
     }

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "cli/thumbnails/item.h"
-#include "server/batch/picture_set.h"
+#include "protocol/scene/picture_set.h"
 
 namespace farframe {
 

@@ -22,7 +22,7 @@ PackedModel::PackedModel(const Item& item, const Order& order, double timeout)
     : media_type("application/octet-stream") {
   ModelFolder folder(item.root->folder, item.path);
   Descriptor model = folder.open_model();
-  FoundCompanions found = search_companions(item, model, order.set.common(), timeout);
+  FoundCompanions found = search_companions(item, model, order.options, timeout);
   reads = std::move(found.reads);
   notes = std::move(found.notes);
   reads.erase(item.path);

@@ -4,7 +4,7 @@
 #include "fuzz/support/inline_sources.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
-#include "protocol/scene/views.h"
+#include "protocol/scene/picture_set.h"
 #include "renderer/import/gltf/gltf.h"
 
 bool farframe::fuzz::run(std::string_view input) {
@@ -16,11 +16,8 @@ bool farframe::fuzz::run(std::string_view input) {
   InlineSources sources;
   SceneReader reader(sources);
   Warnings warnings;
-  if (!Views::are_asked_for(document)) {
-    walk(reader.read(document, options, warnings));
-    return true;
-  }
-  const Views views(document, options);
-  for (size_t i = 0; i < views.size(); ++i) attempt([&] { walk(views.scene(i, reader, warnings)); });
+  const PictureSet set(options, document);
+  if (set.views().empty()) walk(reader.read(document, options, warnings));
+  for (const PictureSet::View& view : set.views()) attempt([&] { walk(set.scene(view, reader, warnings)); });
   return true;
 }

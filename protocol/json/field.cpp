@@ -20,7 +20,7 @@ void Field::expected(std::string_view what) const {
   fail("expected {}, but found {}", what, describe(value_));
 }
 
-void Field::allow_keys(Keys known) const {
+void Field::allow_keys(std::span<const std::string_view> known) const {
   if (!value_.object()) expected("an object");
   uint64_t seen = 0;
   for (const auto& [key, value] : *value_.object()) {

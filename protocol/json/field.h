@@ -42,7 +42,8 @@ class Field {
   }
 
   // Checks that this is an object with only these keys, each at most once.
-  void allow_keys(Keys known) const;
+  void allow_keys(std::span<const std::string_view> known) const;
+  void allow_keys(Keys known) const { allow_keys(std::span(known)); }
   // Fails at the first of `keys` that is present, saying that it can't go with `other`.
   void forbid_beside(std::string_view other, Keys keys) const;
   // A member that is null counts as absent.

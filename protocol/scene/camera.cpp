@@ -50,11 +50,11 @@ glm::dmat4 read_extrinsics(const Field& field) {
 }  // namespace
 
 Camera read_camera(const Field& field) {
-  field.allow_keys({"projection", "fov", "near", "far", "extent", "azimuth", "elevation", "zoom", "target", "distance",
-                    "position", "up", "rotation", "intrinsics", "extrinsics"});
-  Settings settings;
-  read_as_options(field, {"projection", "fov", "azimuth", "elevation", "zoom"}, settings);
-  Camera camera = settings.camera;
+  field.allow_keys(keys_in(Option::Place::camera, {"near", "far", "extent", "target", "distance", "position", "up",
+                                                   "rotation", "intrinsics", "extrinsics"}));
+  Options options;
+  read_options(field, Option::Place::camera, options);
+  Camera camera = options.camera;
   field.read("near", camera.near, camera.projection == Projection::perspective ? above_zero : -Field::huge,
              Field::huge);
   field.read("far", camera.far, camera.near ? -Field::huge : above_zero, Field::huge);

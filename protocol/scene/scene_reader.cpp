@@ -134,6 +134,7 @@ class SceneReader::Reading {
       : reader_(reader),
         settings_(settings),
         warnings_(warnings),
+        has_up_(scene.find("up")),
         meshes_(scene, "meshes"),
         materials_(scene, "materials") {
     made_.add_tree(scene.json().find("nodes"));
@@ -157,8 +158,11 @@ class SceneReader::Reading {
 
  private:
   NodePtr node(const Field& field, const Inherited& inherited) {
-    field.allow_keys({"name", "id", "visible", "children", "mesh", "material", "model", "up", "scale", "rotation",
-                      "translation", "transform", "matrix"});
+    static const auto model_keys = keys_in(Option::Place::model);
+    static const auto keys =
+        keys_in(Option::Place::model, {"name", "id", "visible", "children", "mesh", "material", "model", "scale",
+                                       "rotation", "translation", "transform", "matrix"});
+    field.allow_keys(keys);
     const auto id = field.find("id");
     Node read{.id = ids_->next(id, inherited.has_id), .transform = read_placement(field)};
     if (const auto name = field.find("name")) read.name = name->string();
@@ -171,10 +175,11 @@ class SceneReader::Reading {
     }
     if (const auto children = field.find("children"))
       read.children = nodes(*children, {paint, inherited.has_id || id, inherited.depth + 1});
-    if (const auto source = field.find("model")) {
-      read.children.insert(read.children.begin(), model(*source, field.find("up"), paint));
-    } else if (const auto up = field.find("up")) {
-      up->fail("\"up\" only applies to a node with a \"model\"");
+    const auto source = field.find("model");
+    if (source) read.children.insert(read.children.begin(), model(*source, field, paint));
+    for (const std::string_view key : model_keys) {
+      if (const auto stray = source ? std::nullopt : field.find(key))
+        stray->fail("\"{}\" only applies to a node with a \"model\"", key);
     }
     return share(std::move(read));
   }
@@ -208,12 +213,16 @@ class SceneReader::Reading {
     return read ? read : read = std::make_shared<const Material>(read_material(field, read_image));
   }
 
-  NodePtr model(const Field& source, const std::optional<Field>& up, const MaterialPtr& paint) {
-    const auto loaded = source.blame([&] { return reader_.sources_.model(source.string(), settings_.model); });
+  NodePtr model(const Field& source, const Field& node, const MaterialPtr& paint) {
+    Options own;
+    own.model = settings_.model;
+    read_options(node, Option::Place::model, own);
+    const auto loaded = source.blame([&] { return reader_.sources_.model(source.string(), own.model); });
     warnings_.add(loaded->warnings);
     models[loaded->root.get()] = loaded.get();
-    std::optional<Axis> axis = up ? up->blame([&] { return parse_up(up->string()); }) : Axis::y;
-    NodePtr placed = upright(*loaded, axis ? axis : settings_.up);
+    // Where nothing speaks of `up`, the file's axes are kept.
+    const bool keeps_axes = !settings_.up && !has_up_ && !node.find("up");
+    NodePtr placed = upright(*loaded, keeps_axes ? Axis::y : own.up ? own.up : settings_.up);
     if (!paint) return placed;
     Node painted = *placed;
     auto& copies = repainted_[paint.get()];
@@ -227,6 +236,7 @@ class SceneReader::Reading {
   SceneReader& reader_;
   const Settings& settings_;
   Warnings& warnings_;
+  bool has_up_;
   Definitions meshes_, materials_;
   std::unordered_map<const void*, MaterialPtr> read_materials_;
   std::map<const Material*, std::map<const Node*, NodePtr>> repainted_;
@@ -261,9 +271,8 @@ Scene SceneReader::read(const Json& document, const OptionValues& options, Warni
 
 Scene SceneReader::read_part(const Json& document, const OptionValues& options, Warnings& warnings) {
   const Field field(document);
-  field.allow_keys({"output", "background", "tone_mapping", "exposure", "shadows", "ambient_occlusion", "ground",
-                    "fidelity", "time", "animation", "variant", "environment", "lights", "meshes", "materials", "nodes",
-                    "camera", "views"});
+  field.allow_keys(keys_in(Option::Place::top,
+                           {"output", "environment", "lights", "meshes", "materials", "nodes", "camera", "views"}));
   Scene scene{with_options(read_settings(field), options)};
   if (const auto lights = field.find("lights")) scene.lights = read_lights(*lights);
   Reading reading(*this, field, scene.settings, warnings);

@@ -19,7 +19,7 @@ class SceneReader {
  public:
   explicit SceneReader(Sources& sources) : sources_(sources) {}
 
-  // The options override the document. Throws an Error with a pointer. `views` is left to Views.
+  // The options override the document. Throws an Error with a pointer. `views` is left to PictureSet.
   Scene read(const Json& document, const OptionValues& options, Warnings& warnings);
   // The same for a part of the last document, so it forgets none of the rest.
   Scene read_part(const Json& document, const OptionValues& options, Warnings& warnings);

@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "protocol/json/field.h"
 #include "protocol/problem.h"
 
 namespace farframe {
 namespace {
-
-Json::Object values_of(const Option& option) {
-  try {
-    Settings unused;
-    option.set(unused, "?");
-  } catch (const UnexpectedValue& refusal) {
-    if (!refusal.schema.empty()) return refusal.schema;
-  }
-  return {{"type", "string"}};
-}
 
 Json fill_in(const Json& json) {
   if (json == Json("$error_codes")) return Json::Array(error_code_names().begin(), error_code_names().end());
@@ -26,16 +18,24 @@ Json fill_in(const Json& json) {
     return items;
   }
   if (!json.object()) return json;
-  Json::Object members = *json.object();
-  for (auto& [key, value] : members) value = fill_in(value);
+  Json::Object members;
+  for (const auto& [key, value] : *json.object()) {
+    if (key != "$options") members.emplace_back(key, fill_in(value));
+  }
+  if (const auto named = Field(json).find("$options")) {
+    const auto place = named->choice<Option::Place>({"none", "top", "output", "camera", "model"});
+    for (const Option& option : all_options()) {
+      if (option.is_in(place) && !json.find(option.name)) members.emplace_back(option.name, option_schema(option));
+    }
+  }
   return members;
 }
 
 }  // namespace
 
 Json option_schema(const Option& option) {
-  Json::Object schema = values_of(option);
-  const bool is_text = schema.front().second == Json("string");
+  Json::Object schema = option.schema;
+  const bool is_text = option.form != Option::Form::on_or_off && !parse_number(option.default_value);
   if (!option.default_value.empty())
     schema.emplace_back("default", is_text ? Json(option.default_value) : Json::parse(option.default_value));
   schema.emplace_back("description", option.help);

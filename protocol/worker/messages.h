@@ -37,10 +37,9 @@ struct Job {
   std::string asset;       // The input's id, if it is stored. `input_path` is then the name it was stored under.
   Kind kind = Kind::render;
   size_t ready_budget = 0;  // Bytes that the worker may spend on keeping stored assets ready to draw.
-  std::string plan;         // Makes a render give a set of pictures. See run_plan_job.
   size_t parts_taken = 0;   // Before it was paused. If there are any, its Paused message follows this one.
 
-  auto fields() { return std::tie(options, input_size, input_path, asset, kind, ready_budget, plan, parts_taken); }
+  auto fields() { return std::tie(options, input_size, input_path, asset, kind, ready_budget, parts_taken); }
 };
 
 // Answers a FileRequest. It comes with the file, or else says why not.

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "protocol/problem.h"
-#include "server/batch/picture_set.h"
+#include "protocol/scene/picture_set.h"
 
 namespace farframe {
 namespace {
@@ -33,8 +33,7 @@ void log_current_failure() {
 }
 
 Task task_for(Store& store, const BatchItem& item, OwedItem owed) {
-  Task task{{{}, owed.input.size, owed.input.asset.name(), item.asset}};
-  PictureSet(owed.options).plan(task.job);
+  Task task{{owed.options, owed.input.size, owed.input.asset.name(), item.asset}};
   task.input = std::make_shared<const Descriptor>(std::move(owed.input.content));
   task.open_file = [&store, batch = item.batch](message::FileRequest request) -> Async<OpenedFile> {
     if (request.kind != message::FileRequest::Kind::source) throw Error(ErrorCode::not_found, "an asset has no folder");

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "protocol/json/patch.h"
+#include "protocol/options.h"
 
 namespace farframe {
 namespace {
@@ -99,8 +100,10 @@ std::string ChangedPart::in_whole(const std::string& pointer) const {
 
 std::optional<ChangedPart> changed_part(const Json& before, const Json& after) {
   if (!after.object()) return std::nullopt;
-  for (const std::string_view key : {"time", "animation", "variant", "environment"}) {
-    if (!is_same(member(before, key), member(after, key))) return std::nullopt;
+  // What changes a model's facts changes how every model is loaded.
+  for (const Option& option : all_options()) {
+    const bool is_loaded_by = option.is_for(Use::facts) || option.name == "environment";
+    if (is_loaded_by && !is_same(member(before, option.name), member(after, option.name))) return std::nullopt;
   }
   ChangedPart part;
   const Json nodes = changed_nodes(member(before, "nodes"), member(after, "nodes"), "/nodes", "/nodes", part);

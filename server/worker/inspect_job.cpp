@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "protocol/facts.h"
 #include "protocol/problem.h"
-#include "protocol/scene/views.h"
+#include "protocol/scene/picture_set.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/panorama.h"
 
@@ -33,15 +33,15 @@ Findings inspect_pixels(std::string kind, std::string_view format, std::string_v
   }
 }
 
-Findings inspect_scene(const Json& document, JobSources& sources) {
+Findings inspect_scene(const Json& document, const OptionValues& options, JobSources& sources) {
   Findings found{"scene", looks_like_json(decode_text(sources.input()).view()) ? "json" : "bundle"};
   SceneReader reader(sources);
-  found.facts = geometry_facts(reader.read(document, {}, found.warnings).root);
-  if (Views::are_asked_for(document)) found.facts.emplace_back("views", Views(document, {}).size());
+  found.facts = geometry_facts(reader.read(document, options, found.warnings).root);
+  if (const size_t views = PictureSet({}, document).views().size()) found.facts.emplace_back("views", views);
   return found;
 }
 
-Findings inspect(JobSources& sources) {
+Findings inspect(const OptionValues& options, JobSources& sources) {
   const std::string_view file = sources.input().view();
   if (is_radiance(file)) return inspect_pixels("environment", "hdr", file, decode_panorama);
   const auto header = read_image_header(file);
@@ -49,7 +49,7 @@ Findings inspect(JobSources& sources) {
   if (header && header->format != "image") return inspect_pixels("image", header->format, file, decode_image);
   try {
     const auto [model, scene] = sources.read_input();
-    if (scene) return inspect_scene(*scene, sources);
+    if (scene) return inspect_scene(*scene, options, sources);
     return {"model", model->format, model_facts(*model), model->warnings};
   } catch (const Error& error) {
     // A TGA has no signature, so the rarer images are only believed of what is no model.
@@ -61,7 +61,9 @@ Findings inspect(JobSources& sources) {
 }  // namespace
 
 void run_inspect_job(const message::Job& job, JobSources& sources, Channel& parent) {
-  const Findings found = inspect(sources);
+  const Findings found = inspect(job.options, sources);
+  if (!job.options.empty() && found.kind != "model" && found.kind != "scene")
+    throw Error(ErrorCode::invalid_option, "{}: this option has no meaning for an image", job.options.begin()->first);
   Json::Object facts{
       {"kind", found.kind}, {"format", found.format}, {"name", job.input_path}, {"size", job.input_size}};
   facts.insert(facts.end(), found.facts.begin(), found.facts.end());

@@ -49,7 +49,12 @@ class JobSources : public Sources {
     return load();
   }
   Opened open(std::string_view source);
-  std::optional<Opened> open_in_bundle(std::string_view source);
+  // The option may also name a file in the input's zip or form, or in the zip of a stored model that is shown.
+  Opened open_environment(std::string_view source);
+  Opened ask_parent(std::string_view source);
+  // `asset` is the bundle's id, if it is stored.
+  std::optional<Opened> open_in(const std::shared_ptr<Folder>& bundle, const std::string& asset,
+                                std::string_view source) const;
 
   const message::Job& job_;
   const Descriptor& input_;
@@ -58,7 +63,7 @@ class JobSources : public Sources {
   std::optional<Bytes> input_bytes_;
   std::shared_ptr<Folder> bundle_;  // If the scene came in one.
   std::string scene_path_;
-  std::map<std::string, Loaded<Model>, std::less<>> models_;
+  std::multimap<std::string, Loaded<Model>, std::less<>> models_;
   std::map<std::string, Loaded<EncodedImage>, std::less<>> images_;
 };
 

@@ -137,7 +137,9 @@ bool LiveScene::check_changed_part(const Json& document) {
   // The reader keeps all that these parts bring, until it next reads the whole.
   constexpr size_t most_unread_bytes = 16 << 20;
   // These depend on all of the scene's models.
+  const Json* camera = document.find("camera");
   if (options.contains("camera") || options.contains("model_lights")) return false;
+  if ((camera && !camera->object()) || document.find("model_lights")) return false;
   if (reading_) size_.emplace(Size{}).add(*document_, reading_->shot);
   const std::optional<ChangedPart> part = size_ ? changed_part(*document_, document) : std::nullopt;
   if (!part) return false;
@@ -176,7 +178,7 @@ void LiveScene::restore_document(Json document) {
 void LiveScene::set_camera(const Field& camera) {
   const Camera read = read_camera(camera);
   document_ = with_member(document(), "camera", camera.json());
-  for (const char* name : {"azimuth", "elevation", "zoom", "projection", "fov", "camera"}) options.erase(name);
+  for (const std::string_view name : keys_in(Option::Place::camera, {"camera"})) options.erase(std::string(name));
   if (!reading_) return;
   reading_->scene.settings.camera = read;
   reading_->is_aimed = false;

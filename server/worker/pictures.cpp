@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderer/image/animation.h"
 #include "renderer/image/compositing.h"
 #include "renderer/image/encode.h"
 
@@ -77,6 +78,34 @@ std::string make_picture(Renderer& renderer, const Scene& scene, Warnings& warni
   const Shot shot(scene);
   timings.emplace_back("frame", stopwatch.lap());
   return std::move(make_pictures(renderer, shot, {&scene.settings.output.pass, 1}, warnings, timings)[0]);
+}
+
+std::string make_turntable(Renderer& renderer, Scene scene, int frames, Warnings& warnings) {
+  constexpr int milliseconds_a_turn = 3600;
+  Camera& camera = scene.settings.camera;
+  const std::vector<Instance> instances = flatten(scene.root);
+  const Camera first{.projection = camera.projection,
+                     .fov = camera.fov,
+                     .zoom = camera.zoom,
+                     .azimuth = camera.azimuth,
+                     .elevation = camera.elevation,
+                     .target = instances.empty() ? glm::dvec3(0) : bounds_of(instances, Strays::left_out).center()};
+  const auto azimuth_of = [&](int frame) { return first.azimuth - 360.0 * frame / frames; };
+  camera = first;
+  for (int frame = 0; frame < frames; ++frame) {
+    Camera turned = first;
+    turned.azimuth = azimuth_of(frame);
+    turned = fit_camera(turned, instances, scene.settings.output.width, scene.settings.output.height);
+    camera.distance = std::max(camera.distance, turned.distance);
+    camera.extent = std::max(camera.extent, turned.extent);
+  }
+  std::vector<std::string> stills;
+  for (int frame = 0; frame < frames; ++frame) {
+    camera.azimuth = azimuth_of(frame);
+    Timings ignored;
+    stills.push_back(make_picture(renderer, scene, warnings, ignored));
+  }
+  return join_webp_frames(stills, milliseconds_a_turn / frames);
 }
 
 Json::Object describe_camera(const Shot& shot) {

@@ -30,6 +30,10 @@ std::vector<std::string> make_pictures(Renderer& renderer, const Shot& shot, std
 // The one picture that the scene's settings ask for.
 std::string make_picture(Renderer& renderer, const Scene& scene, Warnings& warnings, Timings& timings);
 
+// An animated WebP. The camera circles the middle of the scene, as far off as its widest side needs, so that nothing
+// pulses.
+std::string make_turntable(Renderer& renderer, Scene scene, int frames, Warnings& warnings);
+
 // A view's members in views.json: its size, and its camera in OpenCV's conventions.
 Json::Object describe_camera(const Shot& shot);
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "protocol/facts.h"
 #include "protocol/problem.h"
-#include "protocol/scene/views.h"
-#include "server/worker/part_sender.h"
+#include "protocol/scene/picture_set.h"
 #include "server/worker/pictures.h"
 
 namespace farframe {
@@ -13,9 +13,8 @@ namespace {
 // views.json. It is kept as text, a line to a view, which takes a fraction of the memory of its values.
 class ViewIndex {
  public:
-  // Takes what save() gave, or nothing.
-  explicit ViewIndex(std::string_view saved) {
-    if (saved.empty()) return;
+  // Takes what save() gave.
+  void restore(std::string_view saved) {
     const size_t end_of_ids = saved.find('\n');
     const Field ids(Json::parse(saved.substr(0, end_of_ids)));
     for (const auto& [id, name] : ids.members()) ids_.emplace(std::stoul(std::string(id)), name.string());
@@ -59,50 +58,132 @@ class ViewIndex {
   Ids ids_;
 };
 
-void send_views(const Views& views, JobSources& sources, PartSender& parts, Renderer& renderer) {
-  SceneReader reader(sources);
-  ViewIndex index(parts.saved().view());
-  const size_t files_in_view = std::max<size_t>(1, views.passes().size());
-  size_t first_pass = parts.taken_before() % files_in_view;
-  for (size_t view = parts.taken_before() / files_in_view; view < views.size(); ++view) {
-    const Scene scene = views.scene(view, reader, parts.warnings);
-    sources.drop_unused();
-    renderer.drop_unused();
+using Summary = PictureSet::Summary;
+
+// Makes a job's one picture, or else the files of its set, in steps: one for each view, and one for any summary. The
+// parent may pause the job after any file, and later give it to any worker, which goes on from the first file not
+// taken.
+class RenderJob {
+ public:
+  RenderJob(const message::Job& job, JobSources& sources, Channel& parent, Renderer& renderer)
+      : job_(job), sources_(sources), parent_(parent), renderer_(renderer) {}
+
+  void run() {
+    if (job_.parts_taken > 0) {
+      const Channel::Received paused = parent_.receive().value();
+      warnings_ = std::get<message::Paused>(paused.message).warnings;
+      index_.restore(map_sealed(paused.file).view());
+    }
+    subject_ = sources_.read_input();
+    if (subject_.model) warnings_.add(subject_.model->warnings);
+    set_ = PictureSet(job_.options, subject_.scene.value_or(Json()));
+    set_.views().empty() ? send_picture() : send_set();
+  }
+
+ private:
+  struct File {
+    std::string name, content;
+  };
+
+  void send_picture() {
+    const Scene& scene = scene_for({});
+    reader_.reset();
+    const std::string type(media_type(scene.settings.output.format));
+    Timings timings{{"load", stopwatch_.lap()}};
+    const Descriptor picture = seal_bytes(make_picture(renderer_, scene, warnings_, timings));
+    parent_.send(message::Done{type, warnings_, timings}, picture.get());
+  }
+
+  void send_set() {
+    using Next = message::PartReply::Next;
+    const size_t steps = set_.views().size() + (set_.summary() == Summary::none ? 0 : 1);
+    const size_t taken = job_.parts_taken, files_in_view = std::max<size_t>(1, set_.passes().size());
+    // A zip that has begun can no longer say what went wrong, so all is made before any is sent. A scene's own views
+    // may be too many for that. After a pause, each file is known to be good, and is made when its turn comes.
+    std::vector<std::vector<File>> made;
+    while (taken == 0 && set_.summary() != Summary::index && made.size() < steps) made.push_back(make(made.size()));
+    for (size_t step = taken / files_in_view, first = taken % files_in_view; step < steps; ++step, first = 0) {
+      const std::vector<File> files = made.empty() ? make(step) : std::move(made[step]);
+      for (size_t i = first; i < files.size(); ++i) {
+        parent_.send(message::Part{files[i].name, step + 1 == steps}, seal_bytes(files[i].content).get());
+        const Next next = std::get<message::PartReply>(parent_.receive().value().message).next;
+        if (next == Next::more) continue;
+        if (next == Next::stop) throw Error(ErrorCode::timeout, "its client has gone");
+        parent_.send(message::Paused{warnings_}, seal_bytes(index_.save()).get());
+        return;
+      }
+    }
+    parent_.send(message::Done{.warnings = warnings_}, seal_bytes({}).get());
+  }
+
+  std::vector<File> make(size_t step) {
+    if (step == set_.views().size()) return {summary()};
+    const PictureSet::View& view = set_.views()[step];
+    const Scene& scene = scene_for(view);
+    if (view.frames > 0) return {File{view.name, make_turntable(renderer_, scene, view.frames, warnings_)}};
     const Shot shot(scene);
     const Output& output = scene.settings.output;
-    const std::vector<Pass> passes = views.passes().empty() ? std::vector{output.pass} : views.passes();
+    const std::vector<Pass> passes = set_.passes().empty() ? std::vector{output.pass} : set_.passes();
+    const bool has_index = set_.summary() == Summary::index;
     Timings ignored;
-    const std::vector<std::string> pictures = make_pictures(renderer, shot, passes, parts.warnings, ignored);
-    Json::Object files;
-    for (const Pass pass : passes) {
-      files.emplace_back(pass_name(pass),
-                         fmt::format("{}.{}.{}", views.name(view), pass_name(pass), file_ending(output.format)));
+    std::vector<File> files;
+    Json::Object names;
+    for (std::string& picture : make_pictures(renderer_, shot, passes, warnings_, ignored)) {
+      const std::string_view pass = pass_name(passes[files.size()]);
+      files.push_back({has_index ? fmt::format("{}.{}.{}", view.name, pass, file_ending(output.format)) : view.name,
+                       std::move(picture)});
+      names.emplace_back(pass, files.back().name);
     }
-    if (view == index.size()) index.add(views.name(view), files, shot);
-    for (size_t i = std::exchange(first_pass, 0); i < passes.size(); ++i) {
-      if (!parts.send({*files[i].second.string()}, pictures[i])) return parts.pause(index.save());
-    }
+    if (has_index && step == index_.size()) index_.add(view.name, names, shot);
+    return files;
   }
-  parts.send({"views.json", true}, index.finish(parts.warnings)) ? parts.finish() : parts.pause(index.save());
-}
+
+  // Views that differ only in their options share one reading.
+  const Scene& scene_for(const PictureSet::View& view) {
+    const bool has_own_scene = set_.summary() == Summary::index;
+    if (!scene_ || has_own_scene) {
+      scene_.reset();
+      scene_ = subject_.model ? bare_scene(*subject_.model, with_options({}, job_.options), sources_)
+                              : set_.scene(view, *reader_, warnings_);
+      settings_ = scene_->settings;
+    }
+    if (has_own_scene) {
+      sources_.drop_unused();
+      renderer_.drop_unused();
+    }
+    if (!view.options.empty()) scene_->settings = with_options(settings_, view.options);
+    return *scene_;
+  }
+
+  File summary() {
+    constexpr size_t longest_warnings = 2000;
+    if (set_.summary() == Summary::index) return {"views.json", index_.finish(warnings_)};
+    const Model* model = subject_.model.get();
+    Json::Object facts = geometry_facts(model ? *model->root : scene_for({}).root);
+    facts.emplace_back("unit", model && !model->unit.empty() ? Json(model->unit) : Json());
+    facts.emplace_back("milliseconds", stopwatch_.lap());
+    facts.emplace_back("warnings", to_json(warnings_, longest_warnings));
+    return {std::string(PictureSet::facts_name), Json(std::move(facts)).dump()};
+  }
+
+  const message::Job& job_;
+  JobSources& sources_;
+  Channel& parent_;
+  Renderer& renderer_;
+  Stopwatch stopwatch_;
+  Warnings warnings_;  // Of all the job's runs.
+  ViewIndex index_;
+  JobSources::Subject subject_;
+  PictureSet set_;
+  std::optional<SceneReader> reader_{sources_};  // It keeps arrays for the next view, so one picture lets go of it.
+  std::optional<Scene> scene_;
+  Settings settings_;  // As the scene was read.
+};
 
 }  // namespace
 
 void run_render_job(const message::Job& job, JobSources& sources, Channel& parent, Renderer& renderer) {
-  Stopwatch stopwatch;
-  PartSender parts(job, parent);
-  const auto [model, document] = sources.read_input();
-  if (document && Views::are_asked_for(*document))
-    return send_views(Views(*document, job.options), sources, parts, renderer);
-
-  message::Done done;
-  if (model) done.warnings.add(model->warnings);
-  const Scene scene = model ? bare_scene(*model, with_options({}, job.options), sources)
-                            : SceneReader(sources).read(*document, job.options, done.warnings);
-  done.timings.emplace_back("load", stopwatch.lap());
-  const Descriptor picture = seal_bytes(make_picture(renderer, scene, done.warnings, done.timings));
-  done.media_type = media_type(scene.settings.output.format);
-  parent.send(std::move(done), picture.get());
+  RenderJob(job, sources, parent, renderer).run();
 }
 
 }  // namespace farframe

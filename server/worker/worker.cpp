@@ -12,7 +12,6 @@
 #include "renderer/cpu/cpu_renderer.h"
 #include "renderer/gl/context.h"
 #include "server/worker/inspect_job.h"
-#include "server/worker/plan_job.h"
 #include "server/worker/render_job.h"
 #include "server/worker/sandbox/file_access.h"
 #include "server/worker/sandbox/sandbox.h"
@@ -67,8 +66,6 @@ void serve(Parent& parent, Renderer& renderer) {
       JobSources sources(job, received->file, parent, ready);
       if (job.kind == message::Job::Kind::inspect) {
         run_inspect_job(job, sources, parent);
-      } else if (!job.plan.empty()) {
-        run_plan_job(job, sources, parent, renderer);
       } else {
         run_render_job(job, sources, parent, renderer);
       }

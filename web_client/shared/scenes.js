@@ -23,8 +23,8 @@ export function nodesOf(scene) {
  * @param {Scene} scene
  */
 export function onePicture(scene) {
-  const unwanted = ['size', 'width', 'height', 'format', 'quality', 'passes'].map((key) => ['output', key]);
-  return [['views'], ...unwanted].reduce(
+  const unwanted = ['size', 'width', 'height', 'format', 'quality', 'passes', 'sizes', 'views', 'turntable', 'facts'];
+  return [['views'], ...unwanted.map((key) => ['output', key])].reduce(
     (rest, path) => valueAt(rest, path) === undefined ? rest : withValue(rest, path, undefined), scene);
 }
 

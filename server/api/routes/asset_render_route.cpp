@@ -51,7 +51,7 @@ Async<net::Response> routes::render_asset(const Call& call) {
   PictureQuery query = picture_query(service.pool, call.id, options);
   query.wants_picture = known == nullptr;
   PictureLookup found = co_await service.store.find_picture(query);
-  with_options({}, options);
+  check_options(options, Use::stored);
   if (const std::string kind = found.asset.kind(); kind == "image" || kind == "environment") {
     throw Error(ErrorCode::invalid_model, "this asset is an {}, for a scene to use; only models and scenes are drawn",
                 kind);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "server/api/asset_tasks.h"
 #include "server/api/replies.h"
 #include "server/api/routes/listing.h"
 #include "server/api/routes/routes.h"
@@ -34,8 +35,20 @@ Async<net::Response> routes::list_assets(const Call& call) {
 }
 
 Async<net::Response> routes::get_asset(const Call& call) {
+  const OptionValues options = query_options(call.request);
+  check_options(options, Use::facts);
   const Asset asset = co_await call.service.store.find_asset(call.id);
-  co_return json_reply(asset.facts);
+  if (options.empty()) co_return json_reply(asset.facts);
+  // The stored facts are those of the defaults, so a worker reads the file again.
+  Task task = co_await asset_task(call.service.store, call.id, options);
+  task.job.kind = message::Job::Kind::inspect;
+  Pool::Ticket ticket = call.service.pool.submit(std::move(task));
+  const Result inspected = co_await ticket.result();
+  Json::Object facts = asset_facts(call.id, inspected);
+  for (const char* name : {"assets", "created"}) {
+    if (const Json* fact = asset.facts.find(name)) facts.emplace_back(name, *fact);
+  }
+  co_return json_reply(facts);
 }
 
 Async<net::Response> routes::download_asset(const Call& call) {

@@ -1,9 +1,8 @@
 #include <set>
 
-#include "protocol/json/field.h"
+#include "protocol/scene/settings.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
-#include "server/batch/picture_set.h"
 
 namespace farframe {
 namespace {
@@ -14,16 +13,6 @@ struct BatchRequest {
   std::vector<std::string> assets;
   OptionValues options;
 };
-
-// As it would stand in a query.
-std::string option_text(const Field& value) {
-  const Json& json = value.json();
-  if (json.object() || json.is_null()) value.expected("text, a number, true, false or a list");
-  if (!json.array()) return json.string() ? *json.string() : json.dump();
-  std::string text;
-  for (size_t i = 0; i < value.size(); ++i) text.append(i > 0 ? "," : "").append(option_text(value[i]));
-  return text;
-}
 
 BatchRequest read_request(const Field& body) try {
   body.allow_keys({"assets", "options"});
@@ -44,7 +33,7 @@ BatchRequest read_request(const Field& body) try {
   if (const auto options = body.find("options")) {
     for (const auto& [name, value] : options->members()) request.options[std::string(name)] = option_text(value);
   }
-  PictureSet::check(request.options);
+  check_options(request.options, Use::stored);
   return request;
 } catch (const Error& error) {
   if (error.code() != ErrorCode::invalid_scene) throw;

@@ -7,8 +7,8 @@
 namespace farframe {
 namespace {
 
-// Adds to openapi.json what the program knows: its version, the scene's schemas and the picture options. An operation
-// asks for those with "x-picture-options".
+// Adds to openapi.json what the program knows: its version, the scene's schemas and the options. An operation asks for
+// those by naming its use in "x-options".
 Json describe_api() {
   constexpr std::string_view text =
 #include "embedded/openapi.json.inc"
@@ -22,14 +22,18 @@ Json describe_api() {
   for (const auto& [name, schema] : scene_schemas()) add("/components/schemas/" + name, schema);
   for (const Option& option : all_options()) {
     const Json schema = option_schema(option);
-    add(fmt::format("/components/parameters/{}", option.name),
-        Json::Object{{"name", option.name}, {"in", "query"}, {"description", option.help}, {"schema", schema}});
-    add(fmt::format("/components/schemas/BatchOptions/properties/{}", option.name), schema);
+    Json::Object parameter{{"name", option.name}, {"in", "query"}, {"description", option.help}, {"schema", schema}};
+    if (option.form == Option::Form::list || option.form == Option::Form::color)
+      parameter.emplace_back("explode", false);
+    add(fmt::format("/components/parameters/{}", option.name), parameter);
+    if (option.is_for(Use::stored))
+      add(fmt::format("/components/schemas/BatchOptions/properties/{}", option.name), schema);
   }
   for (const auto& [path, item] : Field(document).require("paths").members()) {
     for (const auto& [method, operation] : item.members()) {
-      if (!operation.find("x-picture-options")) continue;
+      const auto use = operation.find("x-options");
       for (const Option& option : all_options()) {
+        if (!use || !option.is_for(use->choice<Use>({"upload", "stored", "thumbnails", "stream", "facts"}))) continue;
         add(operation.pointer() + "/parameters/-",
             Json::Object{{"$ref", fmt::format("#/components/parameters/{}", option.name)}});
       }

@@ -7,14 +7,6 @@
 namespace farframe {
 namespace {
 
-bool take_adaptive(OptionValues& options) {
-  const auto given = options.extract("adaptive");
-  const std::string word = given ? lower_case(given.mapped()) : "";
-  if (word == "false" || word == "0") return false;
-  if (word.empty() || word == "true" || word == "1") return true;
-  throw Error(ErrorCode::invalid_option, "adaptive: expected true or false, but found {}", quote(given.mapped()));
-}
-
 // The text of the scene that shows an asset.
 Async<Bytes> scene_of(const Service& service, const std::string& id) {
   const Asset asset = co_await service.store.find_asset(id);
@@ -39,8 +31,8 @@ Async<net::Response> routes::stream(const Call& call) {
   if (call.request.method != "GET" || !upgrade || !equal_ignoring_case(*upgrade, "websocket"))
     throw Error(ErrorCode::bad_request, "this is a WebSocket; connect to it with a ws:// address");
   OptionValues options = query_options(call.request);
-  const bool is_adaptive = take_adaptive(options);
-  const int quality = with_options({.output = {.quality = usual_quality}}, options).output.quality;
+  const bool is_adaptive = check_options(options, Use::stream).adaptive;
+  const int quality = with_options(Settings{.output = {.quality = usual_quality}}, options).output.quality;
   std::optional<Stream::OwnAsset> asset;
   if (!call.id.empty()) {
     const Bytes scene = co_await scene_of(call.service, call.id);

@@ -131,12 +131,15 @@ def test_an_answer_that_does_not_fit_is_noticed(server, api):
         api.check_answer("GET", "/v1/assets", server.get("/v1/info"))
 
 
-def test_each_route_that_draws_has_the_option_table(api):
+def test_the_options_have_the_manuals_defaults(api):
+    """test_options.py checks which routes list which."""
     table = re.findall(r"^\| `(\w+)` \| (?:`(.*?)` )?\|", (ROOT / "docs/options.md").read_text(), re.MULTILINE)
     drawing = [api.parameters(method, path, "query") for method, path in api.operations
                if path.endswith(("/render", "/stream"))]
+    assert {name for options in drawing for name in options} == {*dict(table), "expires"}
     for options in [*drawing, api.schema("BatchOptions")["properties"]]:
-        assert [(name, json.dumps(options[name].get("default", "")).strip('"')) for name, _ in table] == table
+        listed = [(name, default) for name, default in table if name in options]
+        assert [(name, json.dumps(options[name].get("default", "")).strip('"')) for name, _ in listed] == listed
 
 
 def test_options_take_the_values_that_it_gives_and_no_more(server, api):

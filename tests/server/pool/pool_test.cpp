@@ -42,7 +42,7 @@ class PoolTest : public testing::Test {
   }
 
   Pool::Ticket submit(const std::string& plan, bool yields = false, FileOpener open_file = {}) {
-    return pool_->submit({.job = {.plan = plan},
+    return pool_->submit({.job = {.input_path = plan},
                           .input = std::make_shared<const Descriptor>(seal_bytes("input")),
                           .open_file = std::move(open_file),
                           .yields = yields});

@@ -6,7 +6,7 @@
 
 #include "protocol/worker/channel.h"
 
-// The pool starts its workers as `/proc/self/exe worker`, so this program stands in for them. A job's plan is one word:
+// The pool starts its workers as `/proc/self/exe worker`, so this program stands in for them. A job's path is one word:
 //
 //   files    makes the files 0, 1 and 2, and obeys each reply
 //   ask      asks for a file, and gives its content as the result, or fails with the refusal
@@ -49,18 +49,18 @@ void follow_scripts() {
   while (const auto received = parent.receive()) {
     const auto* job = std::get_if<message::Job>(&received->message);
     if (!job) continue;
-    if (job->plan == "crash") std::_Exit(3);
-    if (job->plan == "files") {
+    if (job->input_path == "crash") std::_Exit(3);
+    if (job->input_path == "files") {
       make_files(parent, *job);
-    } else if (job->plan == "ask") {
+    } else if (job->input_path == "ask") {
       ask(parent);
-    } else if (job->plan == "hang" || job->plan == "grow") {
-      const std::string ballast(job->plan == "grow" ? 256 << 20 : 1, 'x');
+    } else if (job->input_path == "hang" || job->input_path == "grow") {
+      const std::string ballast(job->input_path == "grow" ? 256 << 20 : 1, 'x');
       // This only returns if the parent has died.
       parent.receive();
       finish(parent, ballast);
     } else {
-      finish(parent, job->plan);
+      finish(parent, job->input_path);
     }
   }
 }
