@@ -1,8 +1,7 @@
 #pragma once
 
-#include <atomic>
-
 #include "base/bytes.h"
+#include "base/counter.h"
 
 namespace farframe {
 
@@ -11,7 +10,7 @@ class UnsentBytes {
  public:
   explicit UnsentBytes(size_t budget) : budget_(budget) {}
 
-  size_t total() const { return *total_; }
+  size_t total() const { return counter_.total(); }
   bool has_room_for(size_t size) const {
     // These go straight into the socket.
     constexpr size_t largest_small = 64 << 10;
@@ -21,22 +20,15 @@ class UnsentBytes {
   bool has_room_to_spare() const { return total() < budget_ / 2; }
 
   // The same bytes, counted for as long as any copy of them is held.
-  Bytes count(const Bytes& content) const { return {content.view(), std::make_shared<const Counted>(content, total_)}; }
+  Bytes count(const Bytes& content) const {
+    const auto counted = std::make_shared<std::pair<Bytes, Counter::Claim>>(content, counter_);
+    counted->second.grow(content.size());
+    return {content.view(), counted};
+  }
 
  private:
-  using Total = std::shared_ptr<std::atomic<size_t>>;
-  struct Counted {
-    Counted(Bytes given, Total sum) : content(std::move(given)), total(std::move(sum)) { *total += content.size(); }
-    Counted(const Counted&) = delete;
-    ~Counted() { *total -= content.size(); }
-
-    Bytes content;
-    Total total;
-  };
-
   size_t budget_;
-  // Pictures may outlive this object, and end on any thread.
-  Total total_ = std::make_shared<std::atomic<size_t>>(0);
+  Counter counter_;
 };
 
 }  // namespace farframe
