@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 #include "cli/local_task.h"
-#include "cli/run_task.h"
 #include "protocol/facts.h"
 #include "server/api/asset_tasks.h"
 #include "server/store/sha256.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/local_files.h"
+#include "server/pool/pool.h"
 
 namespace farframe {
 
@@ -8,5 +9,10 @@ namespace farframe {
 // What the input names must lie within `root`, or within the input's own folder if that is empty. A pipe has no folder.
 Task local_task(const std::filesystem::path& input, const std::filesystem::path& root, OptionValues options,
                 ReadFiles& read);
+
+using TakeFile = std::function<void(const NamedFile&)>;
+
+// Starts a worker for one task, and waits for it. Warnings go to standard error, and an error names `input`.
+Result run_task(const PoolConfig& config, Task task, const std::string& input, const TakeFile& take_file = nullptr);
 
 }  // namespace farframe

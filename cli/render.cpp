@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/held_outputs.h"
 #include "cli/local_task.h"
-#include "cli/run_task.h"
 #include "server/store/zip_writer.h"
 
 namespace farframe {

@@ -1,6 +1,5 @@
-#include "cli/run_task.h"
-
 #include "base/text.h"
+#include "cli/local_task.h"
 #include "protocol/problem.h"
 
 namespace farframe {

@@ -6,7 +6,7 @@
 #include "renderer/import/bundle/multipart.h"
 #include "renderer/import/bundle/zip_archive.h"
 #include "renderer/import/import.h"
-#include "renderer/import/threemf/threemf.h"
+#include "renderer/import/reader.h"
 
 bool farframe::fuzz::run(std::string_view input) {
   Files files(input);

@@ -1,12 +1,11 @@
 // glTF and GLB, with meshopt compression. JSON with a file named BIN beside it is joined into a GLB file here, so that
 // a mutation may change the JSON's length.
 
-#include "renderer/import/gltf/gltf.h"
-
 #include "base/text.h"
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
+#include "renderer/import/reader.h"
 
 namespace farframe::fuzz {
 namespace {

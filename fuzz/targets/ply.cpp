@@ -1,11 +1,10 @@
 // Text and binary PLY.
 
-#include "renderer/import/ply/ply.h"
-
 #include "base/text.h"
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
+#include "renderer/import/reader.h"
 
 bool farframe::fuzz::run(std::string_view input) {
   Files files(input);

@@ -5,7 +5,7 @@
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
 #include "protocol/scene/picture_set.h"
-#include "renderer/import/gltf/gltf.h"
+#include "renderer/import/reader.h"
 
 bool farframe::fuzz::run(std::string_view input) {
   const Files files(input);

@@ -1,10 +1,9 @@
 // 3MF. The input is the package's parts, which are zipped here so that a mutation gets past the checksums.
 
-#include "renderer/import/threemf/threemf.h"
-
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
+#include "renderer/import/reader.h"
 
 bool farframe::fuzz::run(std::string_view input) {
   Files files(input);

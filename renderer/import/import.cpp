@@ -3,24 +3,15 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "renderer/import/assimp/assimp.h"
 #include "renderer/import/bundle/bundle.h"
 #include "renderer/import/bundle/multipart.h"
 #include "renderer/import/bundle/zip_archive.h"
-#include "renderer/import/collada/collada.h"
-#include "renderer/import/fbx/fbx.h"
 #include "renderer/import/files/disk_folder.h"
 #include "renderer/import/files/paths.h"
 #include "renderer/import/foreign_formats.h"
-#include "renderer/import/gltf/gltf.h"
-#include "renderer/import/obj/obj.h"
-#include "renderer/import/off/off.h"
-#include "renderer/import/ply/ply.h"
-#include "renderer/import/stl/stl.h"
-#include "renderer/import/subject/collision_hulls.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/subject/subject.h"
 #include "renderer/import/text_scanner.h"
-#include "renderer/import/threemf/threemf.h"
 #include "renderer/import/up_hints.h"
 
 namespace farframe {

@@ -4,7 +4,7 @@
 #include "protocol/problem.h"
 #include "server/api/access/access.h"
 #include "server/api/gzip_body.h"
-#include "server/api/monitoring/request_log.h"
+#include "server/api/monitoring/recorders.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
 

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "protocol/scene/scene_reader.h"
 #include "renderer/import/files/paths.h"
-#include "renderer/import/gltf/gltf.h"
 #include "renderer/import/import.h"
+#include "renderer/import/reader.h"
 
 namespace farframe {
 namespace {

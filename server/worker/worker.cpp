@@ -13,9 +13,7 @@
 #include "renderer/gl/context.h"
 #include "server/worker/inspect_job.h"
 #include "server/worker/render_job.h"
-#include "server/worker/sandbox/file_access.h"
 #include "server/worker/sandbox/sandbox.h"
-#include "server/worker/sandbox/system_calls.h"
 #include "server/worker/stream_jobs.h"
 #include "server/worker/warm_up.h"
 

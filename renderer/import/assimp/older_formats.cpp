@@ -1,5 +1,5 @@
-#include "renderer/import/assimp/assimp.h"
 #include "renderer/import/assimp/convert.h"
+#include "renderer/import/reader.h"
 
 namespace farframe {
 namespace {

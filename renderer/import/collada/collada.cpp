@@ -1,5 +1,3 @@
-#include "renderer/import/collada/collada.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +10,7 @@
 #include "renderer/import/collada/geometry.h"
 #include "renderer/import/collada/markers.h"
 #include "renderer/import/dcc/scene.h"
+#include "renderer/import/reader.h"
 
 namespace farframe {
 namespace collada {

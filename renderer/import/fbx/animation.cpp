@@ -1,11 +1,10 @@
-#include "renderer/import/fbx/animation.h"
-
 #include <algorithm>
 #include <bit>
 
 #include "renderer/import/animation_choice.h"
 #include "renderer/import/dcc/geometry.h"
 #include "renderer/import/dcc/keys.h"
+#include "renderer/import/fbx/steps.h"
 
 namespace farframe::fbx {
 namespace {

@@ -1,7 +1,6 @@
-#include "renderer/import/fbx/deformers.h"
-
 #include <glm/gtc/type_ptr.hpp>
 
+#include "renderer/import/fbx/steps.h"
 #include "renderer/import/fbx/transforms.h"
 
 namespace farframe::fbx {

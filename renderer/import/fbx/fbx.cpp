@@ -1,15 +1,12 @@
-#include "renderer/import/fbx/fbx.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/limits.h"
 #include "renderer/import/dcc/scene.h"
-#include "renderer/import/fbx/animation.h"
-#include "renderer/import/fbx/deformers.h"
 #include "renderer/import/fbx/geometry.h"
-#include "renderer/import/fbx/materials.h"
+#include "renderer/import/fbx/steps.h"
 #include "renderer/import/fbx/transforms.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

@@ -1,6 +1,5 @@
-#include "renderer/import/fbx/materials.h"
-
 #include "base/text.h"
+#include "renderer/import/fbx/steps.h"
 
 namespace farframe::fbx {
 namespace {

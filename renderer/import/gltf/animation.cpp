@@ -1,9 +1,8 @@
-#include "renderer/import/gltf/animation.h"
-
 #include <glm/gtc/quaternion.hpp>
 
 #include "base/text.h"
 #include "renderer/import/animation_choice.h"
+#include "renderer/import/gltf/steps.h"
 
 namespace farframe::gltf {
 namespace {

@@ -1,6 +1,5 @@
-#include "renderer/import/gltf/cameras_and_lights.h"
-
 #include "base/text.h"
+#include "renderer/import/gltf/steps.h"
 
 namespace farframe::gltf {
 namespace {

@@ -1,8 +1,8 @@
 #include "renderer/import/gltf/container.h"
 
 #include "base/text.h"
-#include "renderer/import/gltf/gltf.h"
 #include "renderer/import/gltf/json_text.h"
+#include "renderer/import/reader.h"
 
 namespace farframe {
 

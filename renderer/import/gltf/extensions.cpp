@@ -1,8 +1,7 @@
-#include "renderer/import/gltf/extensions.h"
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "renderer/import/gltf/steps.h"
 
 namespace farframe::gltf {
 namespace {

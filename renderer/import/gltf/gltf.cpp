@@ -1,10 +1,6 @@
-#include "renderer/import/gltf/gltf.h"
-
-#include "renderer/import/gltf/animation.h"
-#include "renderer/import/gltf/cameras_and_lights.h"
 #include "renderer/import/gltf/container.h"
-#include "renderer/import/gltf/extensions.h"
-#include "renderer/import/gltf/scene.h"
+#include "renderer/import/gltf/steps.h"
+#include "renderer/import/reader.h"
 
 namespace farframe {
 namespace {

@@ -1,4 +1,4 @@
-#include "renderer/import/gltf/scene.h"
+#include "renderer/import/gltf/steps.h"
 
 namespace farframe::gltf {
 namespace {

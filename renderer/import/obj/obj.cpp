@@ -1,5 +1,3 @@
-#include "renderer/import/obj/obj.h"
-
 #include <algorithm>
 #include <map>
 
@@ -9,6 +7,7 @@
 #include "renderer/import/obj/materials.h"
 #include "renderer/import/obj/parse.h"
 #include "renderer/import/obj/pixel_art.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

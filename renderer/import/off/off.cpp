@@ -1,8 +1,7 @@
-#include "renderer/import/off/off.h"
-
 #include "base/text.h"
 #include "renderer/import/ply/body.h"
 #include "renderer/import/ply/model.h"
+#include "renderer/import/reader.h"
 
 namespace farframe {
 namespace {

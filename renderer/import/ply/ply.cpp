@@ -1,8 +1,7 @@
-#include "renderer/import/ply/ply.h"
-
 #include "base/text.h"
 #include "renderer/import/ply/layout.h"
 #include "renderer/import/ply/model.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

@@ -2,8 +2,8 @@
 #include <atomic>
 
 #include "base/parallel.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/stl/colors.h"
-#include "renderer/import/stl/stl.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

@@ -2,7 +2,7 @@
 
 #include "base/parallel.h"
 #include "renderer/geometry/triangulate.h"
-#include "renderer/import/stl/stl.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/text_scanner.h"
 
 namespace farframe {

@@ -1,9 +1,8 @@
-#include "renderer/import/subject/collision_hulls.h"
-
 #include <algorithm>
 #include <unordered_map>
 
 #include "base/text.h"
+#include "renderer/import/subject/subject.h"
 
 namespace farframe {
 namespace {

@@ -1,10 +1,9 @@
-#include "renderer/import/subject/outliers.h"
-
 #include <algorithm>
 #include <optional>
 #include <unordered_map>
 
 #include "renderer/import/subject/primitives.h"
+#include "renderer/import/subject/subject.h"
 
 // A sample gives the model's bulk: a ball about its median that holds all but a few primitives. Nearly every model lies
 // within three times that radius, and needs no more work. In the others, the primitives outside are visited from the

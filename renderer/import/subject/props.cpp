@@ -1,8 +1,7 @@
-#include "renderer/import/subject/props.h"
-
 #include <algorithm>
 
 #include "renderer/image/decode.h"
+#include "renderer/import/subject/subject.h"
 
 namespace farframe {
 namespace {

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "renderer/geometry/submeshes.h"
-#include "renderer/import/subject/outliers.h"
 #include "renderer/import/subject/primitives.h"
-#include "renderer/import/subject/props.h"
 
 namespace farframe {
 namespace {

@@ -1,11 +1,10 @@
-#include "renderer/import/threemf/threemf.h"
-
 #include <algorithm>
 #include <set>
 
 #include "base/choice.h"
 #include "base/text.h"
 #include "renderer/import/bundle/zip_archive.h"
+#include "renderer/import/reader.h"
 #include "renderer/import/threemf/assembly.h"
 #include "renderer/import/threemf/prusa.h"
 #include "renderer/import/units.h"

@@ -1,5 +1,3 @@
-#include "server/api/monitoring/request_log.h"
-
 #include <algorithm>
 #include <chrono>
 #include <random>
@@ -11,7 +9,7 @@
 #include "server/api/access/signed_url.h"
 #include "server/api/monitoring/log_writer.h"
 #include "server/api/monitoring/metrics.h"
-#include "server/api/monitoring/stream_log.h"
+#include "server/api/monitoring/recorders.h"
 
 namespace farframe {
 namespace {

@@ -1,5 +1,3 @@
-#include "server/api/monitoring/stream_log.h"
-
 #include <chrono>
 
 #include "protocol/json/json.h"
@@ -7,6 +5,7 @@
 #include "protocol/schema/schema.h"
 #include "server/api/monitoring/log_writer.h"
 #include "server/api/monitoring/metrics.h"
+#include "server/api/monitoring/recorders.h"
 
 namespace farframe {
 namespace {

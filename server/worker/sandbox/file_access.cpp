@@ -1,5 +1,3 @@
-#include "server/worker/sandbox/file_access.h"
-
 #include <algorithm>
 #include <sstream>
 
@@ -10,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "server/worker/sandbox/sandbox.h"
 
 namespace farframe {
 namespace {

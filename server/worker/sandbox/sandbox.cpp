@@ -16,8 +16,6 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
-#include "server/worker/sandbox/file_access.h"
-#include "server/worker/sandbox/system_calls.h"
 
 namespace farframe {
 namespace {

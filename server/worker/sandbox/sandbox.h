@@ -24,4 +24,19 @@ void enter_sandbox(const SandboxPlan& plan);
 // Tries what the sandbox forbids, in ways that do no harm where it is allowed.
 Confinement probe_sandbox(const SandboxPlan& plan);
 
+// What follows are the sandbox's layers. A filter of system calls holds for all threads, and refuses with an errno, so
+// that a driver which tries something optional carries on.
+
+// Through Landlock, leaves the calling thread and its later threads only the files that the plan needs.
+void restrict_file_access(const SandboxPlan& plan);
+
+// The version of Landlock that restrict_file_access put in force, or 0.
+int landlock_in_force();
+
+// Through seccomp: the network, new processes, reaching into other processes, and what Landlock leaves open.
+void deny_dangerous_calls();
+
+// Stands in for Landlock: no path can be opened or changed any more, so drivers must have loaded all that they need.
+void deny_all_paths();
+
 }  // namespace farframe

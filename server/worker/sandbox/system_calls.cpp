@@ -1,5 +1,3 @@
-#include "server/worker/sandbox/system_calls.h"
-
 #include <cerrno>
 #include <initializer_list>
 #include <memory>
@@ -12,6 +10,8 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#include "server/worker/sandbox/sandbox.h"
 
 namespace farframe {
 namespace {

@@ -1,7 +1,6 @@
-#include "renderer/import/gltf/gltf.h"
-
 #include <random>
 
+#include "renderer/import/reader.h"
 #include "tests/support/gltf_writer.h"
 
 namespace farframe::test {
