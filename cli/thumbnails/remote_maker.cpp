@@ -3,7 +3,6 @@
 #include <random>
 #include <thread>
 
-#include "base/text.h"
 #include "cli/thumbnails/upload.h"
 #include "protocol/problem.h"
 #include "renderer/import/import.h"

@@ -1,7 +1,5 @@
 #include "cli/thumbnails/report.h"
 
-#include <cmath>
-
 #include "base/text.h"
 #include "cli/local_files.h"
 #include "cli/thumbnails/escape.h"

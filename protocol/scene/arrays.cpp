@@ -1,7 +1,5 @@
 #include "protocol/scene/arrays.h"
 
-#include <cmath>
-
 #include "base/data_uri.h"
 
 namespace farframe {

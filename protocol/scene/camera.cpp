@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "protocol/scene/placement.h"
+#include "protocol/scene/parts.h"
 #include "protocol/scene/settings.h"
 
 namespace farframe {

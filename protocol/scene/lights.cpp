@@ -1,5 +1,5 @@
 #include "base/limits.h"
-#include "protocol/scene/placement.h"
+#include "protocol/scene/parts.h"
 #include "protocol/scene/settings.h"
 
 namespace farframe {

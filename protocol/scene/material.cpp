@@ -1,4 +1,4 @@
-#include "protocol/scene/material.h"
+#include "protocol/scene/parts.h"
 
 namespace farframe {
 namespace {

@@ -1,9 +1,8 @@
-#include "protocol/scene/model_extras.h"
-
 #include <cmath>
 
 #include "base/choice.h"
 #include "base/limits.h"
+#include "protocol/scene/parts.h"
 
 namespace farframe {
 namespace {

@@ -1,6 +1,6 @@
-#include "protocol/scene/placement.h"
-
 #include <cmath>
+
+#include "protocol/scene/parts.h"
 
 namespace farframe {
 namespace {

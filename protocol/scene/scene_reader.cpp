@@ -4,9 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "protocol/scene/material.h"
-#include "protocol/scene/model_extras.h"
-#include "protocol/scene/placement.h"
+#include "protocol/scene/parts.h"
 #include "protocol/scene/settings.h"
 #include "renderer/scene/free_ids.h"
 

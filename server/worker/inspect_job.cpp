@@ -1,11 +1,10 @@
-#include "server/worker/inspect_job.h"
-
 #include "base/text.h"
 #include "protocol/facts.h"
 #include "protocol/problem.h"
 #include "protocol/scene/picture_set.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/panorama.h"
+#include "server/worker/jobs.h"
 
 namespace farframe {
 namespace {

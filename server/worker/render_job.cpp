@@ -1,10 +1,9 @@
-#include "server/worker/render_job.h"
-
 #include <algorithm>
 
 #include "protocol/facts.h"
 #include "protocol/problem.h"
 #include "protocol/scene/picture_set.h"
+#include "server/worker/jobs.h"
 #include "server/worker/pictures.h"
 
 namespace farframe {

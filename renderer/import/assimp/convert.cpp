@@ -1,7 +1,5 @@
 #include "renderer/import/assimp/convert.h"
 
-#include <map>
-
 #include "renderer/import/assimp/meshes.h"
 #include "renderer/import/dcc/scene.h"
 

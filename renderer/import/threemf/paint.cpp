@@ -1,6 +1,5 @@
 #include "renderer/import/threemf/paint.h"
 
-#include <algorithm>
 #include <charconv>
 
 namespace farframe::threemf {

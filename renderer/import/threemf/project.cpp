@@ -1,9 +1,6 @@
 #include "renderer/import/threemf/project.h"
 
-#include <algorithm>
-
 #include "base/limits.h"
-#include "base/text.h"
 #include "renderer/import/threemf/filaments.h"
 #include "renderer/import/threemf/prusa.h"
 

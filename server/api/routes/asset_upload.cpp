@@ -1,6 +1,5 @@
 #include <set>
 
-#include "base/text.h"
 #include "server/api/asset_tasks.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
