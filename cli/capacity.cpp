@@ -1,7 +1,6 @@
-#include "cli/capacity.h"
-
 #include <algorithm>
 
+#include "cli/commands.h"
 #include "server/pool/machine.h"
 
 namespace farframe {

@@ -6,7 +6,6 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.h"
-#include "cli/capacity.h"
 #include "cli/commands.h"
 #include "cli/thumbnails/companion_search.h"
 #include "protocol/problem.h"

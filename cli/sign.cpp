@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "server/api/access/secrets.h"
 #include "server/api/replies.h"
-#include "server/net/target.h"
+#include "server/net/http.h"
 
 namespace farframe {
 

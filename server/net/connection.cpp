@@ -9,9 +9,10 @@
 #include <boost/beast/http/error.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <fmt/chrono.h>
 #include <poll.h>
 
-#include "server/net/target.h"
+#include "server/net/http.h"
 
 namespace farframe::net {
 namespace {
@@ -46,13 +47,6 @@ void check_host_header(const Parser& parser) {
   const size_t count = parser.get().count(http::field::host);
   if (count > 1) throw BadRequest("the request has more than one Host header");
   if (count == 0 && parser.get().version() >= 11) throw BadRequest("an HTTP/1.1 request needs a Host header");
-}
-
-std::string http_date() {
-  const std::time_t now = std::time(nullptr);
-  std::tm fields{};
-  char text[32];
-  return {text, std::strftime(text, sizeof text, "%a, %d %b %Y %T GMT", gmtime_r(&now, &fields))};
 }
 
 }  // namespace
@@ -313,7 +307,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, BodyRe
     if (!observer_) observer_ = listener_->handler.observe(request, client_);
     listener_->handler.finish(request, response);
     observer_->replying(response);
-    response.headers.emplace_back("Date", http_date());
+    response.headers.emplace_back("Date", fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(std::time(nullptr))));
     if (response.conversation) {
       start_websocket(std::move(socket_), listener_, request, std::move(response));
       co_return false;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "server/loop/async.h"
-#include "server/net/request_observer.h"
 
 // HTTP as plain values, so that routes need none of Beast's headers. Everything here runs on the network thread.
 namespace farframe::net {
@@ -82,6 +81,20 @@ struct BadRequest : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Follows one request, and is destroyed at its end, even if the client goes first. None of its functions throws.
+class RequestObserver {
+ public:
+  virtual ~RequestObserver() = default;
+  // Bytes of the body.
+  virtual void received(size_t count) = 0;
+  // Has the last word on the reply, which is then sent.
+  virtual void replying(Response& response) = 0;
+  // Bytes of the reply, with its header.
+  virtual void sent(size_t count) = 0;
+  // All of the reply has gone.
+  virtual void completed() = 0;
+};
+
 class Handler {
  public:
   virtual ~Handler() = default;
@@ -94,5 +107,8 @@ class Handler {
   // Called once for each request, before the others. `client` is the peer's address.
   virtual std::unique_ptr<RequestObserver> observe(const Request& request, std::string client) = 0;
 };
+
+// Sets the request's path and query. Throws BadRequest.
+void parse_target(std::string_view target, Request& request);
 
 }  // namespace farframe::net

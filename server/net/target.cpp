@@ -1,9 +1,9 @@
-#include "server/net/target.h"
-
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/rfc/pchars.hpp>
 #include <boost/url/url_view.hpp>
+
+#include "server/net/http.h"
 
 namespace farframe::net {
 namespace {

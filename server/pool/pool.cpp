@@ -33,7 +33,8 @@ Async<std::optional<NamedFile>> Pool::Ticket::next_file() {
 Async<Outcome> Pool::Ticket::outcome() {
   const std::shared_ptr<Entry> entry = entry_;
   const std::optional<NamedFile> file = co_await next_file();
-  if (file) co_return Error(ErrorCode::render_failed, "a worker made a file that nobody asked for");
+  static const Error unasked(ErrorCode::render_failed, "a worker made a file that nobody asked for");
+  if (file) co_return unasked;
   co_return std::move(*entry->outcome);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -18,9 +18,7 @@ std::string random_name() {
 }
 
 std::string utc_text(std::time_t time) {
-  std::tm fields{};
-  char text[32];
-  return {text, std::strftime(text, sizeof text, "%FT%TZ", gmtime_r(&time, &fields))};
+  return fmt::format("{:%FT%T}Z", fmt::gmtime(time));
 }
 
 std::string utc_now() {

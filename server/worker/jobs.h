@@ -1,8 +1,10 @@
 #pragma once
 
+#include "protocol/stream/server_messages.h"
 #include "renderer/renderer.h"
 #include "server/worker/job_sources.h"
 
+// What a worker does with its renderer and its readers.
 namespace farframe {
 
 // Draws a scene or a model and sends the picture, or each of many, to the parent. Throws if it can't.
@@ -10,5 +12,15 @@ void run_render_job(const message::Job& job, JobSources& sources, Channel& paren
 
 // Reads a model, a scene, an image or an HDR, and sends its facts to the parent. Throws if it can't be used.
 void run_inspect_job(const message::Job& job, JobSources& sources, Channel& parent);
+
+// What shows at the centre of the pixel that (x, y) lies in. The shot's scene was read from `document`.
+// Throws `bad_request` if there is no such pixel.
+std::optional<stream::Hit> pick(Renderer& renderer, Shot shot, const Json& document, double x, double y);
+
+// Draws a box, which compiles the commonest shader. Throws if the device does not draw it.
+void prove_device(Renderer& renderer);
+
+// Compiles the shaders of other common materials, one for each turn from 0. Returns false when there are no more.
+bool rehearse(Renderer& renderer, size_t turn);
 
 }  // namespace farframe

@@ -1,8 +1,7 @@
-#include "server/worker/pick.h"
-
 #include <algorithm>
 
 #include "protocol/json/field.h"
+#include "server/worker/jobs.h"
 
 namespace farframe {
 namespace {

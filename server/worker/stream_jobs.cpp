@@ -6,7 +6,7 @@
 #include "base/cancellation.h"
 #include "protocol/json/patch.h"
 #include "protocol/problem.h"
-#include "server/worker/pick.h"
+#include "server/worker/jobs.h"
 #include "server/worker/pictures.h"
 
 namespace farframe {

@@ -1,7 +1,6 @@
-#include "server/worker/warm_up.h"
-
 #include "renderer/geometry/shapes.h"
 #include "renderer/image/encode.h"
+#include "server/worker/jobs.h"
 
 namespace farframe {
 namespace {

@@ -14,7 +14,6 @@
 #include "server/worker/jobs.h"
 #include "server/worker/sandbox/sandbox.h"
 #include "server/worker/stream_jobs.h"
-#include "server/worker/warm_up.h"
 
 namespace farframe {
 namespace {

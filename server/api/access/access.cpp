@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "server/api/access/secrets.h"
 #include "server/api/access/sessions.h"
-#include "server/api/access/subprotocols.h"
 #include "server/net/listener.h"
 
 namespace farframe {

@@ -2,6 +2,7 @@
 
 #include "server/api/access/signed_url.h"
 #include "server/api/access/web_address.h"
+#include "server/net/http.h"
 
 namespace farframe {
 
@@ -28,5 +29,15 @@ struct Access {
   // A request's path without the prefix, which a proxy may or may not have taken off.
   std::string_view local_path(std::string_view path) const;
 };
+
+// The only header that a page can set on a WebSocket is its list of subprotocols, so that is where it puts the token:
+// "farframe", and "bearer." followed by the token in base64url.
+//
+// Gives a handshake that has a token there the Authorization header that it stands for. Throws `unauthorized` if it is
+// not base64url.
+void read_token_in_subprotocols(net::Request& request);
+
+// The headers that the handshake's answer needs. They never repeat the token.
+net::Pairs agree_on_subprotocol(const net::Request& request);
 
 }  // namespace farframe

@@ -1,10 +1,9 @@
-#include "server/api/access/subprotocols.h"
-
 #include <algorithm>
 
 #include "base/data_uri.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "server/api/access/access.h"
 
 namespace farframe {
 namespace {

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "server/api/access/subprotocols.h"
+#include "server/api/access/access.h"
 #include "server/api/replies.h"
 #include "server/api/routes/routes.h"
 #include "server/api/stream/stream.h"

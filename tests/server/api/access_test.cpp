@@ -6,7 +6,6 @@
 #include "protocol/problem.h"
 #include "server/api/access/secrets.h"
 #include "server/api/access/sessions.h"
-#include "server/api/access/subprotocols.h"
 #include "server/store/sha256.h"
 
 namespace farframe {
