@@ -14,7 +14,7 @@ endfunction()
 
 farframe_test(base base base)
 farframe_test(import renderer/import import)
-farframe_test(scene renderer/scene scene)
+farframe_test(scene renderer/scene geometry)
 farframe_test(image renderer/image image)
 farframe_test(geometry renderer/geometry geometry)
 farframe_test(cpu renderer/cpu cpu)
