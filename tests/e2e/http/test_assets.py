@@ -6,7 +6,6 @@ import os
 import signal
 import socket
 import struct
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
