@@ -108,7 +108,7 @@ class Handler {
   virtual std::unique_ptr<RequestObserver> observe(const Request& request, std::string client) = 0;
 };
 
-// Sets the request's path and query. Throws BadRequest.
-void parse_target(std::string_view target, Request& request);
+// Sets the request's path and query from the target that it was given. Throws BadRequest.
+void parse_target(std::string_view given, Request& request);
 
 }  // namespace farframe::net

@@ -132,7 +132,7 @@ std::shared_ptr<const EncodedImage> JobSources::image(std::string_view source, c
   const Opened opened = pointer == "environment" ? open_environment(source) : open(source);
   const auto load = [&] { return std::make_shared<const EncodedImage>(EncodedImage{opened.read(), pointer, true}); };
   // An image carries its pointer into any error, so one from another place in another scene won't do.
-  const auto image = opened.key.empty() ? load() : ready_.image(opened.key + '\0' + pointer, load);
+  auto image = opened.key.empty() ? load() : ready_.image(opened.key + '\0' + pointer, load);
   // In a stream's next scene, the same name may stand for a file in another model's zip.
   if (!input_ && !opened.key.empty() && !is_asset_id(source)) return image;
   return (images_[std::string(source)] = {image}).thing;
