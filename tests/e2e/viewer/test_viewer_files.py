@@ -131,10 +131,9 @@ def test_a_scene_that_failed_can_be_tried_again(page, server):
     node = {"model": hashlib.sha256(model).hexdigest(), "material": unlit("#ff0000")}
     page.drop(page.write("scene.json", {"nodes": [node]}))
     page.wait_for_state("failed")
-    assert page.text("#status") == "Stopped" and "asset" in page.text("#fault")
-    page.until(lambda: page.shows("#retry"))
+    # A late change of size sends the scene again by itself, which hides the fault and the button for a moment.
+    page.until(lambda: page.text("#status") == "Stopped" and "asset" in page.text("#fault") and page.shows("#retry"))
     server.post("/v1/assets", model)
-    # A late change of size sends the scene again by itself, which hides the button.
     page.run("retry.click()")
     assert area(page.picture(), RED) > 0 and not page.shows("#fault")
 
