@@ -1,7 +1,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(spdlog REQUIRED)
 
-farframe_component(worker USES protocol import cpu PACKAGES libseccomp)
+farframe_component(worker USES protocol import cpu gl PACKAGES libseccomp)
 farframe_component(loop USES protocol LIBRARIES Boost::headers)
 farframe_component(pool USES loop LIBRARIES spdlog::spdlog)
 farframe_component(store USES loop PACKAGES libcrypto libisal LIBRARIES spdlog::spdlog)

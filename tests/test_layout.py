@@ -12,8 +12,8 @@ TOPS = ("base", "renderer", "protocol", "server", "cli")
 MOST_FILES = 24  # A header and its source count as one.
 
 SCENE = {"renderer/scene", "renderer/geometry"}
-FOR_STAGES = SCENE | {"renderer/image", "renderer/gl"}
-STAGES = {f"renderer/cpu/{stage}" for stage in ("plan", "find", "gather", "shade", "trace", "compose")}
+FOR_STAGES = SCENE | {"renderer/image", "renderer/shading", "renderer/plan"}
+STAGES = {f"renderer/cpu/{stage}" for stage in ("find", "gather", "shade", "trace", "compose")}
 LOOP = {"protocol", "server/loop"}
 SERVICES = LOOP | {"server/net", "server/pool", "server/store", "server/batch"}
 # A folder's rule holds for those below it that have none of their own. All may use base.
@@ -24,16 +24,17 @@ MAY_USE = {
     "renderer/geometry": {"renderer/scene"},
     "renderer/image": {"renderer/scene"},
     "renderer/import": SCENE | {"renderer/image"},
-    "renderer/gl": set(),
+    "renderer/shading": {"renderer/scene"},
+    "renderer/plan": FOR_STAGES,
+    "renderer/gl": FOR_STAGES | {"renderer"},
     "renderer/cpu": FOR_STAGES | STAGES | {"renderer"},
     "renderer/cpu/find": FOR_STAGES,
-    "renderer/cpu/plan": FOR_STAGES | {"renderer/cpu/find"},
-    "renderer/cpu/gather": FOR_STAGES | {"renderer/cpu/find", "renderer/cpu/plan"},
-    "renderer/cpu/shade": FOR_STAGES | {"renderer/cpu/plan", "renderer/cpu/gather"},
+    "renderer/cpu/gather": FOR_STAGES | {"renderer/cpu/find"},
+    "renderer/cpu/shade": FOR_STAGES | {"renderer/cpu/gather"},
     "renderer/cpu/trace": FOR_STAGES | {"renderer/cpu/find", "renderer/cpu/gather", "renderer/cpu/shade"},
-    "renderer/cpu/compose": FOR_STAGES | {"renderer/cpu/gather"},
+    "renderer/cpu/compose": FOR_STAGES | {"renderer/cpu/gather", "renderer/cpu/shade"},
     "protocol": SCENE,
-    "server/worker": FOR_STAGES | {"protocol", "renderer", "renderer/import", "renderer/cpu"},
+    "server/worker": SCENE | {"protocol", "renderer", "renderer/image", "renderer/import", "renderer/cpu", "renderer/gl"},
     "server/loop": {"protocol"},
     "server/net": {"server/loop"},
     "server/pool": LOOP,
@@ -42,7 +43,7 @@ MAY_USE = {
     "server/api": SERVICES,
     "cli": SERVICES | {"server/api", "server/worker", "renderer/import", "renderer/gl"},
 }
-MAY_USE_GL = {"renderer/gl", "renderer/cpu/find", "renderer/cpu/plan", "renderer/cpu/shade"}
+MAY_USE_GL = {"renderer/gl"}
 
 
 def folder_of(path):

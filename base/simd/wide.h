@@ -16,7 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace farframe::HWY_NAMESPACE {
 
-constexpr size_t width = HWY_TARGET == HWY_AVX2 ? 8 : 4;
+constexpr size_t width = HWY_TARGET == HWY_AVX3 ? 16 : HWY_TARGET == HWY_AVX2 ? 8 : 4;
+constexpr unsigned every_lane = (1u << width) - 1;
 using Floats = float __attribute__((vector_size(4 * width)));
 using Mask = int __attribute__((vector_size(4 * width)));
 
@@ -42,13 +43,15 @@ HWY_INLINE Floats all(float value) {
 
 // 0, 1, 2 and so on.
 HWY_INLINE Floats counting() {
-  constexpr float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  constexpr float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return read(numbers);
 }
 
 // One for each lane that holds, from the lowest.
 HWY_INLINE unsigned bits(Mask holds) {
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX3
+  return _mm512_movepi32_mask(__m512i(holds));
+#elif HWY_TARGET == HWY_AVX2
   return _mm256_movemask_ps(__m256(holds));
 #else
   return collect(holds);
@@ -81,19 +84,30 @@ HWY_INLINE Floats sign(Floats a) {
   return Floats((Mask(a) & INT32_MIN) | Mask(all(1)));
 }
 HWY_INLINE Floats sqrt(Floats a) {
+#if HWY_TARGET == HWY_AVX3
+  return _mm512_maskz_sqrt_ps(every_lane, a);
+#elif HWY_TARGET == HWY_AVX2
+  return _mm256_sqrt_ps(a);
+#else
   Floats roots;
   for (size_t i = 0; i < width; ++i) roots[i] = __builtin_sqrtf(a[i]);
   return roots;
+#endif
 }
 // Toward zero. It is meaningless for a number that no int holds.
 HWY_INLINE Mask whole(Floats a) {
   return __builtin_convertvector(a, Mask);
 }
+HWY_INLINE Floats to_floats(Mask a) {
+  return __builtin_convertvector(a, Floats);
+}
 HWY_INLINE Floats floor(Floats a) {
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX3
+  return _mm512_mask_floor_ps(a, every_lane, a);
+#elif HWY_TARGET == HWY_AVX2
   return _mm256_floor_ps(a);
 #else
-  const Floats cut = __builtin_convertvector(whole(a), Floats);
+  const Floats cut = to_floats(whole(a));
   return abs(a) < 0x1p23f ? (cut > a ? cut - 1 : cut) : a;
 #endif
 }
@@ -151,35 +165,56 @@ HWY_INLINE Vectors operator*(const Matrices& m, const Vectors& a) {
   return m.x * a.x + m.y * a.y + m.z * a.z;
 }
 
-HWY_INLINE Floats look_up(const float* table, Mask indices) {
-#if HWY_TARGET == HWY_AVX2
-  return _mm256_i32gather_ps(table, __m256i(indices), sizeof(float));
+// The table's entries are four bytes each.
+template <class Wide = Floats>
+HWY_INLINE Wide look_up(const void* table, Mask indices) {
+#if HWY_TARGET == HWY_AVX3
+  return Wide(_mm512_mask_i32gather_epi32(__m512i{}, every_lane, __m512i(indices), table, 4));
+#elif HWY_TARGET == HWY_AVX2
+  return Wide(_mm256_i32gather_epi32(static_cast<const int*>(table), __m256i(indices), 4));
 #else
-  return Floats{table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
+  const auto entry = [&](int lane) { return load<int>(static_cast<const int*>(table) + indices[lane]); };
+  return Wide(Mask{entry(0), entry(1), entry(2), entry(3)});
 #endif
 }
 
-// Reads four floats from each address_of(lane). A Buffer has room after its end for that.
-template <class AddressOf>
-HWY_INLINE Vectors4 gather(const AddressOf& address_of) {
-#if HWY_TARGET == HWY_AVX2
-#define FARFRAME_ROW(i)                                                          \
-  Floats(_mm256_loadu2_m128(reinterpret_cast<const float*>(address_of((i) + 4)), \
-                            reinterpret_cast<const float*>(address_of(i))))
-#define FARFRAME_PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l, (i) + 4, (j) + 4, (k) + 4, (l) + 4)
+// Transposes each square of four by four floats that four vectors make.
+HWY_INLINE Vectors4 transposed(Floats a, Floats b, Floats c, Floats d) {
+#define FARFRAME_FOUR(at, i, j, k, l) (i) + (at), (j) + (at), (k) + (at), (l) + (at)
+#if HWY_TARGET == HWY_AVX3
+#define FARFRAME_PICK(a, b, ...)                                                                           \
+  __builtin_shufflevector(a, b, __VA_ARGS__, FARFRAME_FOUR(4, __VA_ARGS__), FARFRAME_FOUR(8, __VA_ARGS__), \
+                          FARFRAME_FOUR(12, __VA_ARGS__))
+#elif HWY_TARGET == HWY_AVX2
+#define FARFRAME_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__, FARFRAME_FOUR(4, __VA_ARGS__))
 #else
-#define FARFRAME_ROW(i) load<Lanes>(address_of(i))
-#define FARFRAME_PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, i, j, k, l)
+#define FARFRAME_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #endif
-  const Floats a = FARFRAME_ROW(0), b = FARFRAME_ROW(1), c = FARFRAME_ROW(2), d = FARFRAME_ROW(3);
   const Floats ab_xy = FARFRAME_PICK(a, b, 0, width, 1, width + 1), cd_xy = FARFRAME_PICK(c, d, 0, width, 1, width + 1);
   const Floats ab_zw = FARFRAME_PICK(a, b, 2, width + 2, 3, width + 3),
                cd_zw = FARFRAME_PICK(c, d, 2, width + 2, 3, width + 3);
   return {{FARFRAME_PICK(ab_xy, cd_xy, 0, 1, width, width + 1), FARFRAME_PICK(ab_xy, cd_xy, 2, 3, width + 2, width + 3),
            FARFRAME_PICK(ab_zw, cd_zw, 0, 1, width, width + 1)},
           FARFRAME_PICK(ab_zw, cd_zw, 2, 3, width + 2, width + 3)};
-#undef FARFRAME_ROW
+#undef FARFRAME_FOUR
 #undef FARFRAME_PICK
+}
+
+// Reads four floats from each address_of(lane). A Buffer has room after its end for that.
+template <class AddressOf>
+HWY_INLINE Vectors4 gather(const AddressOf& address_of) {
+#define FARFRAME_PAIR(i) \
+  _mm256_loadu2_m128(reinterpret_cast<const float*>(address_of((i) + 4)), reinterpret_cast<const float*>(address_of(i)))
+#if HWY_TARGET == HWY_AVX3
+#define FARFRAME_ROW(i) Floats(_mm512_insertf32x8(_mm512_castps256_ps512(FARFRAME_PAIR(i)), FARFRAME_PAIR((i) + 8), 1))
+#elif HWY_TARGET == HWY_AVX2
+#define FARFRAME_ROW(i) Floats(FARFRAME_PAIR(i))
+#else
+#define FARFRAME_ROW(i) load<Lanes>(address_of(i))
+#endif
+  return transposed(FARFRAME_ROW(0), FARFRAME_ROW(1), FARFRAME_ROW(2), FARFRAME_ROW(3));
+#undef FARFRAME_PAIR
+#undef FARFRAME_ROW
 }
 
 }  // namespace farframe::HWY_NAMESPACE

@@ -5,9 +5,9 @@
 
 #include "base/cancellation.h"
 #include "base/parallel.h"
-#include "base/weak_cache.h"
 #include "renderer/cpu/compose/compose.h"
-#include "renderer/cpu/gather/measure.h"
+#include "renderer/cpu/compose/measure.h"
+#include "renderer/cpu/shade/shader.h"
 #include "renderer/cpu/trace/ground.h"
 #include "renderer/cpu/trace/tracer.h"
 #include "renderer/image/compositing.h"
@@ -18,7 +18,7 @@ namespace {
 // A large picture is drawn in strips of about this many pixels, to bound the memory that it takes.
 constexpr int strip_pixels = 2 << 20;
 
-PointList sky_behind(const Frame& frame, const Band& band) {
+Buffer<glm::vec4> sky_behind(const Frame& frame, const Band& band) {
   const View& view = frame.list.view;
   // An orthographic camera looks one way only, so its sky is that of an ordinary lens.
   View lens = view;
@@ -29,12 +29,14 @@ PointList sky_behind(const Frame& frame, const Band& band) {
     for (int x = 0; x < view.width; ++x)
       points.add(frame.sky_group, sky_point(lens.unproject(glm::vec2(x, y) + 0.5f, 1), 0));
   }
-  return std::move(points.lists()[0]);
+  shade(points.lists()[0], frame);
+  return std::move(points.lists()[0].shaded);
 }
 
 // What lies behind the scene at each of a band's pixels. Empty if that is just the background colour.
-Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const PointList& sky, const GroundShadow* ground) {
-  Buffer<glm::vec4> backdrop(sky.shaded, sky.shaded + sky.size);
+Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const std::optional<GroundShadow>& ground) {
+  const bool has_sky = frame.scene.settings.environment.visible && frame.scene.environment() != Environment::Kind::none;
+  Buffer<glm::vec4> backdrop = has_sky ? sky_behind(frame, band) : Buffer<glm::vec4>();
   if (!ground) return backdrop;
   const int width = frame.list.view.width;
   backdrop.resize(static_cast<size_t>(width) * band.rows, background_of(frame.scene.settings));
@@ -47,7 +49,7 @@ Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const PointL
   return backdrop;
 }
 
-// For a step that fills a cache or uses the device, which another picture must not find half done.
+// For a step that fills a cache, which another picture must not find half done.
 template <class Step>
 decltype(auto) in_one_go(const Step& step) {
   cancellation_point();
@@ -55,63 +57,105 @@ decltype(auto) in_one_go(const Step& step) {
   return step();
 }
 
+// Shades a band's points and writes its pixels. Returns whether anything shows in it.
+bool finish_band(const Frame& frame, const Band& band, GatheredBand& gathered,
+                 const std::optional<GroundShadow>& ground, Image& image) {
+  bool shows_anything = false;
+  for (PointList& list : gathered.points.lists()) {
+    shade(list, frame);
+    shows_anything |= std::ranges::any_of(list.shaded, [](const glm::vec4& color) { return color.a > 0; });
+  }
+  compose(frame, gathered, backdrop_of(frame, band, ground), {image.row(band.top), image.row(band.top + band.rows)});
+  return shows_anything;
+}
+
+// Draws some rows. It returns false if they hold too many layers, and is then called for each half of them.
+using StripDrawer = std::function<bool(Rows)>;
+
+void draw_rows(Rows rows, const StripDrawer& draw) {
+  if (draw(rows)) return;
+  if (rows.count == 1)
+    throw Error(ErrorCode::limit_exceeded, "more than {} see-through layers lie in one row of pixels", most_layers);
+  draw_rows({rows.top, rows.count / 2}, draw);
+  draw_rows({rows.top + rows.count / 2, rows.count - rows.count / 2}, draw);
+}
+
+void for_each_strip(const View& view, const StripDrawer& draw) {
+  const int strip_rows = std::min(8192, strip_pixels / view.width) / Band::most_rows * Band::most_rows;
+  for (int top = 0; top < view.height; top += strip_rows)
+    draw_rows({top, std::min(strip_rows, view.height - top)}, draw);
+}
+
+std::optional<std::vector<Band>> find_all_bands(const Frame& frame, Rows rows) {
+  std::vector<Band> bands(divide_up(rows.count, Band::most_rows));
+  if (!find_triangles(frame.list, rows, [&](size_t i, Band&& band) { bands[i] = std::move(band); }))
+    return std::nullopt;
+  return bands;
+}
+
+// Each band goes to `use` as soon as it is found, unless normals must be made for what all of them show.
+void for_each_band(const Frame& frame, const std::function<void(const DrawableTable&, const Band&)>& use) {
+  if (!GeneratedNormals::are_needed(frame)) {
+    const DrawableTable table(frame, {});
+    return for_each_strip(frame.list.view, [&](Rows rows) {
+      return find_triangles(frame.list, rows, [&](size_t /*i*/, Band&& band) { use(table, band); });
+    });
+  }
+  for_each_strip(frame.list.view, [&](Rows rows) {
+    const auto bands = find_all_bands(frame, rows);
+    if (!bands) return false;
+    const DrawableTable table(frame, *bands);
+    parallel_for(bands->size(), [&](size_t i) { use(table, (*bands)[i]); });
+    return true;
+  });
+}
+
 class CpuRenderer : public Renderer {
  public:
-  explicit CpuRenderer(Visibility visibility)
-      : visibility_(visibility), finder_(visibility == Visibility::cpu ? make_cpu_finder() : make_gl_finder()) {}
-
   Image draw(const Shot& shot, Warnings& warnings) override {
-    const Settings& settings = shot.scene.settings;
-    Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, textures_, warnings); });
-    if (const auto& panorama = settings.environment.image) {
-      in_one_go([&] {
-        frame.environment = &environments_.find_or_make(panorama, [&] { return load_environment(*panorama); });
-      });
-    }
-    const bool has_ground = settings.ground && !shot.instances.empty();
-    const bool has_sky = settings.environment.visible && shot.scene.environment() != Environment::Kind::none;
+    const Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, kept_, warnings); });
+    const bool has_ground = shot.scene.settings.ground && !shot.instances.empty();
     std::optional<RayScene> ray_scene;
     if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
     std::optional<GroundShadow> ground;
+    if (has_ground) {
+      const DrawableTable table(frame, {});
+      ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, RayCaster(*ray_scene, table));
+    }
 
     Image image(shot.view.width, shot.view.height);
-    for_each_strip(frame, warnings, [&](Rows rows, const std::vector<Band>& bands) {
-      const DrawableTable table(frame, bands);
-      std::vector<std::optional<GatheredBand>> gathered(bands.size());
-      std::vector<PointList> skies(bands.size());
-      parallel_for(bands.size(), [&](size_t i) {
-        gathered[i] = gather(table, bands[i]);
-        if (has_sky) skies[i] = sky_behind(frame, bands[i]);
+    std::atomic<bool> shows_anything = false;
+    if (!frame.is_traced) {
+      for_each_band(frame, [&](const DrawableTable& table, const Band& band) {
+        GatheredBand gathered = gather(table, band);
+        if (finish_band(frame, band, gathered, ground, image)) shows_anything = true;
       });
-
-      std::vector<PointList*> lists;
-      for (auto& band : gathered) {
-        for (PointList& list : band->points.lists()) lists.push_back(&list);
-      }
-      const size_t surface_lists = lists.size();
-      if (ray_scene) {
-        const RayCaster caster(*ray_scene, table);
-        if (frame.is_traced) trace_light(caster, shader_, lists, rows);
-        if (has_ground && !ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, caster);
-      }
-      for (size_t i = 0; has_sky && i < skies.size(); ++i) lists.push_back(&skies[i]);
-      const Buffer<glm::vec4> colors = shader_.shade(lists, frame, ShaderOutput::display_color);
-
-      parallel_for(bands.size(), [&](size_t i) {
-        const Band& band = bands[i];
-        compose(frame, *gathered[i], backdrop_of(frame, band, skies[i], ground ? &*ground : nullptr),
-                {image.row(band.top), image.row(band.top + band.rows)});
+    } else {
+      // What rays find is averaged across the borders of bands.
+      for_each_strip(shot.view, [&](Rows rows) {
+        const auto bands = find_all_bands(frame, rows);
+        if (!bands) return false;
+        const DrawableTable table(frame, *bands);
+        std::vector<std::optional<GatheredBand>> gathered(bands->size());
+        parallel_for(bands->size(), [&](size_t i) { gathered[i] = gather(table, (*bands)[i]); });
+        std::vector<PointList*> lists;
+        for (auto& band : gathered) {
+          for (PointList& list : band->points.lists()) lists.push_back(&list);
+        }
+        trace_light(RayCaster(*ray_scene, table), lists, rows);
+        parallel_for(bands->size(), [&](size_t i) {
+          if (finish_band(frame, (*bands)[i], *gathered[i], ground, image)) shows_anything = true;
+        });
+        return true;
       });
-      return std::ranges::any_of(std::span(lists).first(surface_lists), [](const PointList* list) {
-        return std::any_of(list->shaded, list->shaded + list->size, [](const glm::vec4& color) { return color.a > 0; });
-      });
-    });
+    }
+    if (!shows_anything) warn_that_nothing_shows(frame, warnings);
     return image;
   }
 
   SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) override {
     const Purpose purpose = with_normals ? Purpose::normals : Purpose::depths;
-    const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, textures_, warnings); });
+    const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, kept_, warnings); });
     const size_t pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
     SurfaceMaps maps{shot.view.width,
                      shot.view.height,
@@ -119,68 +163,28 @@ class CpuRenderer : public Renderer {
                      std::vector(with_normals ? pixels : 0, glm::vec3(0)),
                      std::vector<uint32_t>(pixels),
                      std::vector<uint8_t>(pixels)};
-    for_each_strip(frame, warnings, [&](Rows /*rows*/, const std::vector<Band>& bands) {
-      const DrawableTable table(frame, bands);
-      std::atomic<bool> shows_anything = false;
-      parallel_for(bands.size(), [&](size_t i) {
-        if (measure_band(table, bands[i], maps)) shows_anything = true;
-      });
-      return shows_anything.load();
+    std::atomic<bool> shows_anything = false;
+    for_each_band(frame, [&](const DrawableTable& table, const Band& band) {
+      if (measure_band(table, band, maps)) shows_anything = true;
     });
+    if (!shows_anything) warn_that_nothing_shows(frame, warnings);
     return maps;
   }
 
   void drop_unused() override {
-    textures_.drop_unused();
-    environments_.drop_unused();
+    kept_.drop_unused();
     bvh_cache_.drop_unused();
-    finder_->drop_unused();
   }
 
  private:
-  // `use` gets each strip of the picture, and returns whether anything shows in it.
-  using StripUser = std::function<bool(Rows, const std::vector<Band>&)>;
-
-  void for_each_strip(const Frame& frame, Warnings& warnings, const StripUser& use) {
-    const View& view = frame.list.view;
-    const int strip_rows = std::min(8192, strip_pixels / view.width) / Band::most_rows * Band::most_rows;
-    bool shows_anything = false;
-    for (int top = 0; top < view.height; top += strip_rows) {
-      shows_anything |= find_rows(frame, {top, std::min(strip_rows, view.height - top)}, use);
-    }
-    if (frame.is_empty) {
-      warnings.add("empty_scene", "the scene has nothing visible to draw");
-    } else if (!shows_anything) {
-      warnings.add(
-          "out_of_view",
-          "nothing shows: the scene is out of the camera's view, too small, edge on, facing away or wholly clear");
-    }
-  }
-
-  bool find_rows(const Frame& frame, Rows rows, const StripUser& use) {
-    const auto find = [&] { return finder_->find(frame.list, rows); };
-    if (const auto bands = visibility_ == Visibility::gl ? in_one_go(find) : find()) return use(rows, *bands);
-    if (rows.count == 1) {
-      throw Error(ErrorCode::limit_exceeded, "more than {} see-through layers lie in one row of pixels",
-                  Finder::most_layers);
-    }
-    const int half = rows.count / 2;
-    const bool shows_above = find_rows(frame, {rows.top, half}, use);
-    return find_rows(frame, {rows.top + half, rows.count - half}, use) || shows_above;
-  }
-
-  Visibility visibility_;
-  TextureCache textures_;
-  WeakCache<EncodedImage, ReadyEnvironment> environments_;
+  Kept kept_;
   BvhCache bvh_cache_;
-  std::unique_ptr<Finder> finder_;
-  Shader shader_;
 };
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_cpu_renderer(Visibility visibility) {
-  return std::make_unique<CpuRenderer>(visibility);
+std::unique_ptr<Renderer> make_cpu_renderer() {
+  return std::make_unique<CpuRenderer>();
 }
 
 }  // namespace farframe

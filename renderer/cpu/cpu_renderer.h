@@ -6,10 +6,7 @@
 
 namespace farframe {
 
-// What finds the visible triangles.
-enum class Visibility { cpu, gl };
-
-// It shades with the current GL context, which must outlive it.
-std::unique_ptr<Renderer> make_cpu_renderer(Visibility visibility);
+// Draws any shot, with no GL.
+std::unique_ptr<Renderer> make_cpu_renderer();
 
 }  // namespace farframe

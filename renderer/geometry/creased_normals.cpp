@@ -192,4 +192,11 @@ void CreasedNormals::compute() {
   });
 }
 
+Buffer<glm::vec3> creased_normals(const Mesh& mesh) {
+  CreasedNormals normals(mesh);
+  for (uint32_t triangle = 0; triangle < mesh.primitive_count(); ++triangle) normals.want(triangle);
+  normals.compute();
+  return {normals.find(0), normals.find(0) + mesh.corner_count()};
+}
+
 }  // namespace farframe

@@ -34,4 +34,7 @@ class CreasedNormals {
   Buffer<glm::vec3> normals_;       // The zeros, then each wanted triangle's.
 };
 
+// The same for every triangle, three to each.
+Buffer<glm::vec3> creased_normals(const Mesh& mesh);
+
 }  // namespace farframe

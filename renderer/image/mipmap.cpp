@@ -86,4 +86,14 @@ Image halve(const Image& image, bool is_srgb) {
   return half;
 }
 
+Mipmaps make_mipmaps(Image image, bool is_srgb) {
+  Mipmaps maps{image.width, image.height};
+  maps.texels.reserve(image.pixels.size() / 3 * 4 + image.width + image.height);
+  for (;; image = halve(image, is_srgb)) {
+    maps.starts.at(maps.level_count++) = static_cast<int>(maps.texels.size());
+    maps.texels.insert(maps.texels.end(), image.pixels.begin(), image.pixels.end());
+    if (image.pixels.size() == 1) return maps;
+  }
+}
+
 }  // namespace farframe

@@ -1,119 +1,81 @@
 // Light from all around: a panorama, the studio, or none.
 
-mat3 environment_turn() {
-  return mat3(given.to_environment[0].xyz, given.to_environment[1].xyz, given.to_environment[2].xyz);
+vec2 panorama_place(vec3 direction) {
+  vec3 d = mat3(lighting.to_environment_x, lighting.to_environment_y, lighting.to_environment_z) * direction;
+  return vec2(0.5 + atan(d.z, d.x + 1e-12) * (0.5 / pi), atan(sqrt(d.x * d.x + d.z * d.z), d.y) * (1.0 / pi));
 }
 
-#if defined(PANORAMA)
-
-layout(binding = 1) uniform sampler2D sharp_panorama;
-layout(binding = 2) uniform sampler3D blurred_panorama;  // PANORAMA layers, the first for roughness 1 / PANORAMA.
-
-vec2 panorama_place(vec3 direction) {
-  vec3 d = environment_turn() * direction;
-  return vec2(0.5 + atan(d.z, d.x + 1e-12) / (2.0 * pi), atan(length(d.xz), d.y) / pi);
+// A bright ceiling over a grey floor. The soft boxes are in lights.glsl.
+vec3 studio_room(real height, real blur) {
+  real horizon = mix(0.08, 1.3, blur);
+  return mix(vec3(0.18, 0.175, 0.17), vec3(0.66, 0.67, 0.70), smoothstep(-horizon, horizon, height + 0.1));
 }
 
 // What a surface of this roughness mirrors.
-vec3 environment_radiance(vec3 direction, float roughness) {
-  vec2 place = panorama_place(direction);
-  vec3 blurred = textureLod(blurred_panorama, vec3(place, roughness - 0.5 / PANORAMA), 0.0).rgb;
-  float share = saturate(roughness * PANORAMA);
-  return mix(textureLod(sharp_panorama, place, 0.0).rgb, blurred, share * share) * given.to_environment[0].w;
+vec3 environment_radiance(vec3 direction, real roughness) {
+  if (has(panorama_feature)) {
+    // The first blurred layer is for a roughness of one layer's share, and the panorama itself for none.
+    vec2 place = panorama_place(direction);
+    real layers = roughness * lighting.panorama_layers, share = saturate(layers);
+    return mix(fetch_panorama(place), fetch_blurred_panorama(place, layers - 1.0), share * share) * lighting.environment_intensity;
+  }
+  if (!has(studio_feature)) return vec3(0.0);
+  // A tall white card on the left gives polished things a streak of light to show their shape by.
+  real edge = mix(0.03, 0.6, roughness), card = smoothstep(-edge, edge, dot(direction, lighting.card) - 0.8);
+  return (studio_room(direction.y, roughness) + 0.7 * card) * lighting.environment_intensity;
 }
 
 // What a white matte surface shows.
 vec3 environment_irradiance(vec3 normal) {
-  return textureLod(blurred_panorama, vec3(panorama_place(normal), 1.0), 0.0).rgb * given.to_environment[0].w;
+  if (has(panorama_feature))
+    return fetch_blurred_panorama(panorama_place(normal), lighting.panorama_layers - 1.0) * lighting.environment_intensity;
+  if (!has(studio_feature)) return vec3(0.0);
+  return studio_room(normal.y, 1.0) * (0.65f * lighting.environment_intensity);
 }
-
-#elif defined(STUDIO)
-
-// A bright ceiling over a grey floor. The soft boxes are in lights.glsl.
-vec3 studio_room(float height, float blur) {
-  float horizon = mix(0.08, 1.3, blur);
-  return mix(vec3(0.18, 0.175, 0.17), vec3(0.66, 0.67, 0.70), smoothstep(-horizon, horizon, height + 0.1)) *
-         given.to_environment[0].w;
-}
-
-// A tall white card on the left gives polished things a streak of light to show their shape by.
-vec3 environment_radiance(vec3 direction, float roughness) {
-  float edge = mix(0.03, 0.6, roughness);
-  float card = smoothstep(-edge, edge, dot(direction, given.studio_card.xyz) - 0.8);
-  return studio_room(direction.y, roughness) + 0.7 * card * given.to_environment[0].w;
-}
-
-vec3 environment_irradiance(vec3 normal) {
-  return studio_room(normal.y, 1.0) * 0.65;
-}
-
-#else
-
-vec3 environment_radiance(vec3 direction, float roughness) {
-  return vec3(0.0);
-}
-
-vec3 environment_irradiance(vec3 normal) {
-  return vec3(0.0);
-}
-
-#endif
 
 // Where most of a glossy reflection comes from. It leans toward the normal on a rough surface (Lagarde and de
 // Rousiers, "Moving Frostbite to Physically Based Rendering", 2014).
-vec3 mirrored(vec3 normal, vec3 to_eye, float roughness) {
-  float alpha = roughness * roughness;
+vec3 mirrored(vec3 normal, vec3 to_eye, real roughness) {
+  real alpha = roughness * roughness;
   return normalize(mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
 }
 
 // How much of the light from all around reaches a point, as a matte surface and a glossy one take it.
 struct Openness {
   vec3 matte;
-  float glossy;
-  vec3 matte_bounce;  // Radiance from other surfaces.
-  vec3 glossy_bounce;
+  real glossy;
 };
 
-Openness find_openness(Surface s, Reflector r) {
-#ifdef TRACED_BOUNCES
-  vec4 around = point(surroundings_attribute), ahead = point(reflection_attribute);
-  return Openness(vec3(around.w), ahead.w, around.rgb, ahead.rgb);
-#elif defined(TRACED_SURROUNDINGS) || defined(OCCLUSION_MAP)
-  vec4 around = vec4(0.0, 0.0, 0.0, 1.0);
-#ifdef TRACED_SURROUNDINGS
-  around = point(surroundings_attribute);
-#endif
-  float open = min(s.occlusion, around.w);
+Openness find_openness(IN(SurfacePoint) s, IN(Reflector) r) {
+  if (has(reflection_feature)) return Openness(vec3(point(surroundings_attribute).w), point(reflection_attribute).w);
+  if (!has(surroundings_feature) && !has_map(MAP(occlusion))) return Openness(vec3(1.0), 1.0);
+  real open = s.occlusion;
+  if (has(surroundings_feature)) open = min(open, point(surroundings_attribute).w);
   // What stands in the way is taken to be of the same colour and as brightly lit, and gives some light back.
-  vec3 matte = open / (1.0 - 0.7 * s.albedo * (1.0 - open));
+  vec3 matte = open / (1.0 - s.albedo * (0.7 * (1.0 - open)));
   // The glossy share is from the same notes by Lagarde and de Rousiers.
-  float glossy = saturate(pow(r.n_v + open, exp2(-16.0 * s.roughness * s.roughness - 1.0)) - 1.0 + open);
-  return Openness(matte, mix(glossy, 1.0, 0.7 * (1.0 - glossy) * max_of(r.glossy)), around.rgb, vec3(0.0));
-#else
-  return Openness(vec3(1.0), 1.0, vec3(0.0), vec3(0.0));
-#endif
+  real glossy = saturate(pow(r.n_v + open, exp2(-16.0 * s.roughness * s.roughness - 1.0)) - 1.0 + open);
+  return Openness(matte, mix(glossy, 1.0, 0.7 * (1.0 - glossy) * max_of(r.glossy)));
 }
 
-vec3 environment_light(Surface s, Reflector r, Openness e) {
+vec3 environment_light(IN(SurfacePoint) s, IN(Reflector) r, IN(Openness) e) {
   vec3 normal = s.normal;
-#ifdef ANISOTROPY
-  // A stretched lobe is stood in for by a normal bent across the grain (McAuley, "Rendering the World of Far Cry 4", 2015).
-  vec3 across = cross(s.normal, s.grain);
-  float straight = 1.0 - s.anisotropy * (1.0 - s.roughness);
-  normal = normalize(mix(cross(cross(across, s.to_eye), across), normal, straight * straight * straight * straight));
-#endif
-  vec3 radiance = (r.scattered + r.sheen) * (environment_irradiance(s.normal) * e.matte + e.matte_bounce);
-  radiance += r.glossy * (environment_radiance(mirrored(normal, s.to_eye, s.roughness), s.roughness) * e.glossy + e.glossy_bounce);
-#ifdef CLEARCOAT
-  #ifdef TRACED_BOUNCES
-  vec4 ahead = point(coat_attribute);
-#else
-  vec4 ahead = vec4(0.0, 0.0, 0.0, e.glossy);
-#endif
-  radiance += r.coat * (environment_radiance(mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat.y), s.clearcoat.y) * ahead.w + ahead.rgb);
-#endif
-#ifdef TRANSMISSION
-  radiance += r.transmitted * point(transmission_attribute).rgb;
-#endif
+  if (has(anisotropy_feature)) {
+    // A stretched lobe is stood in for by a normal bent across the grain (McAuley, "Rendering the World of Far Cry 4", 2015).
+    vec3 across = cross(s.normal, s.grain);
+    real straight = 1.0 - s.anisotropy * (1.0 - s.roughness);
+    normal = normalize(mix(cross(cross(across, s.to_eye), across), normal, straight * straight * straight * straight));
+  }
+  vec3 matte = environment_irradiance(s.normal) * e.matte;
+  vec3 glossy = environment_radiance(mirrored(normal, s.to_eye, s.roughness), s.roughness) * e.glossy;
+  if (has(surroundings_feature)) matte += point(surroundings_attribute).xyz;
+  if (has(reflection_feature)) glossy += point(reflection_attribute).xyz;
+  vec3 radiance = (has(sheen_feature) ? r.scattered + r.sheen : r.scattered) * matte + r.glossy * glossy;
+  if (has(clearcoat_feature)) {
+    vec4 ahead = has(reflection_feature) ? point(coat_attribute) : vec4(vec3(0.0), e.glossy);
+    vec3 direction = mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness);
+    radiance += r.coat * (environment_radiance(direction, s.clearcoat_roughness) * ahead.w + ahead.xyz);
+  }
+  if (has(transmission_feature)) radiance += r.transmitted * point(transmission_attribute).xyz;
   return radiance;
 }

@@ -1,32 +1,38 @@
 // Reading a material's textures.
-#ifdef MAPS
-layout(binding = 3) uniform sampler2D maps[MAPS];
-// For each map, the two rows of its UV transform. In w, its width and its height.
-#ifdef MAP_ROWS_ARE_HANDED_ON
-#define map_rows given.map_rows
-#else
-uniform vec4 map_rows[2 * MAPS];
-#endif
+
+real red(vec4 texel) {
+  return texel.xyz.x;
+}
+real green(vec4 texel) {
+  return texel.xyz.y;
+}
+real blue(vec4 texel) {
+  return texel.xyz.z;
+}
 
 // Where a point falls in a map, and how much of the map its pixel spans.
-vec4 place_in_map(int map, int uv_attribute) {
-  vec4 uv = point(uv_attribute);
-  vec3 u_row = map_rows[2 * map].xyz, v_row = map_rows[2 * map + 1].xyz;
-  return vec4(dot(u_row, vec3(uv.xy, 1.0)), dot(v_row, vec3(uv.xy, 1.0)), dot(abs(u_row.xy), uv.zw),
-              dot(abs(v_row.xy), uv.zw));
+struct Footprint {
+  vec2 place;
+  vec2 span;
+};
+
+Footprint footprint_in(int map) {
+  vec4 uv = point(mappings[map].uv_attribute);
+  vec3 u_row = mappings[map].u_row, v_row = mappings[map].v_row;
+  return Footprint(vec2(u_row.x * uv.xyz.x + u_row.y * uv.xyz.y + u_row.z, v_row.x * uv.xyz.x + v_row.y * uv.xyz.y + v_row.z),
+                   vec2(abs(u_row.x) * uv.xyz.z + abs(u_row.y) * uv.w, abs(v_row.x) * uv.xyz.z + abs(v_row.y) * uv.w));
 }
 
-vec2 map_size(int map) {
-  return vec2(map_rows[2 * map].w, map_rows[2 * map + 1].w);
+// Slanting surfaces get no anisotropic filter, which is slow in software, so the level leans toward sharp. Blending
+// two levels doubles a read's cost. Only colour and relief show the step between them, and half of the way hides it.
+real mipmap_level(int map, vec2 span) {
+  real level = log2(max(max(span.x * mappings[map].width, span.y * mappings[map].height), 1.0)) - 0.6;
+  if (map != MAP(color) && map != MAP(normal) && map != MAP(bump)) return floor(level + 0.5);
+  real lower = floor(level);
+  return lower + saturate(2.0 * (level - lower) - 0.5);
 }
 
-// Slanting surfaces get no anisotropic filter, which is slow in software, so the level leans toward sharp.
-float map_level(int map, vec4 place) {
-  vec2 texels = place.zw * map_size(map);
-  return log2(max(max(texels.x, texels.y), 1e-6)) - 0.6;
+vec4 read_map(int map) {
+  Footprint at = footprint_in(map);
+  return fetch_map(map, at.place, mipmap_level(map, at.span));
 }
-
-// A sampler array takes only a constant index, which a function's argument is not.
-#define READ_AT(map, place, offset) textureLod(maps[map], (place).xy + (offset), map_level(map, place))
-#define READ(map, uv_attribute) READ_AT(map, place_in_map(map, uv_attribute), 0.0)
-#endif

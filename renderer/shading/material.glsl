@@ -1,237 +1,212 @@
 // The material at a point, from its factors and maps.
 
-struct Surface {
+struct SurfacePoint {
   vec3 position;
   vec3 normal;
   vec3 to_eye;
   vec3 albedo;
-  vec3 emissive;
-  float metallic;
-  float roughness;
-  float occlusion;
-  vec3 f0;  // What the part that is not metal reflects head on,
-  float f90;  // and at a glancing angle.
-  float transmission;
-  vec2 clearcoat;
+  real metallic;
+  real roughness;
+  real occlusion;
+  vec3 f0;   // What the part that is not metal reflects head on,
+  real f90;  // and at a glancing angle.
+  real transmission;
+  real clearcoat;
+  real clearcoat_roughness;
   vec3 clearcoat_normal;
-  vec4 sheen;
-  vec2 film;  // Strength and thickness.
+  vec3 sheen;
+  real sheen_roughness;
+  real iridescence;
+  real film_thickness;
   vec3 grain;  // The way that highlights stretch.
-  float anisotropy;
+  real anisotropy;
 };
 
+real decode_srgb(real value) {
+  return select(value < 0.04045, max(value, 0.0) / 12.92, pow((value + 0.055) / 1.055, 2.4));
+}
+
+vec3 decode_srgb(vec3 color) {
+  return vec3(decode_srgb(color.x), decode_srgb(color.y), decode_srgb(color.z));
+}
+
+// In w, how much of the light the surface stops.
 vec4 read_color() {
-  vec4 color = given.base_color;
-#if defined(POINT_COLORS) && defined(SRGB_POINT_COLORS)
-  vec4 encoded = max(point(color_attribute), 0.0);
-  color *= vec4(mix(encoded.rgb / 12.92, pow((encoded.rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, encoded.rgb)), encoded.a);
-#elif defined(POINT_COLORS)
-  color *= point(color_attribute);
-#endif
-#if defined(COLOR_MAP_IS_OPAQUE)
-  color.rgb *= READ(COLOR_MAP, COLOR_UV).rgb;
-#elif defined(COLOR_MAP)
-  color *= READ(COLOR_MAP, COLOR_UV);
-#endif
-#ifdef LIGHT_MAP
-  color.rgb *= READ(LIGHT_MAP, LIGHT_UV).rgb;
-#endif
-#if defined(OPACITY_IN_ALPHA)
-  color.a *= READ(OPACITY_MAP, OPACITY_UV).a;
-#elif defined(OPACITY_MAP)
-  color.a *= READ(OPACITY_MAP, OPACITY_UV).r;
-#endif
-#if defined(MASK)
-  color.a = step(given.emissive_and_cutoff.w, color.a);
-#elif !defined(BLEND)
-  color.a = 1.0;
-#endif
-  return clamp(color, 0.0, 1.0);
+  vec3 color = factors.color;
+  real alpha = factors.opacity;
+  if (has(point_colors_feature)) {
+    vec4 own = point(color_attribute);
+    if (has(srgb_point_colors_feature)) own.xyz = decode_srgb(own.xyz);
+    color *= own.xyz;
+    alpha *= own.w;
+  }
+  if (has_map(MAP(color))) {
+    vec4 texel = read_map(MAP(color));
+    color *= texel.xyz;
+    if (!has(opaque_color_map_feature)) alpha *= texel.w;
+  }
+  if (has_map(MAP(light))) color *= read_map(MAP(light)).xyz;
+  if (has_map(MAP(opacity))) {
+    vec4 texel = read_map(MAP(opacity));
+    alpha *= has(opacity_in_alpha_feature) ? texel.w : red(texel);
+  }
+  if (has(mask_feature)) alpha = select(alpha >= factors.alpha_cutoff, 1.0, 0.0);
+  else if (!has(blend_feature)) alpha = 1.0;
+  return vec4(saturate(color), saturate(alpha));
 }
 
 vec3 read_emissive() {
-#ifdef EMISSIVE_MAP
-  return given.emissive_and_cutoff.rgb * READ(EMISSIVE_MAP, EMISSIVE_UV).rgb;
-#else
-  return given.emissive_and_cutoff.rgb;
-#endif
+  vec3 emissive = factors.emissive;
+  if (has_map(MAP(emissive))) emissive *= read_map(MAP(emissive)).xyz;
+  return emissive;
+}
+
+// The part of a vector that lies across a unit normal, at unit length.
+vec3 across_normal(vec3 along, vec3 normal) {
+  vec3 across = along - normal * dot(normal, along);
+  return across * inversesqrt(max(dot(across, across), 1e-12));
 }
 
 // Tangent, bitangent and normal.
 mat3 read_axes() {
   vec3 normal = normalize(point(normal_attribute).xyz);
-#ifdef TANGENTS
-  vec4 given = point(tangent_attribute);
-  vec3 tangent = given.xyz - normal * dot(normal, given.xyz);
-  tangent *= inversesqrt(max(dot(tangent, tangent), 1e-12));
-  return mat3(tangent, cross(normal, tangent) * given.w, normal);
-#else
-  return mat3(vec3(0.0), vec3(0.0), normal);
-#endif
+  if (!has(tangents_feature)) return mat3(vec3(0.0), vec3(0.0), normal);
+  vec4 own = point(tangent_attribute);
+  vec3 tangent = across_normal(own.xyz, normal);
+  return mat3(tangent, cross(normal, tangent) * own.w, normal);
 }
 
-vec3 unpack_tilt(vec4 texel, float scale) {
-  vec3 tilt = texel.xyz * 2.0 - 1.0;
-  return vec3(tilt.xy * scale, max(tilt.z, 1e-3));
-}
-
-#ifdef MAPS
 // A map's tilts and directions lie along the image's own axes, which its UV transform may turn or mirror. This gives
 // the axes along the mesh's UVs: the nearest rotation or reflection to the transform, so a scale changes no slope.
-mat3 map_axes(mat3 axes, int map) {
-  vec2 u_row = map_rows[2 * map].xy, v_row = -map_rows[2 * map + 1].xy;
-  float hand = u_row.x * v_row.y < u_row.y * v_row.x ? -1.0 : 1.0;
-  vec2 right = u_row + hand * vec2(v_row.y, -v_row.x);
+mat3 map_axes(IN(mat3) axes, int map) {
+  if (!has(turned_maps_feature)) return axes;
+  vec3 u_row = mappings[map].u_row, v_row = -mappings[map].v_row;
+  real hand = select(u_row.x * v_row.y < u_row.y * v_row.x, -1.0, 1.0);
+  vec3 right = vec3(u_row.x + hand * v_row.y, u_row.y - hand * v_row.x, 0.0);
   right *= inversesqrt(max(dot(right, right), 1e-30));
-  return mat3(axes * vec3(right, 0.0), axes * vec3(-right.y, right.x, 0.0) * hand, axes[2]);
+  return mat3(axes * right, axes * vec3(-right.y, right.x, 0.0) * hand, axes[2]);
 }
-#endif
 
-// Most maps are not turned, and their programs are spared the work.
-#ifdef TURNED_MAPS
-#define AXES_OF(map) map_axes(axes, map)
-#else
-#define AXES_OF(map) axes
-#endif
+vec3 read_tilt(IN(mat3) axes, int map, float scale) {
+  vec3 tilt = read_map(map).xyz * 2.0 - 1.0;
+  return map_axes(axes, map) * vec3(tilt.x * scale, tilt.y * scale, max(tilt.z, 1e-3));
+}
 
-vec3 read_normal(mat3 axes) {
-#if defined(NORMAL_MAP) || defined(BUMP_MAP)
+// Blinn, "Simulation of Wrinkled Surfaces", 1978.
+vec3 read_slope(IN(mat3) axes) {
+  const int map = MAP(bump);
+  Footprint at = footprint_in(map);
+  real level = mipmap_level(map, at.span);
+  real width = max(at.span.x, 1.0 / mappings[map].width), height = max(at.span.y, 1.0 / mappings[map].height);
+  vec2 right = vec2(0.5 * width, 0.0), up = vec2(0.0, -0.5 * height);
+  vec3 slope = vec3((red(fetch_map(map, at.place + right, level)) - red(fetch_map(map, at.place - right, level))) / width,
+                    (red(fetch_map(map, at.place + up, level)) - red(fetch_map(map, at.place - up, level))) / height, 0.0);
+  return map_axes(axes, map) * (slope * (factors.bump_scale / 50.0));
+}
+
+vec3 read_normal(IN(mat3) axes) {
   vec3 normal = axes[2];
-#ifdef NORMAL_MAP
-  normal = AXES_OF(NORMAL_MAP) * unpack_tilt(READ(NORMAL_MAP, NORMAL_UV), given.map_strengths.x);
-#endif
-#ifdef BUMP_MAP
-  // Blinn, "Simulation of Wrinkled Surfaces", 1978.
-  vec4 place = place_in_map(BUMP_MAP, BUMP_UV);
-  vec2 reach = 0.5 * max(place.zw, 1.0 / map_size(BUMP_MAP));
-  vec2 across = vec2(reach.x, 0.0), up = vec2(0.0, -reach.y);
-  vec2 rise = vec2(READ_AT(BUMP_MAP, place, across).r - READ_AT(BUMP_MAP, place, -across).r,
-                   READ_AT(BUMP_MAP, place, up).r - READ_AT(BUMP_MAP, place, -up).r);
-  normal -= AXES_OF(BUMP_MAP) * vec3(rise / (2.0 * reach) * given.map_strengths.y / 50.0, 0.0);
-#endif
+  if (!has_map(MAP(normal)) && !has_map(MAP(bump))) return normal;
+  if (has_map(MAP(normal))) normal = read_tilt(axes, MAP(normal), factors.normal_scale);
+  if (has_map(MAP(bump))) normal -= read_slope(axes);
   return normalize(normal);
-#else
-  return axes[2];
-#endif
 }
 
-void read_specular(inout Surface s) {
-#if defined(PHONG)
-  s.f0 = given.specular_and_shininess.rgb;
-  // The roughness whose highlight is as wide (Walter et al., "Microfacet Models for Refraction", 2007).
-  s.roughness = pow(2.0 / (given.specular_and_shininess.w + 2.0), 0.25);
-#elif defined(SPECULAR_GLOSSINESS)
-  s.f0 = given.specular_and_shininess.rgb;
-  s.f90 = 1.0;
-#ifdef SPECULAR_GLOSSINESS_MAP
-  vec4 texel = READ(SPECULAR_GLOSSINESS_MAP, SPECULAR_GLOSSINESS_UV);
-  s.f0 *= texel.rgb;
-  s.roughness = 1.0 - (1.0 - s.roughness) * texel.a;
-#endif
-#elif defined(PLAIN)
-  s.f0 = vec3(0.04);
-  s.f90 = 1.0;
-#else
-  s.f0 = given.f0_and_strength.rgb;
-  s.f90 = given.f0_and_strength.w;
-#ifdef SPECULAR_TINT_MAP
-  s.f0 *= READ(SPECULAR_TINT_MAP, SPECULAR_TINT_UV).rgb;
-#endif
-#ifdef SPECULAR_STRENGTH_MAP
-  s.f90 *= READ(SPECULAR_STRENGTH_MAP, SPECULAR_STRENGTH_UV).a;
-#endif
-  s.f0 = min(s.f0, 1.0) * s.f90;
-#endif
+void read_base(INOUT(SurfacePoint) s) {
+  s.metallic = has(plain_feature) ? 0.0f : factors.metallic;
+  s.roughness = factors.roughness;
+  s.transmission = factors.transmission;
+  real occlusion = 1.0;
+  if (has_map(MAP(metallic_roughness))) {
+    vec4 texel = read_map(MAP(metallic_roughness));
+    s.roughness *= green(texel);
+    if (!has_map(MAP(metallic))) s.metallic *= blue(texel);
+    if (has(packed_occlusion_feature)) occlusion = red(texel);
+  }
+  if (has_map(MAP(metallic))) s.metallic *= red(read_map(MAP(metallic)));
+  if (has_map(MAP(transmission))) s.transmission *= red(read_map(MAP(transmission)));
+  if (has_map(MAP(occlusion)) && !has(packed_occlusion_feature)) occlusion = red(read_map(MAP(occlusion)));
+  s.occlusion = 1.0;
+  if (has_map(MAP(occlusion))) s.occlusion = mix(1.0, occlusion, factors.occlusion_strength);
 }
 
-void read_layers(inout Surface s, mat3 axes) {
-  s.clearcoat = given.clearcoat_factors.xy;
+void read_specular(INOUT(SurfacePoint) s) {
+  s.f90 = 1.0;
+  if (has(plain_feature)) {
+    s.f0 = vec3(0.04);
+  } else if (has(phong_feature)) {
+    s.f0 = factors.specular;
+    // The roughness whose highlight is as wide (Walter et al., "Microfacet Models for Refraction", 2007).
+    s.roughness = sqrt(sqrt(2.0 / (factors.shininess + 2.0)));
+  } else if (has(specular_glossiness_feature)) {
+    s.f0 = factors.specular;
+    if (has_map(MAP(specular_glossiness))) {
+      vec4 texel = read_map(MAP(specular_glossiness));
+      s.f0 *= texel.xyz;
+      s.roughness = 1.0 - (1.0 - s.roughness) * texel.w;
+    }
+  } else {
+    s.f0 = factors.f0;
+    s.f90 = factors.specular_strength;
+    if (has_map(MAP(specular_tint))) s.f0 *= read_map(MAP(specular_tint)).xyz;
+    if (has_map(MAP(specular_strength))) s.f90 *= read_map(MAP(specular_strength)).w;
+    s.f0 = min(s.f0, 1.0) * s.f90;
+  }
+}
+
+void read_layers(INOUT(SurfacePoint) s, IN(mat3) axes) {
+  s.clearcoat = factors.clearcoat;
+  s.clearcoat_roughness = factors.clearcoat_roughness;
   s.clearcoat_normal = axes[2];
-  s.sheen = given.sheen_factors;
-  s.film = given.film_factors.xw;
-#ifdef CLEARCOAT_MAP
-  s.clearcoat.x *= READ(CLEARCOAT_MAP, CLEARCOAT_UV).r;
-#endif
-#ifdef CLEARCOAT_ROUGHNESS_MAP
-  s.clearcoat.y *= READ(CLEARCOAT_ROUGHNESS_MAP, CLEARCOAT_ROUGHNESS_UV).g;
-#endif
-#ifdef CLEARCOAT_NORMAL_MAP
-  s.clearcoat_normal = normalize(AXES_OF(CLEARCOAT_NORMAL_MAP) *
-                                 unpack_tilt(READ(CLEARCOAT_NORMAL_MAP, CLEARCOAT_NORMAL_UV), given.map_strengths.w));
-#endif
-#ifdef SHEEN_MAP
-  s.sheen.rgb *= READ(SHEEN_MAP, SHEEN_UV).rgb;
-#endif
-#ifdef SHEEN_ROUGHNESS_MAP
-  s.sheen.a *= READ(SHEEN_ROUGHNESS_MAP, SHEEN_ROUGHNESS_UV).a;
-#endif
-#ifdef IRIDESCENCE_MAP
-  s.film.x *= READ(IRIDESCENCE_MAP, IRIDESCENCE_UV).r;
-#endif
-#ifdef IRIDESCENCE_THICKNESS_MAP
-  s.film.y = mix(given.film_factors.z, given.film_factors.w, READ(IRIDESCENCE_THICKNESS_MAP, IRIDESCENCE_THICKNESS_UV).g);
-#endif
+  s.sheen = factors.sheen;
+  s.sheen_roughness = factors.sheen_roughness;
+  s.iridescence = factors.iridescence;
+  s.film_thickness = factors.most_film;
+  if (has_map(MAP(clearcoat))) s.clearcoat *= red(read_map(MAP(clearcoat)));
+  if (has_map(MAP(clearcoat_roughness))) s.clearcoat_roughness *= green(read_map(MAP(clearcoat_roughness)));
+  if (has_map(MAP(clearcoat_normal)))
+    s.clearcoat_normal = normalize(read_tilt(axes, MAP(clearcoat_normal), factors.clearcoat_normal_scale));
+  if (has_map(MAP(sheen))) s.sheen *= read_map(MAP(sheen)).xyz;
+  if (has_map(MAP(sheen_roughness))) s.sheen_roughness *= read_map(MAP(sheen_roughness)).w;
+  if (has_map(MAP(iridescence))) s.iridescence *= red(read_map(MAP(iridescence)));
+  if (has_map(MAP(iridescence_thickness)))
+    s.film_thickness = mix(factors.least_film, factors.most_film, green(read_map(MAP(iridescence_thickness))));
 }
 
-void read_anisotropy(inout Surface s, mat3 axes) {
-  vec2 direction = given.anisotropy_factors.xy;
-  s.anisotropy = given.anisotropy_factors.z;
-#ifdef ANISOTROPY_MAP
-  vec3 texel = READ(ANISOTROPY_MAP, ANISOTROPY_UV).rgb;
-  direction = mat2(direction, -direction.y, direction.x) * (texel.rg * 2.0 - 1.0);
-  s.anisotropy *= texel.b;
-  axes = AXES_OF(ANISOTROPY_MAP);
-#endif
-  s.grain = axes * vec3(direction, 0.0);
-  s.grain -= s.normal * dot(s.normal, s.grain);
-  s.grain *= inversesqrt(max(dot(s.grain, s.grain), 1e-12));
+void read_anisotropy(INOUT(SurfacePoint) s, IN(mat3) axes) {
+  s.anisotropy = factors.anisotropy;
+  s.grain = vec3(0.0);
+  if (!has(anisotropy_feature)) return;
+  real along = factors.grain.x, across = factors.grain.y;
+  s.grain = axes * vec3(along, across, 0.0);
+  if (has_map(MAP(anisotropy))) {
+    vec4 texel = read_map(MAP(anisotropy));
+    real x = red(texel) * 2.0 - 1.0, y = green(texel) * 2.0 - 1.0;
+    s.anisotropy *= blue(texel);
+    s.grain = map_axes(axes, MAP(anisotropy)) * vec3(along * x - across * y, across * x + along * y, 0.0);
+  }
+  s.grain = across_normal(s.grain, s.normal);
 }
 
-Surface read_surface(vec3 albedo, bool perspective) {
-  Surface s;
+SurfacePoint read_surface(vec3 albedo) {
+  SurfacePoint s;
   mat3 axes = read_axes();
   s.position = point(position_attribute).xyz;
   s.normal = read_normal(axes);
-#ifdef RADIANCE
-  s.to_eye = point(eye_attribute).xyz;
-#else
-  s.to_eye = perspective ? -normalize(s.position) : vec3(0.0, 0.0, 1.0);
-#endif
   s.albedo = albedo;
-  s.emissive = read_emissive();
-#ifdef PLAIN
-  s.metallic = 0.0;
-#else
-  s.metallic = given.factors.x;
-#endif
-  s.roughness = given.factors.y;
-  s.transmission = given.factors.z;
-  s.occlusion = 1.0;
-#ifdef METALLIC_ROUGHNESS_MAP
-  vec4 texel = READ(METALLIC_ROUGHNESS_MAP, METALLIC_ROUGHNESS_UV);
-  s.roughness *= texel.g;
-#ifndef METALLIC_MAP
-  s.metallic *= texel.b;
-#endif
-#endif
-#ifdef METALLIC_MAP
-  s.metallic *= READ(METALLIC_MAP, METALLIC_UV).r;
-#endif
-#ifdef TRANSMISSION_MAP
-  s.transmission *= READ(TRANSMISSION_MAP, TRANSMISSION_UV).r;
-#endif
-#ifdef OCCLUSION_MAP
-  s.occlusion = mix(1.0, READ(OCCLUSION_MAP, OCCLUSION_UV).r, given.map_strengths.z);
-#endif
+  read_base(s);
   read_specular(s);
   read_layers(s, axes);
   read_anisotropy(s, axes);
-#ifdef RADIANCE
-  // The few rays that caught a sharp glint would speckle the matte surface that they light.
-  if (point(eye_attribute).w < 0.0) {
-    s.roughness = max(s.roughness, 0.8);
-    s.clearcoat.y = max(s.clearcoat.y, 0.8);
+  if (has(eye_feature)) {
+    vec4 eye = point(eye_attribute);
+    s.to_eye = eye.xyz;
+    // The few rays that caught a sharp glint would speckle the matte surface that they light.
+    real least = select(eye.w < 0.0, 0.8, 0.0);
+    s.roughness = max(s.roughness, least);
+    s.clearcoat_roughness = max(s.clearcoat_roughness, least);
+  } else {
+    s.to_eye = has(perspective_feature) ? -normalize(s.position) : vec3(0.0, 0.0, 1.0);
   }
-#endif
   return s;
 }

@@ -1,33 +1,33 @@
 // The terms that reflections are made of.
 
 // Schlick, "An Inexpensive BRDF Model for Physically-based Rendering", 1994.
-float schlick_weight(float cosine) {
-  float m = saturate(1.0 - cosine), m2 = m * m;
+real schlick_weight(real cosine) {
+  real m = saturate(1.0 - cosine), m2 = m * m;
   return m2 * m2 * m;
 }
 
 // Trowbridge and Reitz's distribution, times Smith's masking in Heitz's height-correlated form ("Understanding the
 // Masking-Shadowing Function in Microfacet-Based BRDFs", 2014), over 4 n.l n.v.
-float ggx(float alpha, float n_h, float n_l, float n_v) {
-  float a2 = alpha * alpha, d = n_h * n_h * (a2 - 1.0) + 1.0;
-  float masking = n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2);
+real ggx(real alpha, real n_h, real n_l, real n_v) {
+  real a2 = alpha * alpha, d = n_h * n_h * (a2 - 1.0) + 1.0;
+  real masking = n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2);
   return a2 / (2.0 * pi * d * d * masking + 1e-12);
 }
 
 // The same with an alpha for each of two axes. The vectors are along those axes and the normal.
-float stretched_ggx(vec2 alpha, vec3 h, vec3 l, vec3 v) {
-  vec3 stretch = vec3(alpha, 1.0);
-  float d = dot(h / stretch, h / stretch), masking = l.z * length(v * stretch) + v.z * length(l * stretch);
+real stretched_ggx(vec2 alpha, vec3 h, vec3 l, vec3 v) {
+  vec3 stretch = vec3(alpha.x, alpha.y, 1.0);
+  real d = dot(h / stretch, h / stretch), masking = l.z * length(v * stretch) + v.z * length(l * stretch);
   return 1.0 / (2.0 * pi * alpha.x * alpha.y * d * d * max(masking, 1e-6));
 }
 
 // The share of even light that one bounce off GGX reflects, and the part of that which Schlick's weight takes.
 // Least-squares fits to the integrals, within 0.05 and 0.013 where n.v is above 0.2.
-vec2 ggx_reflectance(float roughness, float n_v) {
-  float a = roughness * roughness, m = 1.0 - n_v;
-  float lost = a * a * (0.0144 + 1.7582 * a + n_v * (10.022 + 4.0876 * n_v)) /
+vec2 ggx_reflectance(real roughness, real n_v) {
+  real a = roughness * roughness, m = 1.0 - n_v;
+  real lost = a * a * (0.0144 + 1.7582 * a + n_v * (10.022 + 4.0876 * n_v)) /
                (a * a * (11.04 + n_v) + n_v * (8.07 * n_v + 2.4025 * a));
-  float glancing = (schlick_weight(n_v) + a * m * (1.7 * m * m - 0.0551)) * (n_v + 0.2083) /
+  real glancing = (schlick_weight(n_v) + a * m * (1.7 * m * m - 0.0551)) * (n_v + 0.2083) /
                    (n_v + 0.2083 + a * (1.8934 + 21.253 * a));
   return vec2(1.0 - lost, clamp(glancing, 0.0, 1.0 - lost));
 }
@@ -38,18 +38,18 @@ vec3 multiple_scattering(vec3 f0, vec2 once) {
   return 1.0 / (1.0 - f0 * (1.0 - once.x));
 }
 
-vec3 glossy_reflectance(vec3 f0, float f90, vec2 once) {
+vec3 glossy_reflectance(vec3 f0, real f90, vec2 once) {
   return (f0 * (once.x - once.y) + f90 * once.y) * multiple_scattering(f0, once);
 }
 
 // Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017, with Neubelt and Pettineo's masking.
-float sheen_lobe(float roughness, float n_h, float n_l, float n_v) {
-  float sharpness = 1.0 / max(roughness * roughness, 0.02);
+real sheen_lobe(real roughness, real n_h, real n_l, real n_v) {
+  real sharpness = 1.0 / max(roughness * roughness, 0.02);
   return (2.0 + sharpness) * pow(max(1.0 - n_h * n_h, 1e-6), 0.5 * sharpness) / (8.0 * pi * (n_l + n_v - n_l * n_v));
 }
 
 // A least-squares fit to its integral, within 0.08 where n.v is above 0.2.
-float sheen_reflectance(float roughness, float n_v) {
-  float a = roughness * roughness, m = 1.0 - n_v;
+real sheen_reflectance(real roughness, real n_v) {
+  real a = roughness * roughness, m = 1.0 - n_v;
   return saturate((7.1465 * a + m * m * (5.2751 + 11.9559 * a)) / (1.0 + 5.3634 * n_v / (a + 0.1217) + 40.02 * a));
 }

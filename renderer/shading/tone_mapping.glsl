@@ -1,42 +1,38 @@
 // From scene light to the display's range, still linear.
-#if defined(TONE_NEUTRAL)
+
+real min_of(vec3 value) {
+  return min(value.x, min(value.y, value.z));
+}
 
 // Khronos PBR Neutral: colours stay true until they near white.
-vec3 tone_map(vec3 color) {
-  const float sheen = 0.04, knee = 0.8 - sheen, bleaching = 0.15;
-  float darkest = min(color.r, min(color.g, color.b));
-  color -= darkest < 2.0 * sheen ? darkest - darkest * darkest / (4.0 * sheen) : sheen;
-  float peak = max(knee, max(color.r, max(color.g, color.b)));
-  float new_peak = 1.0 - (1.0 - knee) * (1.0 - knee) / (peak + 1.0 - 2.0 * knee);
+vec3 neutral_tone(vec3 color) {
+  const float sheen = 0.04f, knee = 0.8f - sheen, bleaching = 0.15f;
+  real darkest = min_of(color);
+  color -= vec3(select(darkest < 2.0 * sheen, darkest - darkest * darkest * (0.25 / sheen), sheen));
+  real peak = max(max_of(color), knee);
+  real new_peak = 1.0 - (1.0 - knee) * (1.0 - knee) / (peak + (1.0 - 2.0 * knee));
   return mix(vec3(new_peak), color * (new_peak / peak), 1.0 / (bleaching * (peak - new_peak) + 1.0));
 }
 
 // That curve takes away the sheen that real surfaces have. Light that was reflected with none gets it first.
 vec3 keep_through_tone_map(vec3 color) {
-  float darkest = min(color.r, min(color.g, color.b));
-  return color + (darkest < 0.04 ? 0.4 * sqrt(darkest) - darkest : 0.04);
+  if (!has(neutral_tone_feature)) return color;
+  real darkest = min_of(color);
+  return color + select(darkest < 0.04, 0.4 * sqrt(darkest) - darkest, 0.04);
 }
 
-#else
-
-vec3 keep_through_tone_map(vec3 color) {
-  return color;
-}
-
-#if defined(TONE_ACES)
 // Stephen Hill's fit to the ACES reference and output transforms.
-vec3 tone_map(vec3 color) {
-  color = color / 0.6 * mat3(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
+vec3 aces_tone(vec3 color) {
+  color = color * (1.0 / 0.6) * mat3(vec3(0.59719, 0.35458, 0.04823), vec3(0.07600, 0.90834, 0.01566), vec3(0.02840, 0.13383, 0.83777));
   color = (color * (color + 0.0245786) - 0.000090537) / (color * (0.983729 * color + 0.4329510) + 0.238081);
-  color = color * mat3(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
+  color = color * mat3(vec3(1.60475, -0.53108, -0.07367), vec3(-0.10208, 1.10813, -0.00605), vec3(-0.00327, -0.07276, 1.07602));
   // The look includes a gamma of 2.2, so this undoes the sRGB curve that the picture will get instead.
-  vec3 shown = pow(clamp(color, 1e-9, 1.0), vec3(1.0 / 2.2));
-  return mix(shown / 12.92, pow((shown + 0.055) / 1.055, vec3(2.4)), greaterThan(shown, vec3(0.04045)));
+  return decode_srgb(pow(max(saturate(color), 1e-9), vec3(1.0 / 2.2)));
 }
-#else
-vec3 tone_map(vec3 color) {
-  return color;
-}
-#endif
 
-#endif
+vec3 tone_map(vec3 color) {
+  color = min(color, 1e6);
+  if (has(neutral_tone_feature)) color = neutral_tone(color);
+  if (has(aces_tone_feature)) color = aces_tone(color);
+  return saturate(color);
+}

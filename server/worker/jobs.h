@@ -17,10 +17,7 @@ void run_inspect_job(const message::Job& job, JobSources& sources, Channel& pare
 // Throws `bad_request` if there is no such pixel.
 std::optional<stream::Hit> pick(Renderer& renderer, Shot shot, const Json& document, double x, double y);
 
-// Draws a box, which compiles the commonest shader. Throws if the device does not draw it.
+// Draws a box. Throws if the device does not draw it.
 void prove_device(Renderer& renderer);
-
-// Compiles the shaders of other common materials, one for each turn from 0. Returns false when there are no more.
-bool rehearse(Renderer& renderer, size_t turn);
 
 }  // namespace farframe

@@ -44,14 +44,10 @@ void keep_freed_memory() {
 void serve(Parent& parent, Renderer& renderer) {
   ReadyAssets ready;
   StreamJobs streams(parent, renderer, ready);
-  bool has_more_to_rehearse = true;
-  for (size_t rehearsed = 0;;) {
-    while (has_more_to_rehearse && !parent.has_message(100)) has_more_to_rehearse = rehearse(renderer, rehearsed++);
+  for (;;) {
     if (!parent.has_message(3000)) malloc_trim(0);
     auto received = parent.receive();
     if (!received) return;
-    // A stream's next frame must not wait for a shader that it does not use.
-    has_more_to_rehearse &= !std::holds_alternative<message::StreamInput>(received->message);
     if (!std::holds_alternative<message::Job>(received->message)) {
       streams.serve(std::move(*received));
       continue;
@@ -81,15 +77,14 @@ void on_threads(size_t count, const std::function<void()>& work) {
   tbb::task_arena(static_cast<int>(count)).execute(work);
 }
 
-void live(Parent& parent, const std::string& backend, const std::string& visibility) {
+void live(Parent& parent, const std::string& backend, const std::string& /*visibility*/) {
   const auto setup = std::get<message::Setup>(parent.receive().value().message);
   const SandboxPlan plan{setup.memory_limit, setup.threads, true, {}, setup.data_folder};
   if (setup.is_confined) enter_sandbox(plan);
   on_threads(setup.threads, [&] {
     const auto context = open_backend(backend);
     const bool is_gpu = context->backend == gl::Backend::gpu;
-    const bool finds_with_gl = visibility == "auto" ? is_gpu : visibility == "gl";
-    const auto renderer = make_cpu_renderer(finds_with_gl ? Visibility::gl : Visibility::cpu);
+    const auto renderer = make_cpu_renderer();
     prove_device(*renderer);
     // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
     if (setup.is_confined && landlock_in_force() == 0 && !is_gpu) deny_all_paths();

@@ -1,8 +1,8 @@
 #include "renderer/cpu/find/clusters.h"
 
 #include "base/parallel.h"
-#include "renderer/cpu/find/frustum.h"
 #include "renderer/cpu/find/kernels.h"
+#include "renderer/plan/frustum.h"
 
 namespace farframe {
 namespace {

@@ -1,83 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <memory>
+#include <functional>
 
-#include "renderer/scene/view.h"
+#include "renderer/plan/draw_list.h"
 
 namespace farframe {
-
-// One side of a triangle, by how its corners run in the picture.
-enum class Winding { none, clockwise, counter_clockwise };
-
-// SketchUp and others store each face twice, back to back, with a material for each side. The two lie at the same depth
-// but for rounding. So the back of a face is pushed away by a little more than that, and the side that faces the viewer
-// wins.
-namespace back_face_bias {
-constexpr float fraction_of_depth = 1.f / (1 << 18);
-constexpr float pixels_of_slope = 0.01f;
-}  // namespace back_face_bias
-
-// A triangle mesh placed in view space.
-struct Drawable {
-  MeshPtr mesh;
-  // A position goes to linear * (position - pivot) + offset. The pivot keeps a far-off mesh precise.
-  glm::mat3 linear{1};
-  glm::vec3 pivot{0};
-  glm::vec3 offset{0};
-  Winding culled = Winding::none;  // The side that is not drawn.
-  Winding biased = Winding::none;  // The side that gets the back face bias.
-  uint32_t first_id = 0;           // Its triangles are numbered from here. No triangle has the id 0.
-
-  glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
-};
-
-// A run of drawables and what is done with the samples that they cover.
-struct Step {
-  enum class Kind {
-    nearest,       // The nearest triangle takes the sample. Of equals, the later does.
-    depth,         // Only depth is drawn.
-    cover,         // Every triangle takes the sample, and depth is left alone.
-    layers,        // Each triangle that is not behind the depth so far becomes a Layer.
-    cover_layers,  // Every triangle becomes a Layer.
-  };
-
-  Kind kind;
-  size_t begin, end;
-  float slope_bias = 0;  // Depth is pushed back by this many pixels of each triangle's slope.
-  bool clears_depth = false;
-};
-
-struct DrawList {
-  View view;
-  int samples = 4;  // In a pixel: 1 or 4.
-  std::vector<Step> steps;
-  std::vector<Drawable> drawables;  // In order of id.
-  std::vector<uint32_t> first_ids;  // Theirs, packed closely for the search.
-
-  // Numbers its triangles on from the last drawable's.
-  void add(Drawable drawable) {
-    drawable.first_id = drawables.empty() ? 1 : first_ids.back() + drawables.back().mesh->primitive_count();
-    first_ids.push_back(drawable.first_id);
-    drawables.push_back(std::move(drawable));
-  }
-
-  // A binary search with no branch to guess wrong.
-  uint32_t drawable_of(uint32_t id) const {
-    size_t first = 0;
-    for (size_t left = first_ids.size(); left > 1; left -= left / 2)
-      first += first_ids[first + left / 2] <= id ? left / 2 : 0;
-    return static_cast<uint32_t>(first);
-  }
-};
-
-// Where a sample lies within its pixel: the centre, or a rotated grid. It is nudged so that an edge through round
-// coordinates has it on one side.
-inline glm::vec2 sample_position(int sample, int samples) {
-  constexpr float grid[4][2] = {{0.375f, 0.125f}, {0.875f, 0.375f}, {0.125f, 0.625f}, {0.625f, 0.875f}};
-  const glm::vec2 nudge(1 / 1024.f, 1 / 3072.f);
-  return (samples == 1 ? glm::vec2(0.5f) : glm::vec2(grid[sample][0], grid[sample][1])) + nudge;
-}
 
 // The samples of one pixel that a see-through triangle covers.
 struct Layer {
@@ -114,33 +41,11 @@ struct Band {
   glm::vec2 corner_of(uint32_t pixel, uint32_t width) const { return {pixel % width, top + pixel / width}; }
 };
 
-struct Rows {
-  int top;
-  int count;
-};
+constexpr size_t most_layers = size_t{4} << 20;
 
-// The bands that cover `rows`, with nothing found yet.
-inline std::vector<Band> make_bands(Rows rows) {
-  std::vector<Band> bands;
-  for (int done = 0; done < rows.count; done += Band::most_rows) {
-    bands.push_back({rows.top + done, std::min(Band::most_rows, rows.count - done)});
-  }
-  return bands;
-}
-
-// The first stage of drawing: which triangle each sample shows.
-class Finder {
- public:
-  static constexpr size_t most_layers = size_t{4} << 20;
-
-  virtual ~Finder() = default;
-  // Gives up if the rows hold more than `most_layers` layers.
-  virtual std::optional<std::vector<Band>> find(const DrawList& list, Rows rows) = 0;
-  // Frees whatever was kept for meshes that no longer exist.
-  virtual void drop_unused() {}
-};
-
-std::unique_ptr<Finder> make_cpu_finder();
-std::unique_ptr<Finder> make_gl_finder();
+// Finds which triangle each sample shows. Each band goes to `use`, with its place among the rows' bands, on the thread
+// that finished it and while it is in that core's cache. Returns false, with some bands left out, if the rows hold
+// more than `most_layers` layers.
+bool find_triangles(const DrawList& list, Rows rows, const std::function<void(size_t, Band&&)>& use);
 
 }  // namespace farframe

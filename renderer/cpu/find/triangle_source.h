@@ -1,7 +1,7 @@
 #pragma once
 
-#include "renderer/cpu/find/frustum.h"
 #include "renderer/cpu/find/kernels.h"
+#include "renderer/plan/frustum.h"
 
 namespace farframe {
 

@@ -9,13 +9,11 @@ namespace farframe {
 struct DrawableRecord {
   bool holds(uint32_t id) const { return id - first_id < count; }
 
-  // How much light the surface stops at a point.
-  float alpha(const Point& point) const;
-
   uint32_t first_id, count;
   const uint32_t* indices;
   const glm::vec3* positions;
   const glm::vec3* normals;  // Null unless they are given and used.
+  const glm::vec3* corner_normals;
   const CreasedNormals* creased;
   const Drawable* drawable;
   const Surface* surface;

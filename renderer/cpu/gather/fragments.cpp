@@ -27,11 +27,13 @@ HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corn
   for (size_t i = 0; i < count;) {
     const uint32_t drawable = list.drawable_of(fragments.ids[i]);
     const DrawableRecord from = table[drawable];
-    any_smooth |= from.normals || from.creased;
+    any_smooth |= from.normals || from.corner_normals || from.creased;
     fragments.any_colors_or_uvs |= from.has_colors_or_uvs;
     do {
       const uint32_t triangle = fragments.ids[i] - from.first_id;
-      const glm::vec3* made = from.creased ? from.creased->find(triangle) : no_normals;
+      const glm::vec3* made = from.corner_normals ? from.corner_normals + size_t{3} * triangle
+                              : from.creased      ? from.creased->find(triangle)
+                                                  : no_normals;
       fragments.drawables[i] = drawable;
       HWY_UNROLL(3)
       for (uint32_t corner = 0; corner < 3; ++corner) {

@@ -36,13 +36,20 @@ Buffer<uint32_t> large_triangles(const Band& band, size_t samples, uint32_t run)
   return large;
 }
 
+bool lacks_normals(const Surface& surface) {
+  return surface.normals == Surface::Normals::creased && !surface.corner_normals;
+}
+
 }  // namespace
+
+bool GeneratedNormals::are_needed(const Frame& frame) {
+  return std::ranges::any_of(frame.surfaces, lacks_normals);
+}
 
 GeneratedNormals::GeneratedNormals(const Frame& frame, std::span<const Band> bands)
     : by_drawable_(frame.surfaces.size()) {
   const DrawList& list = frame.list;
-  const auto is_creased = [](const Surface& surface) { return surface.normals == Surface::Normals::creased; };
-  if (std::ranges::none_of(frame.surfaces, is_creased)) return;
+  if (!are_needed(frame)) return;
 
   const uint32_t run = frame.purpose == Purpose::normals ? 1 : frame.is_draft ? 6 : list.samples == 1 ? 3 : 2;
   std::vector<Buffer<uint32_t>> large(bands.size());
@@ -54,7 +61,7 @@ GeneratedNormals::GeneratedNormals(const Frame& frame, std::span<const Band> ban
       if (id - first_id >= count) {
         const size_t drawable = list.drawable_of(id);
         const Mesh* mesh = list.drawables[drawable].mesh.get();
-        if (!by_drawable_[drawable] && is_creased(frame.surfaces[drawable]))
+        if (!by_drawable_[drawable] && lacks_normals(frame.surfaces[drawable]))
           by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
         normals = by_drawable_[drawable];
         first_id = list.drawables[drawable].first_id;

@@ -1,29 +1,9 @@
 #pragma once
 
-#include "renderer/cpu/plan/frame.h"
+#include "renderer/plan/frame.h"
 
 namespace farframe {
 
-// What the shader is told about a point on a surface, in view space. Each is one vec4.
-enum Attribute : size_t {
-  position_attribute,  // In w, how far the smooth surface that the normals imply lies above it.
-  normal_attribute,    // Of any length, on the side that is seen.
-  color_attribute,
-  uv0_attribute,  // u and v, then how much of each a pixel spans.
-  uv1_attribute,
-  tangent_attribute,  // The way u rises. In w, the sign that makes cross(normal, tangent) the way v rises.
-  // For a point that a ray found: the way back along it and, in w, how much of a pixel's colour the point makes, or -1
-  // if it only lights a matte surface.
-  eye_attribute,
-  // The tracer's findings. The first three are the mean radiance from other surfaces and, in w, the share of the
-  // environment that is in sight.
-  surroundings_attribute,
-  reflection_attribute,
-  coat_attribute,
-  transmission_attribute,  // The radiance from behind.
-  shadows_attribute,       // Four of these: how much of each light is in sight. The studio's key light comes first.
-  attribute_count = shadows_attribute + 4,
-};
 constexpr size_t surface_attribute_count = eye_attribute, first_traced_attribute = surroundings_attribute;
 
 using Point = std::array<glm::vec4, surface_attribute_count>;
@@ -38,7 +18,7 @@ struct PointList {
   uint32_t group = 0;
   size_t size = 0;
   std::array<Buffer<glm::vec4>, attribute_count> attributes;
-  const glm::vec4* shaded = nullptr;  // The shader's latest output for each point.
+  Buffer<glm::vec4> shaded;  // The shader's latest output for each point.
 };
 
 inline bool uses_attribute(const ShadingGroup& group, size_t attribute) {

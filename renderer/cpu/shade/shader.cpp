@@ -1,99 +1,189 @@
 #include "renderer/cpu/shade/shader.h"
 
-#include <cstring>
-
-#include "base/cancellation.h"
 #include "base/parallel.h"
 
-namespace farframe {
-namespace {
+#define FARFRAME_SIXTEEN_LANES
+#define HWY_TARGET_INCLUDE "renderer/cpu/shade/shader.cpp"
+// clang-format off
+#include "base/simd/wide_targets.h"
+#include "renderer/cpu/shade/lane_glsl.h"
+#include "renderer/cpu/shade/lane_samplers.h"
+// clang-format on
 
-// A group's points start on a multiple of this, since software devices shade blocks of four rows.
-constexpr size_t block = 4 * page_columns;
+HWY_BEFORE_NAMESPACE();
+namespace farframe::HWY_NAMESPACE::glsl {
 
-}  // namespace
+// The shading source, as the members of a class whose other members are what it asks of its host. The features in
+// `certain` are compiled in, those in `possible` are branched on, and the rest are compiled out.
+template <uint certain, uint possible, bool may_have_maps>
+class Shader {
+ public:
+  static bool suits(const ShadingGroup& group, uint features) {
+    return (features & ~possible) == certain && (may_have_maps || group.maps == 0);
+  }
 
-// A list, or the part of one that falls in a page.
-struct Shader::Piece {
-  const PointList* list;
-  size_t first, count;
-  size_t place;  // Of its first point, in the page.
+  HWY_INLINE Shader(const Frame& frame, const ShadingGroup& group, uint features)
+      : lighting(frame.lighting),
+        lamps(frame.lamps.data()),
+        factors(group.factors),
+        mappings(group.mappings.data()),
+        frame_(frame),
+        group_(group),
+        features_(features) {}
+
+  template <ShaderOutput output>
+  HWY_NOINLINE HWY_FLATTEN void run(const glm::vec4* const* attributes, size_t count, glm::vec4* results) {
+    attributes_ = attributes;
+    for (size_t first = 0; first < count; first += width) {
+      first_ = first;
+      const vec4 result = output == ShaderOutput::color                  ? shade_point()
+                          : output == ShaderOutput::normal_and_roughness ? read_lobe()
+                                                                         : read_color();
+      const auto [rows, last_row] =
+          transposed(result.xyz.x.lanes, result.xyz.y.lanes, result.xyz.z.lanes, result.w.lanes);
+      float* out = &results[first].x;
+      write(out, rows.x);
+      write(out + width, rows.y);
+      write(out + 2 * width, rows.z);
+      write(out + 3 * width, last_row);
+    }
+  }
+
+ private:
+  HWY_INLINE bool has(uint feature) const { return (certain & feature) != 0 || (possible & feature & features_) != 0; }
+  HWY_INLINE bool has_map(int map) const { return may_have_maps && (group_.maps >> map & 1) != 0; }
+
+  // This puts the points in another order among the lanes, and writing the results puts them back.
+  HWY_INLINE vec4 point(int attribute) const {
+    const float* values = &attributes_[attribute][first_].x;
+    const auto [xyz, w] =
+        transposed(read(values), read(values + width), read(values + 2 * width), read(values + 3 * width));
+    return {xyz, w};
+  }
+
+  HWY_INLINE vec4 fetch_map(int map, const vec2& place, real level) {
+    const Mipmaps& mipmaps = group_.textures[map]->mipmaps;
+    const Texture& texture = group_.material.textures[map];
+    if (use_of(static_cast<TextureSlot>(map)) != TextureUse::color)
+      return sample_map<false>(mipmaps, texture, place.x, place.y, level);
+    const vec4 encoded = sample_map<true>(mipmaps, texture, place.x, place.y, level);
+    return {decode_srgb(encoded.xyz), encoded.w};
+  }
+  HWY_INLINE vec3 fetch_panorama(const vec2& place) const {
+    return sample_panoramas(&frame_.environment->sharp, Mask{}, place.x, place.y);
+  }
+  HWY_INLINE vec3 fetch_blurred_panorama(const vec2& place, real layer) const {
+    return sample_layers(frame_.environment->blurred.layers, place, layer);
+  }
+
+  // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
+#define IN(Type) const Type&
+#define INOUT(Type) Type&
+#define MAP(slot) static_cast<int>(TextureSlot::slot)
+  const Lighting& lighting;
+  const Lamp* lamps;
+  const Factors& factors;
+  const Mapping* mappings;
+  // NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
+  // clang-format off
+#include "renderer/shading/maps.glsl"
+#include "renderer/shading/material.glsl"
+#include "renderer/shading/microfacets.glsl"
+#include "renderer/shading/thin_film.glsl"
+#include "renderer/shading/reflection.glsl"
+#include "renderer/shading/environment.glsl"
+#include "renderer/shading/lights.glsl"
+#include "renderer/shading/tone_mapping.glsl"
+#include "renderer/shading/shade.glsl"
+  // clang-format on
+#undef IN
+#undef INOUT
+#undef MAP
+
+  const Frame& frame_;
+  const ShadingGroup& group_;
+  uint features_;
+  const glm::vec4* const* attributes_ = nullptr;
+  size_t first_ = 0;
 };
 
-Shader::Shader()
-    : no_vertices_(gl::make_vertex_array()),
-      colors_(gl::make_texture(GL_RGBA32F, page_columns, page_rows)),
-      target_(gl::make_framebuffer(colors_, 0)) {}
+// For most untextured models under the default look. With nothing else to allow for, it is much quicker.
+using PlainShader = Shader<plain_feature | studio_feature | neutral_tone_feature,
+                           perspective_feature | point_colors_feature | blend_feature, false>;
+using AnyShader = Shader<0, ~0u, true>;
 
-Buffer<glm::vec4> Shader::shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output) {
-  std::ranges::stable_sort(lists, {}, &PointList::group);
-  std::vector<std::vector<Piece>> pages;
-  std::vector<size_t> starts;
-  size_t total = 0;
-  for (size_t i = 0; i < lists.size(); ++i) {
-    if (i > 0 && lists[i]->group != lists[i - 1]->group) total = divide_up(total, block) * block;
-    starts.push_back(total);
-    for (size_t done = 0; done < lists[i]->size;) {
-      const size_t count = std::min(lists[i]->size - done, page_size - total % page_size);
-      pages.resize(total / page_size + 1);
-      pages.back().push_back({lists[i], done, count, total % page_size});
-      done += count;
-      total += count;
-    }
-  }
-
-  Buffer<glm::vec4> colors(divide_up(total, block) * block);
-  for (size_t i = 0; i < lists.size(); ++i) lists[i]->shaded = colors.data() + starts[i];
-  for (size_t page = 0; page < pages.size(); ++page) {
-    const size_t start = page * page_size;
-    shade_page(pages[page], std::min(page_size, colors.size() - start), frame, output, &colors[start]);
-  }
-  gl::check_errors();
-  return colors;
+// `count` is a whole number of vectors.
+void shade_vectors(const Frame& frame, const ShadingGroup& group, uint features, ShaderOutput output,
+                   const glm::vec4* const* attributes, size_t count, glm::vec4* results) {
+  using enum ShaderOutput;
+  if (output == color && PlainShader::suits(group, features))
+    return PlainShader(frame, group, features).run<color>(attributes, count, results);
+  AnyShader shader(frame, group, features);
+  if (output == color) return shader.run<color>(attributes, count, results);
+  if (output == normal_and_roughness) return shader.run<normal_and_roughness>(attributes, count, results);
+  shader.run<color_and_opacity>(attributes, count, results);
 }
 
-void Shader::shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, ShaderOutput output,
-                        glm::vec4* colors) {
-  cancellation_point();
-  // Another picture would use the same buffers.
-  const CancellationScope held_back;
-  size_t attributes = 0;
-  for (const Piece& piece : pieces) {
-    for (size_t i = attributes; i < attribute_count; ++i)
-      attributes = piece.list->attributes[i].empty() ? attributes : i + 1;
-  }
-  const size_t bytes = attributes * page_size * sizeof(glm::vec4);
-  if (bytes > capacity_) {
-    capacity_ = bytes;
-    points_ = gl::make_buffer(capacity_, nullptr, GL_STREAM_DRAW);
-    points_texture_ = gl::make_buffer_texture(GL_RGBA32F, points_);
-  }
-  auto* mapped =
-      static_cast<glm::vec4*>(gl::glMapNamedBufferRange(points_, 0, static_cast<GLsizeiptr>(bytes), GL_MAP_WRITE_BIT));
-  if (!mapped) throw std::bad_alloc();
-  parallel_for(pieces.size(), [&](size_t p) {
-    const Piece& piece = pieces[p];
-    for (size_t i = 0; i < attributes; ++i) {
-      const Buffer<glm::vec4>& values = piece.list->attributes[i];
-      if (!values.empty())
-        std::memcpy(mapped + i * page_size + piece.place, &values[piece.first], piece.count * sizeof(glm::vec4));
-    }
-  });
-  gl::glUnmapNamedBuffer(points_);
+}  // namespace farframe::HWY_NAMESPACE::glsl
 
-  gl::glBindFramebuffer(GL_FRAMEBUFFER, target_);
-  gl::glBindVertexArray(no_vertices_);
-  gl::glBindTextureUnit(0, points_texture_);
-  for (size_t begin = 0, end = 0; begin < pieces.size(); begin = end) {
-    const uint32_t group = pieces[begin].list->group;
-    while (end < pieces.size() && pieces[end].list->group == group) ++end;
-    const size_t top = pieces[begin].place / page_columns,
-                 bottom = divide_up(pieces[end - 1].place + pieces[end - 1].count, block) * block / page_columns;
-    programs_.use(*pieces[begin].list, frame, output);
-    gl::glViewport(0, static_cast<GLint>(top), page_columns, static_cast<GLsizei>(bottom - top));
-    gl::glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+namespace farframe::HWY_NAMESPACE {
+
+void shade_list(PointList& list, const Frame& frame, uint features, ShaderOutput output) {
+  const ShadingGroup& group = frame.groups[list.group];
+  const size_t rest = list.size % width, most = list.size - rest;
+  list.shaded.resize(divide_up(list.size, width) * width);
+  const glm::vec4* attributes[attribute_count];
+  for (int i = 0; i < attribute_count; ++i) attributes[i] = list.attributes[i].data();
+  glsl::shade_vectors(frame, group, features, output, attributes, most, list.shaded.data());
+  if (rest > 0) {
+    // The last vector is filled up with the last point.
+    glm::vec4 last[attribute_count][width];
+    for (int i = 0; i < attribute_count; ++i) {
+      if (list.attributes[i].empty()) continue;
+      std::fill(std::copy_n(attributes[i] + most, rest, last[i]), last[i] + width, attributes[i][list.size - 1]);
+      attributes[i] = last[i];
+    }
+    glsl::shade_vectors(frame, group, features, output, attributes, width, &list.shaded[most]);
   }
-  gl::glReadPixels(0, 0, page_columns, static_cast<GLsizei>(size / page_columns), GL_RGBA, GL_FLOAT, colors);
+  list.shaded.resize(list.size);
+}
+
+glm::vec4 color_of_point(const Frame& frame, const ShadingGroup& group, const Point& point) {
+  glm::vec4 copies[surface_attribute_count][width], results[width];
+  const glm::vec4* attributes[attribute_count] = {};
+  for (const int i : {color_attribute, uv0_attribute, uv1_attribute}) {
+    std::ranges::fill(copies[i], point[i]);
+    attributes[i] = copies[i];
+  }
+  glsl::shade_vectors(frame, group, group.features, ShaderOutput::color_and_opacity, attributes, width, results);
+  return results[0];
+}
+
+}  // namespace farframe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace farframe {
+
+HWY_EXPORT(shade_list);
+HWY_EXPORT(color_of_point);
+
+void shade(PointList& list, const Frame& frame, ShaderOutput output) {
+  constexpr std::pair<int, uint> features_of_points[] = {{eye_attribute, eye_feature},
+                                                         {surroundings_attribute, surroundings_feature},
+                                                         {reflection_attribute, reflection_feature},
+                                                         {transmission_attribute, transmission_feature},
+                                                         {shadows_attribute, shadows_feature}};
+  uint features = frame.features | frame.groups[list.group].features;
+  for (const auto& [attribute, feature] : features_of_points) {
+    if (output == ShaderOutput::color && !list.attributes[attribute].empty()) features |= feature;
+  }
+  HWY_DYNAMIC_DISPATCH(shade_list)(list, frame, features, output);
+}
+
+glm::vec4 color_at(const Frame& frame, uint32_t group, const Point& point) {
+  return HWY_DYNAMIC_DISPATCH(color_of_point)(frame, frame.groups[group], point);
 }
 
 }  // namespace farframe
+#endif

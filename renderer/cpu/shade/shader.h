@@ -1,30 +1,22 @@
 #pragma once
 
-#include "renderer/cpu/shade/shading_program.h"
+#include "renderer/cpu/gather/points.h"
 
 namespace farframe {
 
-// The second stage of drawing. It packs lists of points into a buffer and has GL shade one point for each pixel of a
-// narrow target, so the cost follows the number of points and not the number of triangles.
-class Shader {
- public:
-  Shader();
-
-  // Points each list's `shaded` into the buffer that is returned. Lists of one group must have the same attributes.
-  [[nodiscard]] Buffer<glm::vec4> shade(std::vector<PointList*> lists, const Frame& frame, ShaderOutput output);
-
- private:
-  struct Piece;
-  void shade_page(std::span<const Piece> pieces, size_t size, const Frame& frame, ShaderOutput output,
-                  glm::vec4* colors);
-
-  ShadingPrograms programs_;
-  gl::VertexArray no_vertices_;
-  gl::Texture colors_;
-  gl::Framebuffer target_;
-  gl::Buffer points_;
-  gl::Texture points_texture_;
-  size_t capacity_ = 0;
+enum class ShaderOutput {
+  // Linear and premultiplied. It is tone mapped, unless the points have an eye_attribute: then it is the radiance
+  // toward that eye.
+  color,
+  normal_and_roughness,
+  // The base colour and, in w, how much light the surface stops. It reads only the points' colours and UVs.
+  color_and_opacity,
 };
+
+// Runs renderer/shading over a list, a vector of points at a time, and fills its `shaded`. Any thread may call it.
+void shade(PointList& list, const Frame& frame, ShaderOutput output = ShaderOutput::color);
+
+// ShaderOutput::color_and_opacity for one point. It takes as long as a whole vector of them.
+glm::vec4 color_at(const Frame& frame, uint32_t group, const Point& point);
 
 }  // namespace farframe

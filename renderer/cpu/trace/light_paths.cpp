@@ -19,16 +19,15 @@ bool bounces(const Frame& frame, int depth) {
 
 }  // namespace
 
-std::vector<Attribute> traced_attributes(const Frame& frame, const ShadingGroup& group, int depth) {
+std::vector<int> traced_attributes(const Frame& frame, const ShadingGroup& group, int depth) {
   const Settings& settings = frame.scene.settings;
-  std::vector<Attribute> attributes;
+  std::vector<int> attributes;
   if (group.is_sky || group.material.shading == Shading::unlit) return attributes;
   if (settings.high_fidelity || settings.ambient_occlusion) attributes.push_back(surroundings_attribute);
   if (bounces(frame, depth)) attributes.push_back(reflection_attribute);
   if (bounces(frame, depth) && group.material.clearcoat > 0) attributes.push_back(coat_attribute);
   if (group.material.transmission > 0 && depth < most_refractions) attributes.push_back(transmission_attribute);
-  for (size_t i = 0; 4 * i < frame.shadow_slots; ++i)
-    attributes.push_back(static_cast<Attribute>(shadows_attribute + i));
+  for (size_t i = 0; 4 * i < frame.shadow_slots; ++i) attributes.push_back(shadows_attribute + static_cast<int>(i));
   return attributes;
 }
 
@@ -45,18 +44,7 @@ struct LightPaths::PathVertex {
 };
 
 LightPaths::LightPaths(const Frame& frame, const RayCaster& caster, int depth)
-    : frame_(frame), caster_(caster), depth_(depth), found_(frame, 256) {
-  const glm::dmat4& to_view = frame.list.view.from_world;
-  const bool has_key = frame.scene.environment() == Environment::Kind::studio;
-  lights_.emplace_back(glm::vec4(has_key ? frame.key_light() : glm::vec3(0), 0), key_light_radius);
-  for (const Light& light : frame.scene.lights) {
-    if (light.type == LightType::ambient || lights_.size() >= frame.shadow_slots) continue;
-    const bool is_far = light.type == LightType::directional;
-    lights_.emplace_back(
-        is_far ? normalize(to_view * glm::dvec4(-light.direction, 0)) : to_view * glm::dvec4(light.position, 1),
-        lamp_radius);
-  }
-}
+    : frame_(frame), caster_(caster), depth_(depth), found_(frame, 256) {}
 
 // The camera's own points share out an even spread of `count` samples each with their neighbours. Later points take
 // one at random, or many if they are seen plainly, as through clear glass.
@@ -112,10 +100,13 @@ float LightPaths::sees_light(PathVertex& vertex, const glm::vec4& light, float r
 }
 
 void LightPaths::trace_shadows(PathVertex& vertex, PointList& list, size_t index) const {
-  for (size_t i = 0; i < lights_.size(); ++i) {
-    list.attributes[shadows_attribute + i / 4][index][static_cast<int>(i % 4)] =
-        sees_light(vertex, lights_[i].first, lights_[i].second);
-  }
+  const auto slot = [&](size_t i) -> float& {
+    return list.attributes[shadows_attribute + i / 4][index][static_cast<int>(i % 4)];
+  };
+  if ((frame_.features & studio_feature) != 0)
+    slot(0) = sees_light(vertex, {frame_.lighting.key_light, 0}, key_light_radius);
+  for (size_t i = 1; i < frame_.shadow_slots; ++i)
+    slot(i) = sees_light(vertex, {frame_.lamps[i - 1].place, frame_.lamps[i - 1].is_near}, lamp_radius);
 }
 
 // A direction about as often as light from it falls on the surface (Talbot et al., "Importance Resampling for Global
@@ -123,8 +114,10 @@ void LightPaths::trace_shadows(PathVertex& vertex, PointList& list, size_t index
 glm::vec3 LightPaths::toward_light(const glm::vec3& normal, const glm::vec2& u) const {
   constexpr size_t candidates = 8;
   if (frame_.environment) {
-    const std::vector<glm::vec3>& directions = frame_.environment->light_directions;
-    const glm::vec3 facing = frame_.to_environment * normal;
+    const std::vector<glm::vec3>& directions = frame_.environment->blurred.light_directions;
+    const Lighting& lighting = frame_.lighting;
+    const glm::mat3 to_environment(lighting.to_environment_x, lighting.to_environment_y, lighting.to_environment_z);
+    const glm::vec3 facing = to_environment * normal;
     const size_t stride = directions.size() / candidates,
                  first = static_cast<size_t>(u.x * static_cast<float>(stride)) % stride;
     std::array<float, candidates> totals{};
@@ -132,7 +125,7 @@ glm::vec3 LightPaths::toward_light(const glm::vec3& normal, const glm::vec2& u) 
     for (size_t i = 0; i < candidates; ++i)
       totals[i] = total += std::max(0.f, dot(directions[first + i * stride], facing));
     const size_t chosen = std::ranges::upper_bound(totals, u.y * total) - totals.begin();
-    if (chosen < candidates) return directions[first + chosen * stride] * frame_.to_environment;
+    if (chosen < candidates) return directions[first + chosen * stride] * to_environment;
   }
   return axes_around(normal) * sample_cosine(u);
 }
@@ -150,7 +143,7 @@ void LightPaths::trace_surroundings(PathVertex& vertex, glm::vec4& result) {
   if (!bounces(frame_, depth_)) return;
   // One ray that finds a glint would light a whole patch.
   const float brightest =
-      24 * std::max(frame_.environment ? frame_.environment->mean_luminance *
+      24 * std::max(frame_.environment ? frame_.environment->blurred.mean_luminance *
                                              static_cast<float>(frame_.scene.settings.environment.intensity)
                                        : 0,
                     1 / static_cast<float>(frame_.scene.settings.exposure + 1e-9));

@@ -5,11 +5,11 @@
 namespace farframe {
 
 // Which traced attributes a group's points get. `depth` counts the rays between them and the camera.
-std::vector<Attribute> traced_attributes(const Frame& frame, const ShadingGroup& group, int depth);
+std::vector<int> traced_attributes(const Frame& frame, const ShadingGroup& group, int depth);
 
 // One bounce of a wavefront path tracer, for some points. A ray that only asks whether a light or the sky is in sight
-// writes its answer at once. A ray that meets a surface can't be shaded here, since shading runs in batches on the
-// device. So it leaves a new point, and a contribution that says where that point's radiance is to be added.
+// writes its answer at once. A ray that meets a surface can't be shaded here, since shading runs on whole
+// lists. So it leaves a new point, and a contribution that says where that point's radiance is to be added.
 //
 //     points --trace()--> found() --the next bounce, then the shader--> radiances
 //        ^                                                                  |
@@ -57,7 +57,6 @@ class LightPaths {
   const Frame& frame_;
   const RayCaster& caster_;
   int depth_;
-  std::vector<std::pair<glm::vec4, float>> lights_;  // A position and 1 or a direction and 0, and an angular radius.
   PointLists found_;
   std::vector<Contribution> contributions_;
   std::vector<Pending> pending_;  // Hits that wait to become points, a batch at a time.

@@ -1,5 +1,7 @@
 #include "renderer/cpu/trace/ray_caster.h"
 
+#include "renderer/cpu/shade/shader.h"
+
 namespace farframe {
 
 RayScene make_ray_scene(BvhCache& cache, const Frame& frame) {
@@ -67,7 +69,9 @@ std::optional<RayCaster::Hit> RayCaster::walk(const Ray& ray, float spread, cons
     const float width = std::abs(frame_.list.view.pixel_size_at(position)) + spread * found->distance;
     const Hit hit{found->id, record.surface->group, position, ray.direction, found->distance, width};
     const bool is_opaque = record.group->material.alpha_mode == AlphaMode::opaque;
-    if (stops(is_opaque ? 1 : record.alpha(interpolate(hit)), *record.group) || passed == most_surfaces) return hit;
+    if (stops(is_opaque ? 1 : color_at(frame_, hit.group, interpolate(hit)).a, *record.group) ||
+        passed == most_surfaces)
+      return hit;
     start = hit.distance * (1 + 1e-5f) + 1e-7f;
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/weak_cache.h"
-#include "renderer/cpu/find/finder.h"
+#include "renderer/plan/draw_list.h"
 
 struct RTCDeviceTy;
 struct RTCSceneTy;

@@ -1,50 +1,29 @@
 #include "renderer/cpu/trace/tracer.h"
 
-#include <deque>
-
 #include "base/parallel.h"
+#include "renderer/cpu/shade/shader.h"
 #include "renderer/cpu/trace/denoise.h"
 #include "renderer/cpu/trace/light_paths.h"
 
 namespace farframe {
 namespace {
 
-struct Prepared {
-  std::vector<TracedList> lists;
-  // These hold the lists' lobes.
-  Buffer<glm::vec4> from_shader;
-  std::deque<Buffer<glm::vec4>> from_factors;
-};
-
-// Makes room for what will be traced, and finds each point's normal and roughness. Only the shader can read maps.
-Prepared prepare(const Frame& frame, Shader& shader, std::span<PointList* const> lists, int depth) {
-  Prepared prepared;
-  std::vector<PointList*> mapped;
-  for (PointList* list : lists) {
-    const ShadingGroup& group = frame.groups[list->group];
-    const std::vector<Attribute> attributes = traced_attributes(frame, group, depth);
-    if (attributes.empty()) continue;
-    if (group.tangent_uv_set || group.texture(TextureSlot::metallic_roughness) ||
-        group.texture(TextureSlot::specular_glossiness)) {
-      mapped.push_back(list);
-      continue;
-    }
-    Buffer<glm::vec4>& values = prepared.from_factors.emplace_back(list->size);
-    for (size_t i = 0; i < list->size; ++i)
-      values[i] = {normalize(glm::vec3(list->attributes[normal_attribute][i])), group.material.roughness};
-    prepared.lists.push_back({list, values.data()});
-  }
-  prepared.from_shader = shader.shade(mapped, frame, ShaderOutput::normal_and_roughness);
-  for (PointList* list : mapped) prepared.lists.push_back({list, list->shaded});
-  for (const auto& [list, values] : prepared.lists) {
-    for (const Attribute attribute : traced_attributes(frame, frame.groups[list->group], depth)) {
-      list->attributes[attribute].assign(list->size, glm::vec4(0));
-    }
-  }
+// Makes room for what will be traced, and finds each point's normal and roughness.
+std::vector<TracedList> prepare(const Frame& frame, std::span<PointList* const> lists, int depth) {
+  std::vector<TracedList> prepared(lists.size());
+  parallel_for(lists.size(), [&](size_t i) {
+    PointList& list = *lists[i];
+    const std::vector<int> attributes = traced_attributes(frame, frame.groups[list.group], depth);
+    if (attributes.empty()) return;
+    shade(list, frame, ShaderOutput::normal_and_roughness);
+    for (const int attribute : attributes) list.attributes[attribute].assign(list.size, glm::vec4(0));
+    prepared[i] = {&list, list.shaded.data()};
+  });
+  std::erase_if(prepared, [](const TracedList& traced) { return !traced.list; });
   return prepared;
 }
 
-void trace(const RayCaster& caster, Shader& shader, std::span<const TracedList> lists, int depth) {
+void trace(const RayCaster& caster, std::span<const TracedList> lists, int depth) {
   const Frame& frame = caster.table().frame();
   // Points go in waves, since each can make dozens more.
   constexpr size_t slice_size = 1024;
@@ -80,20 +59,22 @@ void trace(const RayCaster& caster, Shader& shader, std::span<const TracedList> 
       for (PointList& list : some.found()) found.push_back(&list);
     }
     if (found.empty()) continue;
-    trace(caster, shader, prepare(frame, shader, found, depth + 1).lists, depth + 1);
-    const Buffer<glm::vec4> radiances = shader.shade(found, frame, ShaderOutput::radiance);
-    parallel_for(paths.size(), [&](size_t i) { paths[i].add_found_light(); });
+    trace(caster, prepare(frame, found, depth + 1), depth + 1);
+    parallel_for(paths.size(), [&](size_t i) {
+      for (PointList& list : paths[i].found()) shade(list, frame);
+      paths[i].add_found_light();
+    });
   }
 }
 
 }  // namespace
 
-void trace_light(const RayCaster& caster, Shader& shader, std::span<PointList* const> lists, Rows rows) {
+void trace_light(const RayCaster& caster, std::span<PointList* const> lists, Rows rows) {
   const Frame& frame = caster.table().frame();
-  const Prepared prepared = prepare(frame, shader, lists, 0);
-  if (prepared.lists.empty()) return;
-  trace(caster, shader, prepared.lists, 0);
-  denoise(frame, rows, prepared.lists);
+  const std::vector<TracedList> prepared = prepare(frame, lists, 0);
+  if (prepared.empty()) return;
+  trace(caster, prepared, 0);
+  denoise(frame, rows, prepared);
 }
 
 }  // namespace farframe

@@ -1,4 +1,4 @@
-#include "renderer/cpu/plan/strokes.h"
+#include "renderer/plan/strokes.h"
 
 #include <atomic>
 #include <bit>
@@ -7,8 +7,8 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "renderer/cpu/plan/eye_dome.h"
 #include "renderer/geometry/topology.h"
+#include "renderer/plan/eye_dome.h"
 
 namespace farframe {
 namespace {

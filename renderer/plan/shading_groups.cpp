@@ -1,4 +1,4 @@
-#include "renderer/cpu/plan/shading_groups.h"
+#include "renderer/plan/shading_groups.h"
 
 namespace farframe {
 namespace {

@@ -1,4 +1,4 @@
-#include "renderer/cpu/plan/eye_dome.h"
+#include "renderer/plan/eye_dome.h"
 
 #include <cmath>
 

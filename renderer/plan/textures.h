@@ -4,24 +4,29 @@
 
 #include "base/error.h"
 #include "base/weak_cache.h"
-#include "renderer/gl/objects.h"
 #include "renderer/image/content.h"
+#include "renderer/image/mipmap.h"
 #include "renderer/scene/material.h"
 
 namespace farframe {
 
 struct ReadyTexture {
-  gl::Texture texture;
-  glm::vec2 size{0};
+  Mipmaps mipmaps;
   bool has_alpha = false;
   AlphaContent alpha_content = AlphaContent::unknown;  // Of a colour map that has alpha.
   Relief relief = Relief::unknown;                     // Of a normal or bump map.
-  // For rays and exact passes, which don't go through GL: its alpha or, in an opacity map that has none, its red.
-  Buffer<uint8_t> coverage;
   std::optional<Error> failure;
 };
 
 enum class TextureUse { color, data, opacity };
+
+constexpr TextureUse use_of(TextureSlot slot) {
+  using enum TextureSlot;
+  for (const TextureSlot srgb : {color, light, emissive, specular_glossiness, specular_tint, sheen}) {
+    if (slot == srgb) return TextureUse::color;
+  }
+  return slot == opacity ? TextureUse::opacity : TextureUse::data;
+}
 
 // Decoded textures, each kept for as long as something holds its EncodedImage.
 class TextureCache {
@@ -36,8 +41,6 @@ class TextureCache {
 
  private:
   using Key = std::pair<std::shared_ptr<const EncodedImage>, TextureUse>;
-
-  void decode(std::span<const Key> keys);
 
   WeakCache<EncodedImage, ReadyTexture, TextureUse> ready_;
 };

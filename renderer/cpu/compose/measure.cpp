@@ -1,6 +1,7 @@
-#include "renderer/cpu/gather/measure.h"
+#include "renderer/cpu/compose/measure.h"
 
 #include "renderer/cpu/gather/fragments.h"
+#include "renderer/cpu/shade/shader.h"
 
 namespace farframe {
 
@@ -35,7 +36,8 @@ bool measure_band(const DrawableTable& table, const Band& band, SurfaceMaps& map
     const DrawableRecord& record = fragments.record(i);
     const size_t pixel = start + layer.pixel;
     const bool is_behind = maps.is_hit[pixel] && depth_of(fragments, i) > maps.depths[pixel];
-    if ((!is_behind || record.surface->is_on_top) && !(record.alpha(fragments.point(i)) < 0.5f / 255))
+    if ((!is_behind || record.surface->is_on_top) &&
+        !(color_at(table.frame(), record.surface->group, fragments.point(i)).a < 0.5f / 255))
       store(layer.pixel, fragments, i);
   });
   for (uint32_t i = 0; i < layers.size(); ++i)

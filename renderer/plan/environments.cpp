@@ -1,7 +1,6 @@
-#include "renderer/cpu/plan/environments.h"
+#include "renderer/plan/environments.h"
 
 #include "base/error.h"
-#include "renderer/image/prefilter.h"
 
 namespace farframe {
 namespace {
@@ -25,19 +24,8 @@ Panorama decode(const EncodedImage& image) {
 }  // namespace
 
 ReadyEnvironment load_environment(const EncodedImage& image) {
-  const Panorama panorama = decode(image);
-  PrefilteredPanorama filtered = prefilter(panorama);
-  constexpr int width = PrefilteredPanorama::width, height = PrefilteredPanorama::height;
-  ReadyEnvironment ready{gl::make_texture(GL_RGB32F, panorama.width, panorama.height),
-                         gl::make_volume_texture(GL_RGB32F, width, height, PrefilteredPanorama::layer_count),
-                         std::move(filtered.light_directions), filtered.mean_luminance};
-  gl::glTextureSubImage2D(ready.sharp, 0, 0, 0, panorama.width, panorama.height, GL_RGB, GL_FLOAT,
-                          panorama.texels.data());
-  for (int layer = 0; layer < PrefilteredPanorama::layer_count; ++layer) {
-    gl::glTextureSubImage3D(ready.blurred, 0, 0, 0, layer, width, height, 1, GL_RGB, GL_FLOAT,
-                            filtered.layers[layer].texels.data());
-  }
-  gl::check_errors();
+  ReadyEnvironment ready{decode(image)};
+  ready.blurred = prefilter(ready.sharp);
   return ready;
 }
 

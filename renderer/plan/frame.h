@@ -1,11 +1,9 @@
 #pragma once
 
-#include <map>
-
-#include "renderer/cpu/find/finder.h"
-#include "renderer/cpu/plan/environments.h"
-#include "renderer/cpu/plan/textures.h"
+#include "renderer/plan/draw_list.h"
+#include "renderer/plan/kept.h"
 #include "renderer/scene/shot.h"
+#include "renderer/shading/interface.h"
 
 namespace farframe {
 
@@ -17,6 +15,11 @@ struct ShadingGroup {
   std::array<bool, 2> uses_uvs{};
   std::optional<int> tangent_uv_set;
   bool is_sky = false;  // Its points are directions, which take the environment's colour.
+  // The same, as shading is told it.
+  uint features = 0;
+  uint maps = 0;  // A bit for each slot that has a texture.
+  Factors factors{};
+  std::array<Mapping, texture_slot_count> mappings{};
 
   const ReadyTexture* texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
   bool is_textured() const { return uses_uvs[0] || uses_uvs[1]; }
@@ -31,6 +34,8 @@ struct Surface {
   Color tint{1};  // Part of each point's colour, if the group has point colours.
   Normals normals = Normals::flat;
   glm::mat3 normal_matrix{1};
+  // Creased normals, three to a triangle. Null if the mesh is too large to make them all for this frame.
+  const glm::vec3* corner_normals = nullptr;
   const Buffer<glm::vec4>* made_tangents = nullptr;  // For a smooth mesh that needs tangents and has none.
   bool stops_rays = false;
   bool is_line = false;
@@ -46,7 +51,6 @@ struct Frame {
   DrawList list;
   std::vector<Surface> surfaces;  // One for each drawable.
   std::vector<ShadingGroup> groups;
-  std::map<std::pair<const Mesh*, int>, Buffer<glm::vec4>> tangents;  // By mesh and UV set.
   uint32_t sky_group = 0;
   bool is_empty = false;
   bool is_draft = false;
@@ -55,12 +59,14 @@ struct Frame {
   bool has_near_lights = false;  // Lights that have a place, and so can light a small patch.
   bool is_traced = false;        // Whether shading needs rays.
   const ReadyEnvironment* environment = nullptr;
-  glm::mat3 to_environment{1};  // From view space. The studio moves with the camera.
-
-  // The way toward the studio's main light, in view space.
-  glm::vec3 key_light() const { return normalize(glm::vec3(-0.54f, 0.62f, 0.57f)) * to_environment; }
+  uint features = 0;
+  Lighting lighting{};
+  std::vector<Lamp> lamps;
 };
 
-Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings);
+// The frame points into the shot and into `kept`.
+Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnings);
+
+void warn_that_nothing_shows(const Frame& frame, Warnings& warnings);
 
 }  // namespace farframe

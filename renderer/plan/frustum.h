@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "renderer/cpu/find/finder.h"
+#include "renderer/plan/draw_list.h"
 
 namespace farframe {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/cpu/find/finder.h"
+#include "renderer/plan/draw_list.h"
 
 namespace farframe {
 

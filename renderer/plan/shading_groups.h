@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
-#include "renderer/cpu/plan/frame.h"
+#include "renderer/plan/frame.h"
 
 namespace farframe {
 

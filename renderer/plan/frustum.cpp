@@ -1,4 +1,4 @@
-#include "renderer/cpu/find/frustum.h"
+#include "renderer/plan/frustum.h"
 
 namespace farframe {
 

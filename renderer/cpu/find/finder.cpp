@@ -1,8 +1,9 @@
+#include "renderer/cpu/find/finder.h"
+
 #include <atomic>
 
 #include "base/parallel.h"
 #include "renderer/cpu/find/bins.h"
-#include "renderer/cpu/find/finder.h"
 #include "renderer/cpu/find/triangle_source.h"
 
 namespace farframe {
@@ -18,22 +19,22 @@ struct Round {
 
 class BandSearch {
  public:
-  BandSearch(const DrawList& list, std::span<const float> sample_x, Band& band, float* block_depths,
+  BandSearch(const DrawList& list, std::span<const float> sample_x, Rows rows, float* block_depths,
              std::atomic<size_t>& layer_count)
-      : list_(list), band_(band), block_depths_(block_depths), layer_count_(layer_count) {
+      : list_(list), band_{rows.top, rows.count}, block_depths_(block_depths), layer_count_(layer_count) {
     // With an odd number of cache lines to a row, the rows do not all compete for the same few places in the cache.
-    band.stride = (divide_up(sample_x.size(), 16) | 3) * 16;
+    band_.stride = (divide_up(sample_x.size(), 16) | 3) * 16;
     target_ = {.samples = list.samples,
                .width = list.view.width,
-               .rows = {band.top, band.rows},
-               .stride = band.stride,
+               .rows = rows,
+               .stride = band_.stride,
                .sample_x = sample_x.data(),
                .farthest = kernels::depth_at(list.view, list.view.far),
-               .layers = &band.layers};
+               .layers = &band_.layers};
     for (size_t i = 0; i < kernels::widest_vector; ++i) {
       target_.sample_y[i] = sample_position(static_cast<int>(i % list.samples), list.samples).y;
-      for (int row = 0; row < band.rows; ++row)
-        rows_y_[row][i] = static_cast<float>(band.top + row) + target_.sample_y[i];
+      for (int row = 0; row < rows.count; ++row)
+        rows_y_[row][i] = static_cast<float>(rows.top + row) + target_.sample_y[i];
     }
   }
 
@@ -71,7 +72,10 @@ class BandSearch {
   }
 
   // Lets the next band use the same memory while it is still in the processor's cache.
-  void finish() { depths_ = Samples<float>(); }
+  Band finish() {
+    depths_ = Samples<float>();
+    return std::move(band_);
+  }
 
  private:
   // Memory is cleared only where triangles reach.
@@ -105,7 +109,7 @@ class BandSearch {
 
   void rasterize(TriangleSource& source, std::span<const uint32_t> ids) {
     source.feed(ids, [&](const kernels::Triangles& triangles) {
-      if (layer_count_.load(std::memory_order_relaxed) > Finder::most_layers) return;
+      if (layer_count_.load(std::memory_order_relaxed) > most_layers) return;
       const size_t before = band_.layers.size();
       kernels::rasterize(triangles, target_);
       if (band_.layers.size() != before) layer_count_ += band_.layers.size() - before;
@@ -113,7 +117,7 @@ class BandSearch {
   }
 
   const DrawList& list_;
-  Band& band_;
+  Band band_;
   float* block_depths_;
   std::atomic<size_t>& layer_count_;
   Samples<float> depths_;
@@ -134,6 +138,8 @@ std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Clus
   return tasks;
 }
 
+}  // namespace
+
 // A sort-middle rasterizer with occlusion culling. Each step's triangles go this way:
 //
 //     clusters in view -> rounds, near to far -> clusters not hidden -> bins, two a band -> each band's samples
@@ -142,43 +148,37 @@ std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Clus
 //
 // Binning is parallel over clusters and drawing over bands, so neither needs a lock. Ties in depth go by id, which
 // makes the result the same in any order and on any number of threads.
-class CpuFinder : public Finder {
- public:
-  std::optional<std::vector<Band>> find(const DrawList& list, Rows rows) override {
-    Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
-    for (int i = 0; i < std::ssize(sample_x); ++i) {
-      const int pixel = i / list.samples;
-      sample_x[i] = static_cast<float>(pixel) + sample_position(i % list.samples, list.samples).x;
-    }
-    std::vector<Band> bands = make_bands(rows);
-    BlockDepths blocks(list.view, rows);
-    std::atomic<size_t> layer_count = 0;
-    std::vector<BandSearch> searches;
-    searches.reserve(bands.size());
-    for (Band& band : bands) searches.emplace_back(list, sample_x, band, blocks.row_at(band.top), layer_count);
-
-    for (const Step& step : list.steps) {
-      if (step.clears_depth) blocks.clear();
-      std::vector<std::vector<Cluster>> rounds{clusters_in_view(list, step, rows)};
-      if (step.kind == Step::Kind::nearest) rounds = near_to_far(std::move(rounds[0]));
-      for (size_t i = 0; i < rounds.size(); ++i) {
-        const Round round{step, sort_into_bins(list, rows, rounds[i], i > 0 ? &blocks : nullptr), i == 0,
-                          i + 1 == rounds.size()};
-        parallel_for(bands.size(), [&](size_t band) {
-          searches[band].draw(round, band);
-          if (round.is_last && &step == &list.steps.back()) searches[band].finish();
-        });
-      }
-      if (layer_count > most_layers) return std::nullopt;
-    }
-    return bands;
+bool find_triangles(const DrawList& list, Rows rows, const std::function<void(size_t, Band&&)>& use) {
+  Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
+  for (int i = 0; i < std::ssize(sample_x); ++i) {
+    const int pixel = i / list.samples;
+    sample_x[i] = static_cast<float>(pixel) + sample_position(i % list.samples, list.samples).x;
   }
-};
+  BlockDepths blocks(list.view, rows);
+  std::atomic<size_t> layer_count = 0;
+  std::vector<BandSearch> searches;
+  searches.reserve(divide_up(rows.count, Band::most_rows));
+  for (int top = rows.top, end = rows.top + rows.count; top < end; top += Band::most_rows)
+    searches.emplace_back(list, sample_x, Rows{top, std::min(Band::most_rows, end - top)}, blocks.row_at(top),
+                          layer_count);
+  if (list.steps.empty()) parallel_for(searches.size(), [&](size_t band) { use(band, searches[band].finish()); });
 
-}  // namespace
-
-std::unique_ptr<Finder> make_cpu_finder() {
-  return std::make_unique<CpuFinder>();
+  for (const Step& step : list.steps) {
+    if (step.clears_depth) blocks.clear();
+    std::vector<std::vector<Cluster>> rounds{clusters_in_view(list, step, rows)};
+    if (step.kind == Step::Kind::nearest) rounds = near_to_far(std::move(rounds[0]));
+    for (size_t i = 0; i < rounds.size(); ++i) {
+      const Round round{step, sort_into_bins(list, rows, rounds[i], i > 0 ? &blocks : nullptr), i == 0,
+                        i + 1 == rounds.size()};
+      parallel_for(searches.size(), [&](size_t band) {
+        searches[band].draw(round, band);
+        if (round.is_last && &step == &list.steps.back() && layer_count <= most_layers)
+          use(band, searches[band].finish());
+      });
+    }
+    if (layer_count > most_layers) return false;
+  }
+  return true;
 }
 
 }  // namespace farframe

@@ -1,9 +1,10 @@
-#include "renderer/cpu/plan/frame.h"
+#include "renderer/plan/frame.h"
 
 #include "base/limits.h"
-#include "renderer/cpu/plan/shading_groups.h"
-#include "renderer/cpu/plan/strokes.h"
-#include "renderer/geometry/vertex_attributes.h"
+#include "renderer/plan/made_attributes.h"
+#include "renderer/plan/shading_groups.h"
+#include "renderer/plan/shading_inputs.h"
+#include "renderer/plan/strokes.h"
 
 namespace farframe {
 namespace {
@@ -148,38 +149,29 @@ class StepPlanner {
   bool has_room_ = false;
 };
 
-void make_missing_tangents(Frame& frame) {
-  for (size_t i = 0; i < frame.surfaces.size(); ++i) {
-    Surface& surface = frame.surfaces[i];
-    const Mesh& mesh = *frame.list.drawables[i].mesh;
-    const std::optional<int> uv_set = frame.groups[surface.group].tangent_uv_set;
-    if (!uv_set || !mesh.tangents.empty() || mesh.indices.empty() || surface.normals == Surface::Normals::flat)
-      continue;
-    Buffer<glm::vec4>& tangents = frame.tangents[{&mesh, *uv_set}];
-    if (tangents.empty()) tangents = vertex_tangents(mesh, *uv_set);
-    surface.made_tangents = &tangents;
-  }
+bool is_glass(const ShadingGroup& group) {
+  return group.material.transmission > 0;
 }
 
-glm::mat3 view_to_environment(const Shot& shot) {
-  const double half = glm::radians(shot.scene.settings.environment.rotation) / 2;
-  const glm::dmat3 turn(rotation_matrix({0, -std::sin(half), 0, std::cos(half)}));
-  if (shot.scene.environment() == Environment::Kind::studio) return turn;
-  return turn * transpose(glm::dmat3(shot.view.from_world)) * shot.view.unit;
+// Making all of a large mesh's normals costs more than drawing it once. It pays over the frames of a stream, and rays
+// can meet any triangle.
+size_t most_triangles_for_normals(const Frame& frame) {
+  const bool shows_what_rays_meet =
+      frame.is_traced && (frame.scene.settings.high_fidelity || std::ranges::any_of(frame.groups, is_glass));
+  return shows_what_rays_meet ? 4'000'000 : frame.is_draft ? 1'000'000 : 30'000;
 }
 
-void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
+void plan_lighting(const Shot& shot, Frame& frame, Kept& kept, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
   const bool has_shadows = settings.shadows || settings.high_fidelity;
-  frame.to_environment = view_to_environment(shot);
-  frame.is_traced =
-      has_shadows || settings.ambient_occlusion ||
-      std::ranges::any_of(frame.groups, [](const ShadingGroup& group) { return group.material.transmission > 0; });
+  if (const auto& panorama = settings.environment.image)
+    frame.environment = &kept.environments.find_or_make(panorama, [&] { return load_environment(*panorama); });
+  describe_lighting(shot, frame);
+  frame.is_traced = has_shadows || settings.ambient_occlusion || std::ranges::any_of(frame.groups, is_glass);
   frame.has_near_lights = std::ranges::any_of(shot.scene.lights, [](const Light& light) {
     return light.type == LightType::point || light.type == LightType::spot;
   });
-  const size_t lamps =
-      std::ranges::count_if(shot.scene.lights, [](const Light& light) { return light.type != LightType::ambient; });
+  const size_t lamps = frame.lamps.size();
   if (has_shadows && (lamps > 0 || shot.scene.environment() == Environment::Kind::studio)) {
     frame.shadow_slots = 1 + std::min(lamps, limits::shadowing_lights);
   }
@@ -192,7 +184,7 @@ void plan_lighting(const Shot& shot, Frame& frame, Warnings& warnings) {
 
 }  // namespace
 
-Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warnings& warnings) {
+Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
   // A little glossier than a material's default, which shows a bare model's curves better.
   static const Material plain{.roughness = 0.4f};
@@ -203,9 +195,9 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
     if (purpose != Purpose::color && !copies.contains(own)) copies.emplace(own, stripped(*own));
     materials.push_back(purpose == Purpose::color ? own : &copies.at(own));
   }
-  textures.prepare(materials, warnings);
+  kept.textures.prepare(materials, warnings);
 
-  ShadingGroupTable groups(textures, settings.color);
+  ShadingGroupTable groups(kept.textures, settings.color);
   std::vector<Item> items;
   items.reserve(shot.instances.size());
   const bool shows_backs = is_behind_sheet(shot);
@@ -227,14 +219,22 @@ Frame plan_frame(const Shot& shot, Purpose purpose, TextureCache& textures, Warn
   frame.is_empty = shot.instances.empty();
   frame.is_draft = shot.is_draft;
   StepPlanner(frame).plan(items);
-  make_missing_tangents(frame);
+  if (purpose == Purpose::color) plan_lighting(shot, frame, kept, warnings);
   for (ShadingGroup& group : frame.groups) {
     if (group.has_point_colors) group.material.color = Color(1);
+    describe_material(group);
   }
-  if (purpose == Purpose::color) plan_lighting(shot, frame, warnings);
+  make_tangents(frame, kept);
+  make_corner_normals(frame, kept, most_triangles_for_normals(frame));
   frame.is_coarse = shot.is_draft && !frame.is_traced &&
                     std::ranges::none_of(items, [](const Item& item) { return item.is_see_through; });
   return frame;
+}
+
+void warn_that_nothing_shows(const Frame& frame, Warnings& warnings) {
+  if (frame.is_empty) return warnings.add("empty_scene", "the scene has nothing visible to draw");
+  warnings.add("out_of_view",
+               "nothing shows: the scene is out of the camera's view, too small, edge on, facing away or wholly clear");
 }
 
 }  // namespace farframe

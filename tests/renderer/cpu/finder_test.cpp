@@ -1,10 +1,10 @@
+#include "renderer/cpu/find/finder.h"
+
 #include <random>
 #include <set>
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
-
-#include "renderer/cpu/find/finder.h"
 
 namespace farframe {
 namespace {
@@ -57,6 +57,13 @@ std::optional<Sight> cast(const DrawList& list, const glm::vec2& place) {
   return sight;
 }
 
+std::vector<Band> find_bands(const DrawList& list) {
+  std::vector<Band> bands((list.view.height + Band::most_rows - 1) / Band::most_rows);
+  EXPECT_TRUE(
+      find_triangles(list, {0, list.view.height}, [&](size_t i, Band&& band) { bands.at(i) = std::move(band); }));
+  return bands;
+}
+
 Sight found_in(const Band& band, int samples, int width, int x, int row, int sample) {
   Sight sight;
   if (!band.ids.empty() && x >= band.left && x < band.right)
@@ -67,7 +74,7 @@ Sight found_in(const Band& band, int samples, int width, int x, int row, int sam
   return sight;
 }
 
-TEST(CpuFinder, FindsWhatRaysFind) {
+TEST(Finder, FindsWhatRaysFind) {
   constexpr int width = 29, height = 21, solids = 30;
   int compared = 0, covered = 0, layered = 0;
   for (int seed = 0; seed < 12; ++seed) {
@@ -83,7 +90,7 @@ TEST(CpuFinder, FindsWhatRaysFind) {
     DrawList list{view, seed % 4 < 2 ? 1 : 4, {{Step::Kind::nearest, 0, 1}, {Step::Kind::layers, 1, 2}}};
     list.add(scatter(random, solids, culled));
     list.add(scatter(random, 6, culled));
-    const std::vector<Band> bands = make_cpu_finder()->find(list, {0, height}).value_or(std::vector<Band>());
+    const std::vector<Band> bands = find_bands(list);
     for (int i = 0; i < width * height; ++i) {
       const int x = i % width, y = i / width, sample = static_cast<int>(random() % list.samples);
       const auto expected = cast(list, glm::vec2(x, y) + sample_position(sample, list.samples));
@@ -103,7 +110,7 @@ TEST(CpuFinder, FindsWhatRaysFind) {
 }
 
 // Enough triangles for several rounds, so that most are tested against what hides them.
-TEST(CpuFinder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
+TEST(Finder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
   constexpr int width = 83, height = 50, triangles = 4000;
   std::mt19937 random(1);
   const View view{.width = width, .height = height, .focal = {40, -40}, .center = {41, 25}, .near = 0.6, .far = 9};
@@ -118,7 +125,7 @@ TEST(CpuFinder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
   }
   const auto ids_in = [&](const DrawList& list) {
     std::vector<uint32_t> ids;
-    for (const Band& band : make_cpu_finder()->find(list, {0, height}).value_or(std::vector<Band>())) {
+    for (const Band& band : find_bands(list)) {
       for (int i = 0; i < band.rows * width * 4; ++i)
         ids.push_back(found_in(band, 4, width, i / 4 % width, i / 4 / width, i % 4).nearest);
     }
