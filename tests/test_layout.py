@@ -25,7 +25,7 @@ MAY_USE = {
     "renderer/image": {"renderer/scene"},
     "renderer/import": SCENE | {"renderer/image"},
     "renderer/shading": {"renderer/scene"},
-    "renderer/plan": FOR_STAGES,
+    "renderer/plan": FOR_STAGES - {"renderer/plan"},
     "renderer/gl": FOR_STAGES | {"renderer"},
     "renderer/cpu": FOR_STAGES | STAGES | {"renderer"},
     "renderer/cpu/find": FOR_STAGES,

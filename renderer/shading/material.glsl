@@ -22,8 +22,9 @@ struct SurfacePoint {
   real anisotropy;
 };
 
-real decode_srgb(real value) {
-  return select(value < 0.04045, max(value, 0.0) / 12.92, pow((value + 0.055) / 1.055, 2.4));
+// For values from 0 to 1. The polynomial is within 0.06 of an 8-bit step of the curve, and much quicker than pow.
+real decode_srgb(real x) {
+  return select(x < 0.04045, x * (1.0 / 12.92), 0.0010528 + x * (0.0281067 + x * (0.5630992 + x * (0.5194557 - 0.1117144 * x))));
 }
 
 vec3 decode_srgb(vec3 color) {
@@ -36,7 +37,7 @@ vec4 read_color() {
   real alpha = factors.opacity;
   if (has(point_colors_feature)) {
     vec4 own = point(color_attribute);
-    if (has(srgb_point_colors_feature)) own.xyz = decode_srgb(own.xyz);
+    if (has(srgb_point_colors_feature)) own.xyz = decode_srgb(saturate(own.xyz));
     color *= own.xyz;
     alpha *= own.w;
   }

@@ -41,13 +41,12 @@ HWY_INLINE real channel_of(Mask texels) {
   return to_floats(texels >> (8 * channel) & 255);
 }
 
-// Sums weighted texels. sRGB values are squared first, which is close to blending them in linear light, and exact at a
-// texel's centre. That way one value is decoded for each channel, and not eight.
-template <bool is_srgb>
+// Sums weighted texels, in linear light. `decode` takes a colour channel there, from 0 to 255.
+template <class Decode>
 struct TexelSum {
   HWY_INLINE void add(Mask texels, real weight) {
-    const vec3 color(channel_of<0>(texels), channel_of<1>(texels), channel_of<2>(texels));
-    sum.xyz += (is_srgb ? color * color : color) * weight;
+    sum.xyz +=
+        vec3(decode(channel_of<0>(texels)), decode(channel_of<1>(texels)), decode(channel_of<2>(texels))) * weight;
     sum.w += channel_of<3>(texels) * weight;
   }
 
@@ -72,14 +71,16 @@ struct TexelSum {
 #endif
   }
 
+  Decode decode;
   vec4 sum;
 };
 
-// In the file's own encoding, from 0 to 1.
-template <bool is_srgb>
-HWY_NOINLINE HWY_FLATTEN vec4 sample_map(const Mipmaps& maps, const Texture& texture, real u, real v, real level) {
+// Alpha runs from 0 to 1.
+template <class Decode>
+HWY_NOINLINE HWY_FLATTEN vec4 sample_map(const Mipmaps& maps, const Texture& texture, real u, real v, real level,
+                                         Decode decode) {
   const vec2 place{wrapped(u, texture.wrap_u), wrapped(v, texture.wrap_v)};
-  TexelSum<is_srgb> texels{{vec3(0.f), 0.f}};
+  TexelSum<Decode> texels{decode, {vec3(0.f), 0.f}};
   if (texture.filter == Filter::nearest) {
     const Mask column = wide::min(whole(place.x.lanes * static_cast<float>(maps.width)), Mask{} + (maps.width - 1)),
                row = wide::min(whole(place.y.lanes * static_cast<float>(maps.height)), Mask{} + (maps.height - 1));
@@ -93,7 +94,7 @@ HWY_NOINLINE HWY_FLATTEN vec4 sample_map(const Mipmaps& maps, const Texture& tex
     if (bits(blends) != 0) texels.add_level(maps, texture, place, finer - blends, coarser_share);
   }
   // The weights may sum to a hair under 1, which must not make an opaque texel see-through.
-  return {(is_srgb ? sqrt(texels.sum.xyz) : texels.sum.xyz) * (1 / 255.f), min(texels.sum.w * (1 / 254.999f), 1.f)};
+  return {texels.sum.xyz, min(texels.sum.w * (1 / 254.999f), 1.f)};
 }
 
 // Each lane reads the panorama of its own number. They are all of one size.

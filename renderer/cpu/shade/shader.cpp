@@ -64,10 +64,11 @@ class Shader {
   HWY_INLINE vec4 fetch_map(int map, const vec2& place, real level) {
     const Mipmaps& mipmaps = group_.textures[map]->mipmaps;
     const Texture& texture = group_.material.textures[map];
-    if (use_of(static_cast<TextureSlot>(map)) != TextureUse::color)
-      return sample_map<false>(mipmaps, texture, place.x, place.y, level);
-    const vec4 encoded = sample_map<true>(mipmaps, texture, place.x, place.y, level);
-    return {decode_srgb(encoded.xyz), encoded.w};
+    if (use_of(static_cast<TextureSlot>(map)) == TextureUse::color)
+      return sample_map(mipmaps, texture, place.x, place.y, level,
+                        [this](real value) { return decode_srgb(value * (1 / 255.f)); });
+    const vec4 texel = sample_map(mipmaps, texture, place.x, place.y, level, [](real value) { return value; });
+    return {texel.xyz * (1 / 255.f), texel.w};
   }
   HWY_INLINE vec3 fetch_panorama(const vec2& place) const {
     return sample_panoramas(&frame_.environment->sharp, Mask{}, place.x, place.y);

@@ -96,7 +96,7 @@ def test_light_passes_the_holes_in_an_alpha_mask(server):
     file = Gltf()
     file.square(lambert(core={"baseColorTexture": (0, 0, 0)}, keys={"alphaMode": "MASK"}), side=24,
                 translation=[0, 0, 20], scale=[1, 1, -1])
-    file.root["images"][0]["uri"] = texture([[(255, 255, 255, 200 if 2 <= x < 6 and 2 <= y < 6 else 50)
+    file.root["images"][0]["uri"] = texture([[(255, 255, 255, 200 if 2 <= x < 6 and 2 <= y < 6 else 55)
                                               for x in range(12)] for y in range(12)])
     dark = darkness(server, flat_scene(matte(rectangle()), file.model(), lights=[sun((-3, 2, 4))]))
     assert_shadow(dark, (15 - 4, -10 + 4), (8, 8))
