@@ -23,10 +23,7 @@ class Camera:
 
 def fit(points: Floats, azimuth: float = 30, elevation: float = 20, up: Floats = Y_UP) -> Camera:
     """The camera that centres the points' outline and lets it span FILL of the picture."""
-    a, e = np.radians([azimuth, elevation])
-    right = np.array([np.cos(a), 0, -np.sin(a)])
-    back = np.array([np.cos(e) * np.sin(a), np.sin(e), np.cos(e) * np.cos(a)])
-    axes = up @ np.column_stack([right, np.cross(back, right), back])
+    axes = _axes(azimuth, elevation, up)
     x, y, z = (points @ axes).T
     slope = FILL * np.tan(np.radians(FOV) / 2)
     depth = max(((side + slope * z).max() - (side - slope * z).min()) / (2 * slope) for side in (x, y))
@@ -35,6 +32,23 @@ def fit(points: Floats, azimuth: float = 30, elevation: float = 20, up: Floats =
     pose[:3, :3] = axes
     pose[:3, 3] = axes @ [_centre(x, depth - z), _centre(y, depth - z), depth]
     return Camera(pose, 0.9 * (depth - z.max()), 1.1 * (depth - z.min()))
+
+
+def orbit(target: Floats, distance: float, azimuth: float, elevation: float, up: Floats, bounds: Floats) -> Camera:
+    """A camera as Farframe pins it for a model that is stood upright, in the coordinates of the file and its bounds."""
+    pose = np.eye(4)
+    pose[:3, :3] = _axes(azimuth, elevation, up)
+    pose[:3, 3] = up @ target + distance * pose[:3, 2]
+    middle = float((pose[:3, 3] - bounds.mean(axis=0)) @ pose[:3, 2])
+    radius = float(np.linalg.norm(bounds[1] - bounds[0])) / 2
+    return Camera(pose, max(middle - radius, distance / 100), middle + radius)
+
+
+def _axes(azimuth: float, elevation: float, up: Floats) -> Floats:
+    a, e = np.radians([azimuth, elevation])
+    right = np.array([np.cos(a), 0, -np.sin(a)])
+    back = np.array([np.cos(e) * np.sin(a), np.sin(e), np.cos(e) * np.cos(a)])
+    return np.asarray(up @ np.column_stack([right, np.cross(back, right), back]))
 
 
 def _centre(across: Floats, distance: Floats) -> float:

@@ -3,10 +3,10 @@
 import statistics
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 FARFRAME = "Farframe"
-# Farframe's workers may take turns, and each should have met the case's shaders.
+# A peer compiles its shaders in the first, and Farframe's workers may take turns.
 WARM_UP_ROUNDS = 2
 
 
@@ -20,6 +20,7 @@ class Sample:
     picture: bytes  # An image file, for the contact sheet.
     stages: Mapping[str, float] = field(default_factory=dict)
     variant: str = ""
+    outline: bytes = b""  # An image whose alpha is the silhouette, where the picture's is not.
 
 
 Contender = Callable[[], Sample]
@@ -34,10 +35,16 @@ class Result:
     medians: dict[str, Sample] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)  # Further figures that a group reports.
+    kind: str = ""  # The ratios of each kind are summed up below the table.
 
     def ratio(self) -> float | None:
         peers = [sample.milliseconds for name, sample in self.medians.items() if name != FARFRAME]
         return min(peers) / self.medians[FARFRAME].milliseconds if peers and FARFRAME in self.medians else None
+
+
+def verdict(target: str, is_met: bool) -> dict[str, str]:
+    """The column for a target that is no ratio to a peer."""
+    return {"Target": f"{target}, {'met' if is_met else 'missed'}"}
 
 
 class Stopwatch:
@@ -51,7 +58,7 @@ class Stopwatch:
 def median(samples: list[Sample]) -> Sample:
     last = samples[-1]
     stages = {name: statistics.median(sample.stages.get(name, 0) for sample in samples) for name in last.stages}
-    return Sample(statistics.median(sample.milliseconds for sample in samples), last.picture, stages, last.variant)
+    return replace(last, milliseconds=statistics.median(sample.milliseconds for sample in samples), stages=stages)
 
 
 def race(name: str, contenders: Mapping[str, Contender], rounds: int, target: float | None = None) -> Result:
@@ -77,4 +84,4 @@ def _far_behind(who: str, samples: Mapping[str, list[Sample]]) -> bool:
     if who == FARFRAME or len(samples[who]) <= WARM_UP_ROUNDS:
         return False
     best = {peer: min(sample.milliseconds for sample in taken) for peer, taken in samples.items() if peer != FARFRAME}
-    return best[who] > max(1000, 2 * min(best.values()))
+    return best[who] > max(200, 2 * min(best.values()))

@@ -47,3 +47,33 @@ def peak_above_idle(pid: int, work: Callable[[], object]) -> int:
             time.sleep(0.001)
         job.result()
     return peak - idle
+
+
+def resident(pid: int) -> tuple[int, int]:
+    """Bytes, with the libraries' pages: the sum of each process's, and the same with a shared page counted once."""
+    def size(field: str, text: str) -> int:
+        return 1024 * sum(map(int, re.findall(rf"^{field}:\s*(\d+)", text, re.MULTILINE)))
+
+    whole = private = 0
+    files: dict[tuple[str, str], int] = {}
+    for process in _family(pid):
+        for mapping in re.split(r"^(?=[0-9a-f]+-[0-9a-f]+ )", (process / "smaps").read_text(), flags=re.MULTILINE)[1:]:
+            _, _, offset, _, inode = mapping.split()[:5]
+            whole += size("Rss", mapping)
+            private += size("Anonymous", mapping)
+            # The processes run one program, so the one that has touched most of a file stands for all.
+            files[inode, offset] = max(files.get((inode, offset), 0), size("Rss", mapping) - size("Anonymous", mapping))
+    return whole, private + sum(files.values())
+
+
+def wait_until_idle(pid: int) -> None:
+    def is_working() -> bool:
+        threads = (stat for process in _family(pid) for stat in process.glob("task/*/stat"))
+        with suppress(OSError):  # A thread has just ended.
+            return any(stat.read_text().rpartition(") ")[2].startswith("R") for stat in threads)
+        return True
+
+    calm = 0
+    while calm < 5:
+        calm = 0 if is_working() else calm + 1
+        time.sleep(0.1)

@@ -64,10 +64,10 @@ class Server:
 
 
 @contextmanager
-def serve(binary: Path) -> Iterator[Server]:
-    """A server with default settings and an empty data folder."""
+def serve(binary: Path, *flags: str) -> Iterator[Server]:
+    """A server with an empty data folder, and default settings but for `flags`."""
     with tempfile.TemporaryDirectory(prefix="farframe-bench-") as data, tempfile.TemporaryFile("w+") as log:
-        command = [str(binary), "serve", "--host", "127.0.0.1", "--port", "0", "--data-dir", data]
+        command = [str(binary), "serve", "--host", "127.0.0.1", "--port", "0", "--data-dir", data, *flags]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as process:
             try:
                 assert process.stdout

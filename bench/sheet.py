@@ -17,13 +17,33 @@ def _open(picture: bytes) -> Any:
     return Image.open(io.BytesIO(picture)).convert("RGBA")
 
 
+def _silhouettes(result: Result) -> tuple[Any, dict[str, Any]]:
+    """Farframe's, and each peer's."""
+    masks = {who: np.asarray(_open(sample.outline or sample.picture))[..., 3] >= 127
+             for who, sample in result.medians.items()}
+    return masks.pop(FARFRAME), masks
+
+
 def overlaps(result: Result) -> dict[str, float]:
     """For each peer, the intersection over union of its silhouette and Farframe's."""
     if result.ratio() is None:
         return {}
-    masks = {who: np.asarray(_open(sample.picture))[..., 3] >= 127 for who, sample in result.medians.items()}
-    ours = masks.pop(FARFRAME)
+    ours, masks = _silhouettes(result)
     return {who: (mask & ours).sum() / max(1, (mask | ours).sum()) for who, mask in masks.items()}
+
+
+def coverage(result: Result, peer: str) -> float:
+    """The pixels that a peer covers, as a share of those that Farframe does."""
+    ours, masks = _silhouettes(result)
+    return float(masks[peer].sum() / max(1, ours.sum()))
+
+
+def drop_other_pictures(result: Result) -> None:
+    """A peer that lost much of the model, or drew it elsewhere, did other work. It counts as having failed."""
+    for who, overlap in overlaps(result).items():
+        if overlap < 0.5:
+            del result.medians[who]
+            result.failures[who] = f"its picture overlaps Farframe's by only {overlap:.0%}"
 
 
 def write_sheet(results: list[Result], path: Path) -> None:

@@ -1,16 +1,18 @@
-"""Each group is a module with a list of CASES, and a line here."""
+"""Each group is a module with a list of CASES, and a line here. Those of `real` depend on the models named."""
 
-from bench.groups import cached, cameras, cold, extras, folder, formats, scaling, stl, stream, textured
+from bench.groups import cached, cameras, cold, costs, extras, folder, formats, glass, scaling, stl, stream, textured
 
 GROUPS = {
     "stl": stl.CASES,
     "formats": formats.CASES,
+    "glass": glass.CASES,
     "textured": textured.CASES,
     "cameras": cameras.CASES,
     "scaling": scaling.CASES,
     "stream": stream.CASES,
     "folder": folder.CASES,
     "cold": cold.CASES,
+    "costs": costs.CASES,
     "cached": cached.CASES,
     "extras": extras.CASES,
 }

@@ -16,7 +16,7 @@ from bench.models import files, glb
 from bench.models.shapes import cad, organic
 from bench.peers.peer import placed_points, read_parts
 
-TARGET = 3.0
+TARGET, SMALL_FILE_TARGET = 10.0, 12.0
 
 
 def _farframe(binary: Path, path: Path, output: Path) -> Sample:
@@ -54,7 +54,7 @@ def _run(model: Callable[[], Path], bench: Bench, name: str) -> Result:
                 contenders["F3D"] = partial(_f3d, stack.enter_context(F3d(scratch / "f3d")), path, _camera_flags(path))
             except Failure as failure:
                 return Result(name, failures={"F3D": str(failure)})
-        result = race(name, contenders, bench.rounds, TARGET)
+        result = race(name, contenders, bench.rounds, SMALL_FILE_TARGET if path.stat().st_size < 1e6 else TARGET)
     return result
 
 

@@ -17,10 +17,11 @@ from bench.groups.stl import SHAPES
 from bench.groups.untextured import model
 from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race
 from bench.memory import held_by
+from bench.models import real
 from bench.models.files import stl
 from bench.models.shapes import cad, organic
 
-WARM_TARGET, F3D_TARGET = 3.0, 10.0
+WARM_TARGET, F3D_TARGET = 5.0, 10.0
 # A round takes seconds, and evens out much of the noise by itself.
 MOST_ROUNDS = 3
 
@@ -38,8 +39,8 @@ def _generated() -> list[Path]:
 def _real() -> list[Path]:
     """Only formats that stand alone, since the files are taken out of their folders."""
     folder = os.environ.get("BENCH_FOLDER")
-    found = Path(folder).resolve().rglob("*") if folder else []
-    return sorted(path for path in found if path.suffix.lower() in (".stl", ".ply", ".3mf", ".glb"))
+    found = real.find([Path(folder).resolve()] if folder else [])
+    return [path for path in found.values() if path.suffix.lower() in real.ALONE]
 
 
 def _link(folder: Path, sources: list[Path]) -> list[Path]:

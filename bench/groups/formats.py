@@ -20,7 +20,7 @@ CASES = [
       for suffix, write in WRITERS.items() for triangles, target in TARGETS.items()),
     *(case(suffix, write, cad, 100_000, TARGETS[100_000])
       for suffix, write in (WRITERS | {"glb": lambda mesh: glb.plain(split_rims(mesh))}).items()),
-    thumbnail_case("GLB, 500 parts, 100,000", lambda: many_part_glb(500), TARGETS[100_000]),
+    thumbnail_case("GLB, 500 parts, 100,000", lambda: many_part_glb(500), 10.0),
     thumbnail_case("3MF, 500 parts, 100,000", lambda: stored("parts.3mf", lambda: files.threemf(*assembly(500))),
                    TARGETS[100_000]),
     thumbnail_case("Text STL, organic, 100,000", lambda: model("text.stl", files.text_stl, organic, 100_000),

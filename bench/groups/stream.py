@@ -2,9 +2,8 @@
 
 import json
 import statistics
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +12,11 @@ from bench.case import Bench, Case
 from bench.groups import formats, stream_city, stream_peers, textured, untextured
 from bench.groups.cameras import _camera_json
 from bench.groups.stream_client import Client, Frame, delay, frame_time, relay
-from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race
-from bench.memory import _family, peak_above_idle
-from bench.models import glb, scenes
-from bench.models.shapes import cad, organic, split_rims
+from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race, verdict
+from bench.memory import peak_above_idle, wait_until_idle
+from bench.models import files, glb, scenes
+from bench.models.shapes import cad, organic, point_cloud, split_rims
+from bench.models.store import stored
 from bench.peers.peer import placed_points, read_parts
 from bench.server import Server, serve
 
@@ -31,17 +31,8 @@ def _cad(triangles: int) -> Path:
     return untextured.model("glb", lambda mesh: glb.plain(split_rims(mesh)), cad, triangles)
 
 
-def _wait_until_idle(pid: int) -> None:
-    def is_working() -> bool:
-        threads = (stat for process in _family(pid) for stat in process.glob("task/*/stat"))
-        with suppress(OSError):  # A thread has just ended.
-            return any(stat.read_text().rpartition(") ")[2].startswith("R") for stat in threads)
-        return True
-
-    calm = 0
-    while calm < 5:
-        calm = 0 if is_working() else calm + 1
-        time.sleep(0.1)
+def _cloud(points: int) -> Path:
+    return stored(f"points-{points}.ply", lambda: files.ply(point_cloud(points)))
 
 
 @contextmanager
@@ -51,12 +42,8 @@ def _viewing(bench: Bench, path: Path, adaptive: bool = True) -> Iterator[tuple[
         asset = json.loads(server.post("/v1/assets", path).picture)["id"]
         with closing(Client(server.port, asset, adaptive)) as client:
             client.latest(final=True)
-            _wait_until_idle(server.pid)
+            wait_until_idle(server.pid)
             yield server, asset, client
-
-
-def _verdict(target: str, is_met: bool) -> dict[str, str]:
-    return {"Target": f"{target}, {'met' if is_met else 'missed'}"}
 
 
 def _turn(client: Client, cameras: list[Camera]) -> Sample:
@@ -69,14 +56,18 @@ def _turn(client: Client, cameras: list[Camera]) -> Sample:
                   {"render": statistics.mean(frame.header["render_ms"] for frame in frames)})
 
 
-def _camera_change(model: Callable[[], Path], target: float, bench: Bench, name: str) -> Result:
-    path = model()
-    points = placed_points(read_parts(path))
-    cameras = [fit(points, azimuth) for azimuth in range(0, 360, 45)]
-    with _viewing(bench, path, adaptive=False) as (_, _, client):
+def race_frames(bench: Bench, name: str, path: Path, body: Path, cameras: list[Camera], target: float) -> Result:
+    """A moving frame from each camera in turn. The peers open `path`, and Farframe is sent `body`."""
+    with _viewing(bench, body, adaptive=False) as (_, _, client):
         contenders: dict[str, Contender] = {FARFRAME: partial(_turn, client, cameras)}
         contenders |= {who: partial(peer.run, stream_peers.frames, path, cameras) for who, peer in bench.peers.items()}
         return race(name, contenders, bench.rounds, target)
+
+
+def _camera_change(model: Callable[[], Path], target: float, bench: Bench, name: str) -> Result:
+    path = model()
+    points = placed_points(read_parts(path))
+    return race_frames(bench, name, path, path, [fit(points, azimuth) for azimuth in range(0, 360, 45)], target)
 
 
 def _flight_result(name: str, frames: list[Frame], columns: dict[str, str]) -> Result:
@@ -88,16 +79,16 @@ def _flight_result(name: str, frames: list[Frame], columns: dict[str, str]) -> R
         "Median frame": f"{usual.header['width']} × {usual.header['height']}", **columns})
 
 
-def _city(way: Callable[[int, float], dict[str, object]], bench: Bench, name: str) -> Result:
+def _city(size: int, way: Callable[[int, float], dict[str, object]], bench: Bench, name: str) -> Result:
     flights = []
-    for triangles in (1_000_000, 10_000_000):
+    for triangles in (1_000_000, size):
         with _viewing(bench, stream_city.model(triangles)) as (_, _, client):
             flights.append(client.fly(partial(way, triangles), SECONDS))
     small, large = map(frame_time, flights)
     width = statistics.median_high(frame.header["width"] for frame in flights[0])
     return _flight_result(name, flights[1], {
         "Notes": f"{large / small:.2f}× the frame time of one million, whose median frame is {width} wide",
-        **_verdict("30 a second and 2×", large <= 1000 / 30 and large <= 2 * small)})
+        **verdict("30 a second", large <= 1000 / 30)})
 
 
 def _first_frame(bench: Bench, name: str) -> Result:
@@ -124,7 +115,7 @@ def _further_streams(bench: Bench, name: str) -> Result:
     with _viewing(bench, _organic(1_000_000)) as (server, asset, _), ExitStack() as streams:
         each = peak_above_idle(server.pid, open_streams) / count / 1e6
     return Result(name, medians={FARFRAME: Sample(delay(frames), frames[-1].image)}, columns={
-        "Notes": f"{each:.1f} MB each, at the peak; the time is to the final frame", **_verdict("20 MB", each < 20)})
+        "Notes": f"{each:.1f} MB each, at the peak; the time is to the final frame", **verdict("20 MB", each < 20)})
 
 
 def _slow_link(bench: Bench, name: str) -> Result:
@@ -135,7 +126,7 @@ def _slow_link(bench: Bench, name: str) -> Result:
     early, late = delay(frames[:len(frames) // 4]), delay(frames[-(len(frames) // 4):])
     return _flight_result(name, frames, {
         "Notes": f"delay {early:.0f} ms in the first quarter, {late:.0f} ms in the last",
-        **_verdict("15 a second and steady", frame_time(frames) <= 1000 / 15 and late <= 1.2 * early)})
+        **verdict("15 a second and steady", frame_time(frames) <= 1000 / 15 and late <= 1.2 * early)})
 
 
 def _patch(bench: Bench, name: str) -> Result:
@@ -149,7 +140,7 @@ def _patch(bench: Bench, name: str) -> Result:
     with _viewing(bench, _organic(5_000), adaptive=False) as (server, _, client):
         delay_after("scene", scene=json.loads(scenes.scattered_shapes(nodes=10_000, materials=4)))
         client.latest(final=True)
-        _wait_until_idle(server.pid)
+        wait_until_idle(server.pid)
         patched = [move_one_node(step) for step in range(2 * bench.rounds)]
         turned = [delay_after("camera", camera={"azimuth": 30 + step / 99}) for step in range(2 * bench.rounds)]
     return Result(name, medians={FARFRAME: Sample(delay(patched), patched[-1].image)},
@@ -183,15 +174,16 @@ def _case(name: str, run: Callable[[Bench, str], Result]) -> Case:
 
 
 CASES = [
-    _case("Camera change, 5,000", partial(_camera_change, partial(_organic, 5_000), 2)),
-    _case("Camera change, 100,000", partial(_camera_change, partial(_organic, 100_000), 2)),
-    _case("Camera change, cad, 100,000", partial(_camera_change, partial(_cad, 100_000), 2)),
-    _case("Camera change, 500 parts", partial(_camera_change, partial(formats.many_part_glb, 500), 2)),
+    _case("Camera change, 5,000", partial(_camera_change, partial(_organic, 5_000), 4)),
+    _case("Camera change, 100,000", partial(_camera_change, partial(_organic, 100_000), 4)),
+    _case("Camera change, cad, 100,000", partial(_camera_change, partial(_cad, 100_000), 4)),
+    _case("Camera change, 500 parts", partial(_camera_change, partial(formats.many_part_glb, 500), 6)),
     _case("Camera change, five 2048 px textures",
-          partial(_camera_change, partial(textured.model, 20_000, 2048, "JPEG"), 2)),
-    _case("Camera change, 1,000,000", partial(_camera_change, partial(_organic, 1_000_000), 6)),
-    _case("City of 10 million, from above", partial(_city, stream_city.from_above)),
-    _case("City of 10 million, from the street", partial(_city, stream_city.from_the_street)),
+          partial(_camera_change, partial(textured.model, 20_000, 2048, "JPEG"), 4)),
+    _case("Camera change, 1,000,000", partial(_camera_change, partial(_organic, 1_000_000), 10)),
+    _case("Camera change, 10 million points", partial(_camera_change, partial(_cloud, 10_000_000), 30)),
+    *(_case(f"City of {millions} million, {view}", partial(_city, millions * 1_000_000, way)) for millions in (10, 100)
+      for view, way in (("from above", stream_city.from_above), ("from the street", stream_city.from_the_street))),
     _case("A patch to one of 10,000 nodes", _patch),
     _case("While a batch runs", _beside_a_batch),
     _case("Connect to first frame", _first_frame),

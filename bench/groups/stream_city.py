@@ -1,5 +1,6 @@
-"""A city in which no two buildings are alike, and ways through it."""
+"""A city of towers, and ways through it."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,10 @@ from bench.models.store import stored
 
 PLOT = 40.0  # Metres from one street to the next.
 TRIANGLES_A_BUILDING = 4000
+MOST_DESIGNS = 2500  # Up to 10 million triangles no two buildings are alike. A larger city repeats them.
 
 
-def _building(random: np.random.Generator, x: float, z: float) -> Mesh:
+def _building(random: np.random.Generator) -> Mesh:
     """A tower with set-back storeys and sunken windows: rings of points, from the ground to the roof's middle."""
     bays = int(random.integers(3, 6))
     around = 16 * bays
@@ -29,7 +31,7 @@ def _building(random: np.random.Generator, x: float, z: float) -> Mesh:
     reach = np.where(levels > random.uniform(2, 10), random.uniform(0.7, 0.9), 1)[:, None] * np.ones(around)
     reach -= is_sunken * random.uniform(0.02, 0.05)
     reach[-1], levels[-1] = 0, levels[-2]
-    plan = reach[..., None] * outline * random.uniform(9, 15, 2) + (x, z)
+    plan = reach[..., None] * outline * random.uniform(9, 15, 2)
     heights = (levels * random.uniform(3, 8)).repeat(around)
     positions = np.column_stack([plan[..., 0].ravel(), heights, plan[..., 1].ravel()])
     index = np.arange(rings * around).reshape(rings, around)
@@ -39,7 +41,8 @@ def _building(random: np.random.Generator, x: float, z: float) -> Mesh:
 
 
 def _plots_a_side(triangles: int) -> int:
-    return int(2 * np.ceil(np.sqrt(triangles / TRIANGLES_A_BUILDING) / 2))
+    """An even number, so that a street runs through the middle."""
+    return 2 * round(math.sqrt(triangles / TRIANGLES_A_BUILDING) / 2)
 
 
 def _city(triangles: int) -> bytes:
@@ -47,7 +50,10 @@ def _city(triangles: int) -> bytes:
     middles = (np.arange(side) + 0.5 - side / 2) * PLOT
     corners = np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)]) * side * PLOT / 2
     ground = Mesh(corners, np.array([(0, 1, 2), (0, 2, 3)]))
-    return glb.plain(ground, *(_building(random, x, z) for x in middles for z in middles))
+    designs = [_building(random) for _ in range(min(side * side, MOST_DESIGNS))]
+    chosen = 1 + random.permutation(side * side) % len(designs)
+    plots = ((x, 0.0, z) for x in middles.tolist() for z in middles.tolist())
+    return glb.instanced([ground, *designs], [(0, (0, 0, 0)), *zip(chosen.tolist(), plots)])
 
 
 def model(triangles: int) -> Path:

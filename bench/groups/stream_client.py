@@ -43,6 +43,18 @@ class Client:
         self._sent.append(time.perf_counter())
         self._socket.send(json.dumps({"type": kind, "seq": len(self._sent) - 1, **fields}))
 
+    def fitted_camera(self, width: int, height: int) -> dict[str, Any]:
+        """The automatic camera for a picture of this size."""
+        self.send("resize", width=width, height=height, report=True)
+        while message := self._socket.recv():
+            if isinstance(message, bytes):
+                self._socket.send(ack_of(split_frame(message)[0]))
+            elif (answer := json.loads(message))["type"] == "error":
+                break
+            elif answer["type"] == "loaded" and answer["seq"] == len(self._sent) - 1:
+                return dict(answer["camera"])
+        raise Failure(message or "the stream closed")
+
     def frame(self) -> Frame:
         while isinstance(message := self._socket.recv(), str):
             if not message or json.loads(message)["type"] == "error":

@@ -15,7 +15,7 @@ from bench.camera import Camera
 from bench.groups.stream_client import HEIGHT, WIDTH
 from bench.measure import Sample, Stopwatch
 from bench.peers import process
-from bench.peers.peer import Peer, encode_png
+from bench.peers.peer import POINT_SIZE, Peer, encode_png
 
 Draw = Callable[[Camera], Any]  # To a Pillow image.
 QUALITY = 80  # As Farframe's drafts.
@@ -30,7 +30,7 @@ def _vtk(path: Path) -> Draw:
     window.SetSize(WIDTH, HEIGHT)
     renderer = window.GetRenderers().GetFirstRenderer()
     renderer.SetBackground(1, 1, 1)
-    vtk_peer._import_gltf(path, window)
+    vtk_peer.load(path, vtk_peer.readers(path)[0], window, cull=False)
 
     def draw(camera: Camera) -> Any:
         vtk_peer._aim(renderer.GetActiveCamera(), camera)
@@ -45,7 +45,7 @@ def _vtk(path: Path) -> Draw:
 def _offscreen_renderer() -> Any:
     """Freeing one would end the display that the others in this process use."""
     import pyrender
-    return pyrender.OffscreenRenderer(WIDTH, HEIGHT)
+    return pyrender.OffscreenRenderer(WIDTH, HEIGHT, POINT_SIZE)
 
 
 def _pyrender(path: Path) -> Draw:

@@ -9,7 +9,7 @@ from bench.models.shapes import organic
 from bench.models.store import stored
 from bench.models.textures import worn_paint
 
-TARGET = 2.0
+TARGETS = {256: 4.0, 2048: 6.0}  # By the textures' size.
 
 
 def model(triangles: int, side: int, image_format: str) -> Path:
@@ -19,6 +19,6 @@ def model(triangles: int, side: int, image_format: str) -> Path:
 
 CASES = [
     thumbnail_case(f"GLB, {triangles:,}, five {side} px {image_format}", partial(model, triangles, side, image_format),
-                   TARGET)
+                   TARGETS[side])
     for triangles, side, image_format in ((5_000, 256, "PNG"), (20_000, 2048, "PNG"), (20_000, 2048, "JPEG"))
 ]

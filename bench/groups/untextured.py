@@ -8,7 +8,7 @@ from bench.models.shapes import Mesh
 from bench.models.store import stored
 
 # By triangles: how many times as fast as the fastest peer Farframe should be.
-TARGETS = {5_000: 2.0, 100_000: 4.0, 1_000_000: 6.0}
+TARGETS = {5_000: 4.0, 100_000: 4.0, 1_000_000: 6.0}
 
 Shape = Callable[[int], Mesh]
 Writer = Callable[[Mesh], bytes]

@@ -3,7 +3,7 @@
 import json
 import struct
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,17 +31,20 @@ class _Builder:
         return self.add("textures", source=source, sampler=trilinear)
 
     def add_part(self, mesh: Mesh, material: int) -> None:
+        self.add("nodes", mesh=self.add_mesh(mesh, material))
+
+    def add_mesh(self, mesh: Mesh, material: int) -> int:
         attributes = {"POSITION": self._add_vectors(mesh.positions), "NORMAL": self._add_vectors(mesh.vertex_normals())}
         if mesh.uvs is not None:
             attributes["TEXCOORD_0"] = self._add_vectors(mesh.uvs)
         indices = self.add("accessors", bufferView=self._add_view(mesh.triangles.astype("<u4").tobytes()),
                            componentType=UNSIGNED_INT, count=mesh.triangles.size, type="SCALAR")
         primitive = {"attributes": attributes, "indices": indices, "material": material}
-        self.add("nodes", mesh=self.add("meshes", primitives=[primitive]))
+        return self.add("meshes", primitives=[primitive])
 
-    def file(self) -> bytes:
+    def file(self, **more: object) -> bytes:
         document = {"asset": {"version": "2.0", "generator": STAMP}, "buffers": [{"byteLength": len(self._buffer)}],
-                    "scene": 0, "scenes": [{"nodes": list(range(len(self._lists["nodes"])))}], **self._lists}
+                    "scene": 0, "scenes": [{"nodes": list(range(len(self._lists["nodes"])))}], **self._lists, **more}
         text = json.dumps(document).encode()
         text += b" " * (-len(text) % 4)
         chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self._buffer), b"BIN")
@@ -61,14 +64,33 @@ class _Builder:
 
 def plain(*parts: Mesh) -> bytes:
     """A node for each part, in up to a dozen colours."""
+    return instanced(parts, [(number, (0, 0, 0)) for number in range(len(parts))])
+
+
+def instanced(parts: Sequence[Mesh], places: Iterable[tuple[int, tuple[float, float, float]]]) -> bytes:
+    """As `plain`, with a node for each of `places`: a part's number and a translation."""
     builder = _Builder()
     colors = np.random.default_rng(2).uniform(0.1, 0.7, (min(len(parts), 12), 3))
     for color in colors:
         factors = {"baseColorFactor": [*color.tolist(), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.5}
         builder.add("materials", pbrMetallicRoughness=factors)
     for number, part in enumerate(parts):
-        builder.add_part(part, number % len(colors))
+        builder.add_mesh(part, number % len(colors))
+    for number, translation in places:
+        builder.add("nodes", mesh=number, **({"translation": translation} if any(translation) else {}))
     return builder.file()
+
+
+def under_glass(inner: Mesh, cover: Mesh) -> bytes:
+    """An opaque part, and one of solid, clear glass."""
+    builder = _Builder()
+    paint = {"baseColorFactor": [0.7, 0.2, 0.1, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.5}
+    glass = {"KHR_materials_transmission": {"transmissionFactor": 1.0},
+             "KHR_materials_volume": {"thicknessFactor": 1.0}}
+    builder.add_part(inner, builder.add("materials", pbrMetallicRoughness=paint))
+    builder.add_part(cover, builder.add("materials", extensions=glass,
+                                        pbrMetallicRoughness={"metallicFactor": 0.0, "roughnessFactor": 0.0}))
+    return builder.file(extensionsUsed=list(glass))
 
 
 def textured(mesh: Mesh, images: Mapping[str, bytes]) -> bytes:
@@ -77,4 +99,13 @@ def textured(mesh: Mesh, images: Mapping[str, bytes]) -> bytes:
     slots: dict[str, Any] = {slot: {"index": builder.add_texture(image)} for slot, image in images.items()}
     inner = {slot: slots.pop(slot) for slot in ("baseColorTexture", "metallicRoughnessTexture")}
     builder.add_part(mesh, builder.add("materials", pbrMetallicRoughness=inner, emissiveFactor=[1, 1, 1], **slots))
+    return builder.file()
+
+
+def cards(mesh: Mesh, image: bytes, alpha_mode: str) -> bytes:
+    """Two-sided, with one colour texture."""
+    builder = _Builder()
+    surface = {"baseColorTexture": {"index": builder.add_texture(image)}, "metallicFactor": 0.0}
+    material = builder.add("materials", pbrMetallicRoughness=surface, alphaMode=alpha_mode, doubleSided=True)
+    builder.add_part(mesh, material)
     return builder.file()

@@ -77,6 +77,12 @@ def _lathe(profile: list[tuple[float, float]], segments: int, x: float = 0, z: f
     return Mesh(positions.reshape(-1, 3), _grid(len(profile), segments))
 
 
+def ball(segments: int) -> Mesh:
+    """With a radius of 1, and a bore too fine to see, so that no triangle at a pole is degenerate."""
+    angles = np.linspace(0.001, np.pi - 0.001, segments // 2)
+    return _lathe(list(zip(np.sin(angles), -np.cos(angles))), segments)
+
+
 def _ring(inner: float, outer: float, low: float, high: float) -> list[tuple[float, float]]:
     return [(inner, low), (outer, low), (outer, high), (inner, high)]
 

@@ -12,6 +12,7 @@ from PIL import Image
 from bench.camera import Camera, Floats
 
 DEFAULT_COLOR = [0.45, 0.55, 0.7]
+POINT_SIZE = 2.0
 
 
 class Peer(ABC):
@@ -37,6 +38,10 @@ def read_parts(path: Path) -> list[tuple[Any, Floats]]:
 
 def placed_points(parts: list[tuple[Any, Floats]]) -> Floats:
     return np.concatenate([part.vertices @ matrix[:3, :3].T + matrix[:3, 3] for part, matrix in parts])
+
+
+def is_cloud(part: Any) -> bool:
+    return isinstance(part, trimesh.PointCloud)
 
 
 def plain_color(part: Any) -> list[float] | None:

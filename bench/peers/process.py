@@ -14,6 +14,7 @@ from bench.peers.peer import Peer, placed_points, read_parts
 
 NAMES = ("VTK", "pyrender")
 Answer = TypeVar("Answer")
+_tuned: dict[Path, tuple[Camera, str]] = {}  # A process has one peer.
 
 
 class PeerProcess:
@@ -40,9 +41,8 @@ class PeerProcess:
             self._executor = None
 
 
-def thumbnail(peer: Peer, path: Path) -> Sample:
-    camera, variant = tune(peer, path)
-    return _time(peer, path, camera, variant)
+def thumbnail(peer: Peer, path: Path, camera: Camera | None = None) -> Sample:
+    return _time(peer, path, *tune(peer, path, camera))
 
 
 def _time(peer: Peer, path: Path, camera: Camera, variant: str) -> Sample:
@@ -52,18 +52,24 @@ def _time(peer: Peer, path: Path, camera: Camera, variant: str) -> Sample:
     return Sample(stopwatch.milliseconds(), picture, variant=variant)
 
 
-@functools.cache
-def tune(peer: Peer, path: Path) -> tuple[Camera, str]:
-    """Fits the camera and finds the fastest variant. A peer is charged for neither."""
-    camera = fit(placed_points(read_parts(path)), up=Z_UP if path.suffix.lower() in (".stl", ".3mf") else Y_UP)
+def tune(peer: Peer, path: Path, camera: Camera | None = None) -> tuple[Camera, str]:
+    """Fits a camera unless one is given, and finds the fastest variant. A peer is charged for neither."""
+    if path not in _tuned:
+        up = Z_UP if path.suffix.lower() in (".stl", ".3mf") else Y_UP
+        camera = camera or fit(placed_points(read_parts(path)), up=up)
+        _tuned[path] = camera, _fastest_variant(peer, path, camera)
+    return _tuned[path]
+
+
+def _fastest_variant(peer: Peer, path: Path, camera: Camera) -> str:
     best = dict.fromkeys(peer.variants(path), float("inf"))
-    for trial in range(5):
+    for trial in range(4):
         for variant in best if len(best) > 1 else ():
             best[variant] = min(best[variant], _time(peer, path, camera, variant).milliseconds)
         # The first trial also compiles shaders, so it rules out only what is far behind.
         limit = 1.5 * min(best.values()) + (500 if trial == 0 else 0)
         best = {variant: milliseconds for variant, milliseconds in best.items() if milliseconds <= limit}
-    return camera, min(best, key=best.__getitem__)
+    return min(best, key=best.__getitem__)
 
 
 def _run(name: str, cull: bool, job: Callable[..., Answer], *arguments: object) -> Answer:

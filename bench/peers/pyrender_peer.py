@@ -8,14 +8,14 @@ import pyrender
 
 from bench.camera import FOV, SIZE, Camera
 from bench.models.shapes import Mesh, unit
-from bench.peers.peer import Peer, finish, plain_color, read_parts
+from bench.peers.peer import POINT_SIZE, Peer, finish, is_cloud, plain_color, read_parts
 from bench.views import View
 
 
 class Pyrender(Peer):
     def __init__(self) -> None:
         setattr(np, "infty", np.inf)  # pyrender uses a name that NumPy 2 dropped.
-        self._renderer = pyrender.OffscreenRenderer(SIZE, SIZE)
+        self._renderer = pyrender.OffscreenRenderer(SIZE, SIZE, POINT_SIZE)
 
     def variants(self, path: Path) -> list[str]:
         return ["MSAA"]  # It can't be turned off for a lit picture.
@@ -61,6 +61,8 @@ def _scene(path: Path) -> tuple[Any, Any]:
 
 
 def _mesh(part: Any) -> Any:
+    if is_cloud(part):
+        return pyrender.Mesh.from_points(part.vertices, part.colors if len(part.colors) else None)
     color = plain_color(part)
     if color is None:
         return pyrender.Mesh.from_trimesh(part)

@@ -8,7 +8,7 @@ import vtk
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from bench.camera import FOV, SIZE, Camera, Floats
-from bench.peers.peer import DEFAULT_COLOR, Peer, finish, plain_color, read_parts
+from bench.peers.peer import DEFAULT_COLOR, POINT_SIZE, Peer, finish, is_cloud, plain_color, read_parts
 
 READERS = {".stl": vtk.vtkSTLReader, ".obj": vtk.vtkOBJReader, ".ply": vtk.vtkPLYReader, ".off": vtk.vtkOFFReader}
 GLTF = (".glb", ".gltf")
@@ -23,26 +23,13 @@ class Vtk(Peer):
         self._windows = {name: _window(*settings) for name, settings in ANTIALIASING.items()}
 
     def variants(self, path: Path) -> list[str]:
-        suffix = path.suffix.lower()
-        readers = ["importer"] if suffix in GLTF else ["own reader"] if suffix in READERS else []
-        # trimesh reads more formats, and some of them faster, but only plain colours are carried over from it.
-        if not readers or all(plain_color(part) for part, _ in read_parts(path)):
-            readers.append("trimesh")
-        return [f"{reader}, {antialiasing}" for reader in readers for antialiasing in ANTIALIASING]
+        return [f"{reader}, {antialiasing}" for reader in readers(path) for antialiasing in ANTIALIASING]
 
     def thumbnail(self, path: Path, camera: Camera, variant: str) -> bytes:
         reader, antialiasing = variant.split(", ")
         window = self._windows[antialiasing]
         renderer = window.GetRenderers().GetFirstRenderer()
-        if reader == "importer":
-            _import_gltf(path, window)
-        elif reader == "own reader":
-            renderer.AddActor(_actor(_read(path), np.eye(4), DEFAULT_COLOR, self._cull))
-        else:
-            for part, matrix in read_parts(path):
-                material = getattr(part.visual, "material", None)
-                cull = self._cull or (path.suffix.lower() in GLTF and not getattr(material, "doubleSided", False))
-                renderer.AddActor(_actor(_poly_data(part), matrix, plain_color(part) or DEFAULT_COLOR, cull))
+        load(path, reader, window, self._cull)
         _aim(renderer.GetActiveCamera(), camera)
         window.Render()
         side = window.GetSize()[0]
@@ -55,6 +42,39 @@ class Vtk(Peer):
             renderer = window.GetRenderers().GetFirstRenderer()
             renderer.RemoveAllViewProps()
             renderer.RemoveAllLights()
+
+
+def readers(path: Path) -> list[str]:
+    """The ways to load this file that keep its textures and colours."""
+    suffix = path.suffix.lower()
+    try:
+        parts = [part for part, _ in read_parts(path)]
+    except Exception:  # trimesh fails in many ways, and VTK may still read the file.
+        parts = []
+    # trimesh reads more formats, and some of them faster, but only plain colours are carried over from it.
+    plain = all(plain_color(part) for part in parts)
+    if suffix in GLTF or (suffix == ".obj" and not plain and path.with_suffix(".mtl").exists()):
+        ways = ["importer"]
+    else:
+        ways = ["own reader"] if suffix in READERS else []
+    if parts and (plain or not ways) and not any(map(is_cloud, parts)):
+        ways.append("trimesh")
+    if not ways:
+        raise ValueError("neither VTK nor trimesh reads this file")
+    return ways
+
+
+def load(path: Path, reader: str, window: Any, cull: bool) -> None:
+    renderer = window.GetRenderers().GetFirstRenderer()
+    if reader == "importer":
+        _import(path, window)
+    elif reader == "own reader":
+        renderer.AddActor(_actor(_read(path), np.eye(4), DEFAULT_COLOR, cull))
+    else:
+        for part, matrix in read_parts(path):
+            material = getattr(part.visual, "material", None)
+            one_sided = path.suffix.lower() in GLTF and not getattr(material, "doubleSided", False)
+            renderer.AddActor(_actor(_poly_data(part), matrix, plain_color(part) or DEFAULT_COLOR, cull or one_sided))
 
 
 def _window(scale: int, samples: int) -> Any:
@@ -79,12 +99,17 @@ def _read(path: Path) -> Any:
     return reader.GetOutput()
 
 
-def _import_gltf(path: Path, window: Any) -> None:
-    importer = vtk.vtkGLTFImporter()
+def _import(path: Path, window: Any) -> None:
+    if path.suffix.lower() in GLTF:
+        importer = vtk.vtkGLTFImporter()
+    else:
+        importer = vtk.vtkOBJImporter()
+        importer.SetFileNameMTL(str(path.with_suffix(".mtl")))
+        importer.SetTexturePath(str(path.parent))
     importer.SetFileName(str(path))
     importer.SetRenderWindow(window)
     if not importer.Update():
-        raise ValueError("vtkGLTFImporter can't read this file")
+        raise ValueError(f"{importer.GetClassName()} can't read this file")
 
 
 def _poly_data(part: Any) -> Any:
@@ -99,11 +124,17 @@ def _poly_data(part: Any) -> Any:
 
 
 def _actor(data: Any, matrix: Floats, color: list[float], cull: bool) -> Any:
-    mapper = vtk.vtkPolyDataMapper()
+    if data.GetNumberOfPolys():
+        mapper = vtk.vtkPolyDataMapper()
+    else:  # With no scale, this draws plain points and needs no cells, which makes it VTK's fastest way.
+        mapper = vtk.vtkPointGaussianMapper()
+        mapper.SetScaleFactor(0)
+        mapper.EmissiveOff()
     mapper.SetInputData(data)
     actor = vtk.vtkActor()
     actor.SetMapper(mapper)
     actor.GetProperty().SetColor(color)
+    actor.GetProperty().SetPointSize(POINT_SIZE)
     actor.GetProperty().SetBackfaceCulling(cull)
     placement = vtk.vtkMatrix4x4()
     placement.DeepCopy(matrix.ravel())
