@@ -11,6 +11,7 @@
 #include "renderer/cpu/trace/ground.h"
 #include "renderer/cpu/trace/tracer.h"
 #include "renderer/image/compositing.h"
+#include "renderer/plan/sky.h"
 
 namespace farframe {
 namespace {
@@ -20,10 +21,7 @@ constexpr int strip_pixels = 2 << 20;
 
 Buffer<glm::vec4> sky_behind(const Frame& frame, const Band& band) {
   const View& view = frame.list.view;
-  // An orthographic camera looks one way only, so its sky is that of an ordinary lens.
-  View lens = view;
-  if (!view.perspective) lens.focal = glm::vec2(1.87f, -1.87f) * static_cast<float>(view.height);
-  lens.perspective = true;
+  const View lens = sky_lens(view);
   PointLists points(frame, static_cast<size_t>(view.width) * band.rows);
   for (int y = band.top; y < band.top + band.rows; ++y) {
     for (int x = 0; x < view.width; ++x)
@@ -35,8 +33,7 @@ Buffer<glm::vec4> sky_behind(const Frame& frame, const Band& band) {
 
 // What lies behind the scene at each of a band's pixels. Empty if that is just the background colour.
 Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const std::optional<GroundShadow>& ground) {
-  const bool has_sky = frame.scene.settings.environment.visible && frame.scene.environment() != Environment::Kind::none;
-  Buffer<glm::vec4> backdrop = has_sky ? sky_behind(frame, band) : Buffer<glm::vec4>();
+  Buffer<glm::vec4> backdrop = shows_sky(frame.scene) ? sky_behind(frame, band) : Buffer<glm::vec4>();
   if (!ground) return backdrop;
   const int width = frame.list.view.width;
   backdrop.resize(static_cast<size_t>(width) * band.rows, background_of(frame.scene.settings));
@@ -110,10 +107,15 @@ void for_each_band(const Frame& frame, const std::function<void(const DrawableTa
   });
 }
 
-class CpuRenderer : public Renderer {
+class CpuRenderer : public FrameRenderer {
  public:
-  Image draw(const Shot& shot, Warnings& warnings) override {
-    const Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, kept_, warnings); });
+  Image draw(const Shot& shot, Warnings& warnings) override { return draw_frame(shot, plan(shot, warnings), warnings); }
+
+  Frame plan(const Shot& shot, Warnings& warnings) override {
+    return in_one_go([&] { return plan_frame(shot, Purpose::color, kept_, warnings); });
+  }
+
+  Image draw_frame(const Shot& shot, const Frame& frame, Warnings& warnings) override {
     const bool has_ground = shot.scene.settings.ground && !shot.instances.empty();
     std::optional<RayScene> ray_scene;
     if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
@@ -183,7 +185,7 @@ class CpuRenderer : public Renderer {
 
 }  // namespace
 
-std::unique_ptr<Renderer> make_cpu_renderer() {
+std::unique_ptr<FrameRenderer> make_cpu_renderer() {
   return std::make_unique<CpuRenderer>();
 }
 

@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "renderer/renderer.h"
+#include "renderer/frame_renderer.h"
 
 namespace farframe {
 
 // Draws any shot, with no GL.
-std::unique_ptr<Renderer> make_cpu_renderer();
+std::unique_ptr<FrameRenderer> make_cpu_renderer();
 
 }  // namespace farframe
