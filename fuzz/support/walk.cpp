@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/text.h"
+#include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "protocol/facts.h"
 #include "protocol/problem.h"
@@ -78,6 +80,13 @@ void import_and_walk(const Bytes& file, const std::string& path, Folder& folder)
                              .variant = last_of(model.variants),
                              .plate = last_of(model.plates)};
   if (options != ModelOptions()) walk(import_model(file, path, options, folder));
+}
+
+bool walk_if(bool (*is_format)(std::string_view text), std::string_view input, const std::string& path) {
+  Files files(input);
+  if (!is_format(decode_text(files.main).view())) return false;
+  import_and_walk(files.main, path, files);
+  return true;
 }
 
 }  // namespace farframe::fuzz

@@ -12,4 +12,7 @@ void walk(const Model& model);
 // Imports and walks the file, and again with the last of any animations, variants and plates that it has.
 void import_and_walk(const Bytes& file, const std::string& path, Folder& folder);
 
+// The whole of a target for a format that is known by its decoded text. Returns whether the input is in that format.
+bool walk_if(bool (*is_format)(std::string_view text), std::string_view input, const std::string& path);
+
 }  // namespace farframe::fuzz

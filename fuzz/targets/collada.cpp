@@ -1,15 +1,9 @@
 // Collada.
 
-#include "base/text.h"
-#include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
 #include "fuzz/support/walk.h"
 #include "renderer/import/reader.h"
 
 bool farframe::fuzz::run(std::string_view input) {
-  Files files(input);
-  const Bytes text = decode_text(files.main);
-  if (!is_collada(text.view())) return false;
-  import_and_walk(files.main, "model.dae", files);
-  return true;
+  return walk_if(is_collada, input, "model.dae");
 }
