@@ -36,12 +36,13 @@ struct PictureQuery {
   std::string asset;
   std::vector<std::string> settings;  // All else that the picture depends on.
   std::vector<std::string> named;     // The assets that the settings name.
-  bool wants_picture = true;          // Otherwise the key is enough.
+  std::string known_tags;             // As in If-None-Match. A picture that the asker has is not read.
 };
 
 struct PictureLookup {
   Asset asset;
   std::optional<PictureKey> key;  // Empty if an asset that it needs has been deleted.
+  bool is_known = false;          // To the asker, by its key.
   std::optional<CachedPicture> picture;
 };
 

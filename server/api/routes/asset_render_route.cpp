@@ -11,7 +11,7 @@ namespace {
 
 PictureQuery picture_query(const Pool& pool, const std::string& asset, const OptionValues& options) {
   const message::Ready& device = pool.device();
-  PictureQuery query{asset, {device.backend, device.device, device.version, pool.config().flags.visibility}};
+  PictureQuery query{asset, {device.backend, device.device, device.version}};
   for (const auto& [name, value] : options) query.settings.insert(query.settings.end(), {name, value});
   query.named = assets_named_in(options);
   return query;
@@ -47,22 +47,16 @@ Async<net::Response> routes::render_asset(const Call& call) {
   OptionValues options = query_options(call.request);
   // A live view's signature opens its still too.
   if (call.grant) options.erase("adaptive");
-  const std::string* known = call.request.header("if-none-match");
-  PictureQuery query = picture_query(service.pool, call.id, options);
-  query.wants_picture = known == nullptr;
-  PictureLookup found = co_await service.store.find_picture(query);
   check_options(options, Use::stored);
+  PictureQuery query = picture_query(service.pool, call.id, options);
+  if (const std::string* known = call.request.header("if-none-match")) query.known_tags = *known;
+  PictureLookup found = co_await service.store.find_picture(query);
   if (const std::string kind = found.asset.kind(); kind == "image" || kind == "environment") {
     throw Error(ErrorCode::invalid_model, "this asset is an {}, for a scene to use; only models and scenes are drawn",
                 kind);
   }
 
-  if (found.key && known) {
-    if (*known == "*" || known->find('"' + found.key->hash + '"') != std::string::npos)
-      co_return with_tag({304}, found.key, call.grant);
-    query.wants_picture = true;
-    found = co_await service.store.find_picture(query);
-  }
+  if (found.is_known) co_return with_tag({304}, found.key, call.grant);
   const auto draw = [&] { return draw_asset(service, call.id, options); };
   Rendered rendered;
   if (found.picture) {

@@ -130,8 +130,9 @@ PictureLookup look_up(const Disk& disk, PictureQuery& query) {
   shown.insert(query.asset);
   query.settings.insert(query.settings.end(), {query.asset, found.asset.name()});
   found.key.emplace(query.settings, std::move(shown));
+  found.is_known = query.known_tags == "*" || query.known_tags.find('"' + found.key->hash + '"') != std::string::npos;
   // A cached picture was drawn from content that was whole, so it need not wait for the hash.
-  if (query.wants_picture) found.picture = disk.pictures.find(*found.key);
+  if (!found.is_known) found.picture = disk.pictures.find(*found.key);
   return found;
 }
 

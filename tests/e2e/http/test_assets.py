@@ -162,6 +162,7 @@ def test_pictures_are_cached_with_their_warnings_and_tag(server):
     problem(render(server, asset, sise=48), 400, "invalid_option")
     delete(server, asset)
     problem(render(server, asset, known, size=48), 404, "not_found")
+    problem(render(server, asset, sise=48), 400, "invalid_option")
 
 
 def test_a_damaged_cache_file_is_drawn_again():
