@@ -55,11 +55,15 @@ CLI::Option* add_size(CLI::App& command, const std::string& flag, size_t& bytes,
 
 void add_worker_flags(CLI::App& command, PoolConfig& pool) {
   if (pool.memory_limit == SIZE_MAX) pool.memory_limit = usable_memory() / 4 * 3;
-  command.add_option("--backend", pool.flags.backend, "What draws. auto takes the first of the others that works")
-      ->check(CLI::IsMember({"auto", "gpu", "egl", "osmesa"}));
+  command.add_option("--backend", pool.flags.backend, "What draws. auto is gpu if there is one, else cpu, with no GL")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu", "egl", "osmesa"}));
   command
-      .add_option("--visibility", pool.flags.visibility, "What finds visible triangles. auto is gl on a GPU, else cpu")
-      ->check(CLI::IsMember({"auto", "cpu", "gl"}));
+      .add_option("--visibility", pool.flags.visibility,
+                  "cpu draws with no GL on any back end. gl draws with GL, in software if there is no GPU")
+      ->check(CLI::IsMember({"auto", "cpu", "gl"}))
+      ->each([&pool](const std::string& visibility) {
+        if (visibility == "gl" && pool.flags.backend == "cpu") throw CLI::ValidationError("--backend cpu has no GL");
+      });
   command.add_option("--timeout", pool.timeout, "Seconds that one picture may take")
       ->check(CLI::Range(0.001, 1e6).description(""));
   add_size(command, "--max-memory", pool.memory_limit, "Memory for all workers together");
@@ -266,8 +270,10 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
-  if (argc == 4 && std::string_view(argv[1]) == "worker") run_worker(argv[2], argv[3]);
-  if (argc >= 4 && std::string_view(argv[1]) == "companions") std::_Exit(print_companions({argv + 2, argv + argc}));
+  const std::string_view name = argc > 1 ? argv[1] : "";
+  if (name == "worker" && argc == 2) run_worker();
+  if (name == "companions" && argc >= 4) std::_Exit(print_companions({argv + 2, argv + argc}));
+  if (name == "render" || name == "info") fork_first_worker(run_worker);
   std::signal(SIGPIPE, SIG_IGN);
   spdlog::set_default_logger(spdlog::stderr_logger_mt("farframe"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);

@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-#include "renderer/gl/context.h"
 #include "server/pool/machine.h"
 
 namespace farframe {
@@ -25,6 +24,8 @@ void print_sandbox(const Confinement& found) {
              found.landlock_version > 0 ? fmt::format("Landlock version {}", found.landlock_version) : "no Landlock");
   for (const auto& [name, meaning, holds] : found.protections())
     fmt::print("{:<19} {}: it {}\n", name, holds ? "holds" : "DOES NOT HOLD", meaning);
+  if (found.has_allow_list)
+    fmt::print("It may make only the system calls on a short list, so it can open no file and make no code.\n");
   if (!found.has_seccomp) fmt::print("For seccomp, the kernel and any container must allow the seccomp call.\n");
   if (found.landlock_version == 0) {
     fmt::print(
@@ -36,12 +37,12 @@ void print_sandbox(const Confinement& found) {
 }  // namespace
 
 int run_doctor() {
-  std::optional<message::Ready> chosen;
-  for (const std::string_view backend : gl::backend_names) {
+  for (const std::string_view backend : {"gpu", "cpu", "egl", "osmesa"}) {
     const auto outcome = try_worker(backend, false);
     if (const auto* ready = std::get_if<message::Ready>(&outcome)) {
-      fmt::print("{:<7} works: {}, OpenGL {}\n", backend, ready->device, ready->version);
-      if (!chosen) chosen = *ready;
+      fmt::print(
+          "{:<7} works: {}\n", backend,
+          ready->version.empty() ? "no OpenGL is needed" : fmt::format("{}, OpenGL {}", ready->device, ready->version));
     } else if (std::holds_alternative<message::Ready>(try_worker(backend, true))) {
       fmt::print(
           "{:<7} does not work: it needs something that the sandbox refuses. To mend it: name the driver's folders "
@@ -51,8 +52,10 @@ int run_doctor() {
       fmt::print("{:<7} does not work: {}\n", backend, std::get<Error>(outcome).what());
     }
   }
+  const auto automatic = try_worker("auto", false);
+  const auto* chosen = std::get_if<message::Ready>(&automatic);
   if (!chosen) {
-    fmt::print("\nNothing can be drawn until one of these works.\n");
+    fmt::print("\n--backend auto does not work: {}\n", std::get<Error>(automatic).what());
     return exit_failed;
   }
   fmt::print("\n--backend auto uses {}.\n", chosen->backend);

@@ -25,7 +25,10 @@ RUN cd /src \
 FROM ${BASE_IMAGE}
 # What the package needs seldom changes, so it has a layer of its own.
 COPY --from=build /out/depends /opt/farframe/
-RUN apt-get update \
+# "no" leaves out Mesa and LLVM, and so every back end but cpu.
+ARG WITH_GL=yes
+RUN if [ "$WITH_GL" = no ]; then sed --in-place --regexp-extended 's/lib(egl|gl1|osmesa)[^,]*, //g' /opt/farframe/depends; fi \
+ && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get satisfy --yes --no-install-recommends "$(cat /opt/farframe/depends)" \
  && rm --recursive --force /var/lib/apt/lists/* \
  && groupadd --gid 10001 farframe \

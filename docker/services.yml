@@ -9,6 +9,9 @@ x-confined: &confined
     driver: json-file
     options: {max-size: 10m, max-file: "5"}
 
+x-base: &base
+  BASE_IMAGE: ${FARFRAME_BASE_IMAGE:-debian:12-slim}
+
 services:
   farframe:
     <<: *confined
@@ -16,9 +19,10 @@ services:
     build:
       context: ..
       dockerfile: docker/Dockerfile
-      args: &base
-        BASE_IMAGE: ${FARFRAME_BASE_IMAGE:-debian:12-slim}
-    # For compiled shaders, which workers write and which therefore stay out of the data volume.
+      args:
+        <<: *base
+        WITH_GL: ${FARFRAME_WITH_GL:-yes}
+    # For the compiled shaders of a back end with GL, which workers write and which therefore stay out of the data volume.
     tmpfs: ["/tmp:size=128m,mode=1777"]
     # 0 is no limit.
     cpus: ${FARFRAME_CONTAINER_CPUS:-0}

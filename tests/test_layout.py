@@ -41,7 +41,7 @@ MAY_USE = {
     "server/store": LOOP,
     "server/batch": LOOP | {"server/pool", "server/store"},
     "server/api": SERVICES,
-    "cli": SERVICES | {"server/api", "server/worker", "renderer/import", "renderer/gl"},
+    "cli": SERVICES | {"server/api", "server/worker", "renderer/import"},
 }
 MAY_USE_GL = {"renderer/gl"}
 

@@ -16,7 +16,8 @@ struct Confinement {
   bool no_network = false, no_programs = false, no_data_folder = false, no_other_processes = false;
   bool memory_limit = false;
   bool has_seccomp = false;
-  int landlock_version = 0;  // 0 if it is not in force.
+  bool has_allow_list = false;  // Of system calls. It leaves no way to open a path or to make memory executable.
+  int landlock_version = 0;     // 0 if it is not in force.
 
   std::array<Protection, 5> protections() const {
     return {{{"no_network", "can't open a network connection", no_network},
@@ -28,7 +29,7 @@ struct Confinement {
 
   auto fields() {
     return std::tie(no_network, no_programs, no_data_folder, no_other_processes, memory_limit, has_seccomp,
-                    landlock_version);
+                    has_allow_list, landlock_version);
   }
 };
 

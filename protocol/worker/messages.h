@@ -19,9 +19,10 @@ struct Setup {
   size_t threads = 1;
   size_t memory_limit = SIZE_MAX;
   bool is_confined = true;
-  std::string data_folder;  // Empty if there is none.
+  std::string data_folder;          // Empty if there is none.
+  std::string backend, visibility;  // As the flags of those names.
 
-  auto fields() { return std::tie(threads, memory_limit, is_confined, data_folder); }
+  auto fields() { return std::tie(threads, memory_limit, is_confined, data_folder, backend, visibility); }
 };
 
 // Comes with the input file.

@@ -31,7 +31,7 @@ void DetailLevels::prepare(std::span<const Instance> instances) {
 }
 
 void DetailLevels::build_waiting(const std::stop_token& stop) {
-  setpriority(PRIO_PROCESS, gettid(), 15);
+  setpriority(PRIO_PROCESS, 0, 15);
   std::unique_lock lock(mutex_);
   while (wake_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
     const MeshPtr mesh = waiting_.front().lock();

@@ -91,7 +91,8 @@ void SupervisedWorker::start() try {
   process_ = std::make_unique<WorkerProcess>(
       supervisor_.loop_, flags_, [this](Channel::Received received) { receive(std::move(received)); },
       [this](const WorkerProcess::Exit& exit) { note_exit(exit); });
-  process_->send(message::Setup{usable_cores(), supervisor_.memory_limit_, !flags_.is_unconfined, flags_.data_folder});
+  process_->send(message::Setup{usable_cores(), supervisor_.memory_limit_, !flags_.is_unconfined, flags_.data_folder,
+                                flags_.backend, flags_.visibility});
   kill_after(60s, {ErrorCode::unavailable, "a worker took too long to start"});
 } catch (const std::exception&) {
   kill_reason_ = current_error();

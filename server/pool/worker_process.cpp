@@ -1,6 +1,8 @@
 #include "server/pool/worker_process.h"
 
+#include <algorithm>
 #include <csignal>
+#include <cstring>
 #include <fstream>
 
 #include <fcntl.h>
@@ -11,27 +13,27 @@
 
 namespace farframe {
 
-std::vector<char*> worker_environment() {
+namespace {
+
+bool is_for_workers(std::string_view variable) {
   constexpr std::string_view kept[] = {"HOME=", "PATH=",   "XDG_CACHE_HOME=", "LD_",    "EGL_",     "__EGL_",
                                        "__GL",  "__NV",    "LIBGL_",          "MESA_",  "GALLIUM_", "LP_",
                                        "DRI_",  "NVIDIA_", "ASAN_",           "UBSAN_", "LSAN_"};
-  static char huge_pages[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
-  std::vector<char*> variables{huge_pages};
-  for (char** variable = environ; *variable; ++variable) {
-    for (const std::string_view prefix : kept) {
-      if (std::string_view(*variable).starts_with(prefix)) variables.push_back(*variable);
-    }
-  }
-  variables.push_back(nullptr);
-  return variables;
+  return std::ranges::any_of(kept, [&](std::string_view prefix) { return variable.starts_with(prefix); });
 }
 
-namespace {
+struct Started {
+  pid_t pid = 0;
+  Descriptor socket;
+};
 
-pid_t spawn_worker(const WorkerFlags& flags, int socket) {
+Started forked_worker;
+
+Started spawn_worker() {
+  auto [own_end, socket] = Channel::make_pair();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, socket, Channel::worker_descriptor);
+  posix_spawn_file_actions_adddup2(&actions, socket.get(), Channel::worker_descriptor);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   // Asio's sockets would stay open across exec.
@@ -41,24 +43,67 @@ pid_t spawn_worker(const WorkerFlags& flags, int socket) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  const char* arguments[] = {"farframe", "worker", flags.backend.c_str(), flags.visibility.c_str(), nullptr};
+  const char* arguments[] = {"farframe", "worker", nullptr};
   pid_t pid = 0;
   const int failure = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, const_cast<char**>(arguments),
                                   worker_environment().data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw Error(ErrorCode::unavailable, "can't start a worker: {}", std::strerror(failure));
+  return {pid, std::move(own_end)};
+}
+
+// Leaves a fork as spawn_worker leaves a new program.
+void part_from_parent(int socket) {
+  dup2(socket, Channel::worker_descriptor);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  closefrom(Channel::worker_descriptor + 1);
+  setpgid(0, 0);
+  char** kept = environ;
+  for (char** variable = environ; *variable; ++variable) {
+    if (is_for_workers(*variable)) {
+      *kept++ = *variable;
+    } else {
+      explicit_bzero(*variable, std::strlen(*variable));
+    }
+  }
+  *kept = nullptr;
+}
+
+Descriptor start_worker(int niceness, pid_t& pid) {
+  Started started = forked_worker.socket ? std::move(forked_worker) : spawn_worker();
+  pid = started.pid;
   // Each thread has a priority of its own, and the group reaches any that have already started.
-  if (flags.niceness > 0) setpriority(PRIO_PGRP, pid, getpriority(PRIO_PROCESS, 0) + flags.niceness);
-  return pid;
+  if (niceness > 0) setpriority(PRIO_PGRP, pid, getpriority(PRIO_PROCESS, 0) + niceness);
+  return std::move(started.socket);
 }
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit,
-                             std::pair<Descriptor, Descriptor> ends)
-    : pid_(spawn_worker(flags, ends.second.get())),
-      channel_(std::move(ends.first)),
+std::vector<char*> worker_environment() {
+  static char huge_pages[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
+  std::vector<char*> variables{huge_pages};
+  for (char** variable = environ; *variable; ++variable) {
+    if (is_for_workers(*variable)) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
+  return variables;
+}
+
+void fork_first_worker(void (*run_worker)()) {
+  const auto [own_end, socket] = Channel::make_pair();
+  const pid_t pid = fork();
+  if (pid == 0) {
+    part_from_parent(socket.get());
+    run_worker();
+  }
+  // The socket must not take the place of a standard stream that is closed.
+  if (pid > 0) forked_worker = {pid, Descriptor(fcntl(own_end.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1))};
+}
+
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit)
+    : channel_(start_worker(flags.niceness, pid_)),
       watcher_(loop, channel_.descriptor(), [this] { read(); }),
       on_message_(std::move(on_message)),
       on_exit_(std::move(on_exit)) {

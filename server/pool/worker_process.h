@@ -18,6 +18,11 @@ struct WorkerFlags {
 // A worker reads strangers' files, so it gets what drivers and tools need and none of the server's secrets.
 std::vector<char*> worker_environment();
 
+// Forks the process that the next WorkerProcess will be, which spares it the loading of every library a second time.
+// The fork has a copy of this process's memory, less the environment that is not a worker's. So call this first thing,
+// before there is a thread or a secret in that memory.
+void fork_first_worker(void (*run_worker)());
+
 // A running worker. Destroying it kills the process. The callbacks may destroy it.
 class WorkerProcess {
  public:
@@ -28,8 +33,7 @@ class WorkerProcess {
   using OnMessage = std::function<void(Channel::Received)>;
   using OnExit = std::function<void(const Exit&)>;
 
-  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit,
-                std::pair<Descriptor, Descriptor> ends = Channel::make_pair());
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit);
   ~WorkerProcess();
 
   // A worker that can't be reached is killed.
@@ -42,7 +46,7 @@ class WorkerProcess {
   void read();
   int reap();
 
-  pid_t pid_;
+  pid_t pid_ = 0;
   Channel channel_;
   ReadWatcher watcher_;
   OnMessage on_message_;

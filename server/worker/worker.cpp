@@ -3,34 +3,22 @@
 #include <csignal>
 
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
+#include <unistd.h>
 
 #include "protocol/problem.h"
 #include "protocol/scene/scene_reader.h"
 #include "renderer/cpu/cpu_renderer.h"
-#include "renderer/gl/context.h"
+#include "server/worker/backend_choice.h"
 #include "server/worker/jobs.h"
 #include "server/worker/sandbox/sandbox.h"
 #include "server/worker/stream_jobs.h"
 
 namespace farframe {
 namespace {
-
-std::unique_ptr<gl::Context> open_backend(std::string_view wanted) {
-  std::string causes;
-  for (size_t i = 0; i < std::size(gl::backend_names); ++i) {
-    if (wanted != "auto" && wanted != gl::backend_names[i]) continue;
-    try {
-      return gl::open_context(static_cast<gl::Backend>(i));
-    } catch (const gl::Unavailable& failure) {
-      if (wanted != "auto") throw Error(ErrorCode::unavailable, "{}. To mend it: {}", failure.what(), failure.remedy());
-      causes += fmt::format("{}: {}; ", gl::backend_names[i], failure.what());
-    }
-  }
-  throw Error(ErrorCode::unavailable, "no back end works ({}see `farframe doctor`)", causes);
-}
 
 // Fresh memory costs a page fault for every 4 KB, which would take longer than most jobs. So freed memory is kept,
 // until the worker has been idle for a moment.
@@ -39,6 +27,17 @@ void keep_freed_memory() {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 4 << 20);
+}
+
+// A huge page takes one fault in place of 512. A new program has malloc ask for them, through GLIBC_TUNABLES, but a
+// fork is too late for that. So this grows the heap ahead of need, which costs nothing until it is touched, and asks
+// itself.
+void grow_heap_in_huge_pages(size_t memory_limit) {
+  if (std::getenv("GLIBC_TUNABLES")) return;
+  const size_t size = std::min<size_t>(memory_limit, 768 << 20), page = sysconf(_SC_PAGESIZE);
+  void* room = std::aligned_alloc(page, size / page * page);
+  madvise(room, size, MADV_HUGEPAGE);
+  std::free(room);
 }
 
 void serve(Parent& parent, Renderer& renderer) {
@@ -77,26 +76,39 @@ void on_threads(size_t count, const std::function<void()>& work) {
   tbb::task_arena(static_cast<int>(count)).execute(work);
 }
 
-void live(Parent& parent, const std::string& backend, const std::string& /*visibility*/) {
+// Narrows the sandbox, now that the back end is known and any driver has loaded what it needs.
+void tighten_sandbox(const SandboxPlan& plan, const gl::Context* context) {
+  if (!plan.loads_gl) return;
+  if (!context) return allow_only_computing();
+  // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
+  if (landlock_in_force() == 0 && context->backend != gl::Backend::gpu) deny_all_paths();
+}
+
+message::Ready describe(const gl::Context* context, const Confinement& confinement) {
+  // The kind of processor has no effect on a picture, so replicas on different kinds share their cached ones.
+  if (!context) return {"cpu", "the processor", "", confinement};
+  return {std::string(gl::backend_names[static_cast<size_t>(context->backend)]), context->device, context->version,
+          confinement};
+}
+
+void live(Parent& parent) {
   const auto setup = std::get<message::Setup>(parent.receive().value().message);
-  const SandboxPlan plan{setup.memory_limit, setup.threads, true, {}, setup.data_folder};
+  grow_heap_in_huge_pages(setup.memory_limit);
+  const BackendChoice choice(setup.backend, setup.visibility);
+  const SandboxPlan plan{setup.memory_limit, setup.threads, !choice.with_gl.empty(), {}, setup.data_folder};
   if (setup.is_confined) enter_sandbox(plan);
   on_threads(setup.threads, [&] {
-    const auto context = open_backend(backend);
-    const bool is_gpu = context->backend == gl::Backend::gpu;
+    const std::unique_ptr<gl::Context> context = choice.open();
     const auto renderer = make_cpu_renderer();
     prove_device(*renderer);
-    // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
-    if (setup.is_confined && landlock_in_force() == 0 && !is_gpu) deny_all_paths();
-    const std::string name(gl::backend_names[static_cast<size_t>(context->backend)]);
-    if (parent.send(message::Ready{name, context->device, context->version, probe_sandbox(plan)}))
-      serve(parent, *renderer);
+    if (setup.is_confined) tighten_sandbox(plan, context.get());
+    if (parent.send(describe(context.get(), probe_sandbox(plan)))) serve(parent, *renderer);
   });
 }
 
 }  // namespace
 
-void run_worker(const std::string& backend, const std::string& visibility) {
+void run_worker() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "farframe-worker");
   // A service manager may signal every process, but the parent needs its workers to finish what it has accepted.
@@ -104,7 +116,7 @@ void run_worker(const std::string& backend, const std::string& visibility) {
   keep_freed_memory();
   Parent parent;
   try {
-    live(parent, backend, visibility);
+    live(parent);
   } catch (const std::exception&) {
     parent.send(message::Failed{current_error()});
     std::_Exit(EXIT_FAILURE);

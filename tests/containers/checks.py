@@ -35,7 +35,7 @@ def assert_confines_workers(client):
     with Server("--workers", 1) as plain:
         outside = plain.get("/v1/info").json()["sandbox"]
     inside = client.get("/v1/info").json()["sandbox"]
-    assert inside["seccomp"] and inside["no_network"] and inside["no_programs"] and inside["memory_limit"]
+    assert inside["allow_list"] and inside["no_network"] and inside["no_programs"] and inside["memory_limit"]
     assert [name for name, holds in outside.items() if holds and not inside[name]] == []
 
 

@@ -78,7 +78,7 @@ def test_with_no_settings_only_this_machine_reaches_it():
     assert "127.0.0.1" in str(port)
 
 
-def test_it_runs_without_privileges_and_writes_only_its_data_and_its_cache(stack):
+def test_it_runs_without_privileges_and_writes_only_its_data(stack):
     assert_renders(signed_in(stack))
     running = processes(stack, "farframe")
     assert len(running) > 2
@@ -87,8 +87,7 @@ def test_it_runs_without_privileges_and_writes_only_its_data_and_its_cache(stack
         assert int(process["CapBnd"], 16) == 0
     writable = stack.execute("farframe", "find", "/", "-xdev", "-type", "d", "-writable", status=None).stdout
     assert sorted(writable.split()) == ["/data", "/tmp"]
-    wait_until(lambda: stack.execute("farframe", "find", "/tmp", "-type", "f", "-size", "+0", "-not", "-name", "index")
-               .stdout, "a compiled shader")
+    assert not stack.execute("farframe", "find", "/tmp", "-name", "farframe-shaders").stdout
 
 
 def test_the_workers_sandbox_holds_inside_the_container(stack):
@@ -97,7 +96,7 @@ def test_the_workers_sandbox_holds_inside_the_container(stack):
 
 def test_every_back_end_that_needs_no_gpu_works(stack):
     signed_in(stack)
-    for backend in ("egl", "osmesa"):
+    for backend in ("cpu", "egl", "osmesa"):
         stack.execute("farframe", "farframe", "render", "-", "-o", f"/tmp/{backend}.png", "--backend", backend,
                       stdin=json.dumps(SCENE).encode())
 
@@ -157,8 +156,6 @@ def test_it_sizes_itself_to_the_containers_limits_and_takes_settings():
         info = client.get("/v1/info").json()
         assert (info["workers"], info["threads"], info["limits"]["waiting_requests"]) == (1, 1, 7)
         assert (info["limits"]["memory_bytes"], info["limits"]["body_bytes"]) == (640 << 20, 192 << 20)
-        threads = limited.execute("farframe", "sh", "-c", "cat /proc/[0-9]*/task/*/comm", status=None).stdout.split()
-        assert sum(name.startswith("llvmpipe") for name in threads) <= 1
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,9 @@ Error stopping_error() {
 Json describe(const Confinement& confinement) {
   Json::Object found;
   for (const auto& [name, meaning, holds] : confinement.protections()) found.emplace_back(name, holds);
-  found.insert(found.end(), {{"seccomp", confinement.has_seccomp}, {"landlock", confinement.landlock_version}});
+  found.insert(found.end(), {{"seccomp", confinement.has_seccomp},
+                             {"allow_list", confinement.has_allow_list},
+                             {"landlock", confinement.landlock_version}});
   return found;
 }
 

@@ -113,6 +113,12 @@ fs::path shader_cache() {
   return base / "farframe-shaders";
 }
 
+void allow_system(Ruleset& rules) {
+  for (const char* path : system_paths) rules.allow(path, may_read);
+  // A rule is tied to an inode, and /proc makes a new one once nothing holds the old.
+  rules.add("/proc/self", may_read).release();
+}
+
 void allow_drivers(Ruleset& rules) {
   for (const char* path : driver_paths) rules.allow(path, may_read);
   for (const char* name : driver_variables) {
@@ -140,11 +146,9 @@ void restrict_file_access(const SandboxPlan& plan) {
   const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
   if (version < 1) return;
   Ruleset rules(version, plan.hidden);
-  for (const char* path : system_paths) rules.allow(path, may_read);
+  if (plan.opens_files() || is_sanitized) allow_system(rules);
   for (const fs::path& folder : plan.readable) rules.allow(folder, may_read);
-  if (plan.draws) allow_drivers(rules);
-  // A rule is tied to an inode, and /proc makes a new one once nothing holds the old.
-  rules.add("/proc/self", may_read).release();
+  if (plan.loads_gl) allow_drivers(rules);
   if (rules.enforce()) version_in_force = static_cast<int>(version);
 }
 

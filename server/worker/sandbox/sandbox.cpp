@@ -27,14 +27,13 @@ size_t most_mapped(const SandboxPlan& plan) {
   return 2 * std::min(plan.memory_limit, beyond_any_machine) + for_drivers + plan.threads * for_a_thread;
 }
 
-void limit_memory([[maybe_unused]] const SandboxPlan& plan) {
+void limit_memory(const SandboxPlan& plan) {
   // AddressSanitizer maps terabytes.
-#ifndef __SANITIZE_ADDRESS__
+  if (is_sanitized) return;
   rlimit limit{};
   getrlimit(RLIMIT_DATA, &limit);
   limit.rlim_cur = limit.rlim_max = std::min<rlim_t>(limit.rlim_cur, most_mapped(plan));
   setrlimit(RLIMIT_DATA, &limit);
-#endif
 }
 
 // Root may need its capabilities to read the folders that it was asked to.
@@ -48,7 +47,7 @@ void drop_capabilities(bool reads_folders) {
 }
 
 bool is_refused(long result) {
-  return result < 0 && (errno == EPERM || errno == EACCES);
+  return result < 0 && (errno == EPERM || errno == EACCES || errno == ENOSYS);
 }
 
 bool refuses_to_open(const std::filesystem::path& path) {
@@ -74,8 +73,8 @@ bool refuses_other_processes() {
          refuses_to_open(about / "mem") && refuses_to_open(about / "environ") && refuses_to_open(about / "cmdline");
 }
 
-bool can_map(size_t size) {
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+bool can_map(size_t size, int access) {
+  void* start = mmap(nullptr, size, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start != MAP_FAILED && munmap(start, size) == 0;
 }
 
@@ -86,7 +85,7 @@ void enter_sandbox(const SandboxPlan& plan) {
   limit_memory(plan);
   drop_capabilities(!plan.readable.empty());
   restrict_file_access(plan);
-  deny_dangerous_calls();
+  plan.opens_files() ? deny_dangerous_calls() : allow_only_computing();
 }
 
 Confinement probe_sandbox(const SandboxPlan& plan) {
@@ -95,9 +94,11 @@ Confinement probe_sandbox(const SandboxPlan& plan) {
           .no_programs = refuses_programs(),
           .no_data_folder = refuses_to_open(plan.hidden.empty() ? "/" : plan.hidden),
           .no_other_processes = refuses_other_processes(),
-          .memory_limit = !can_map(most_mapped(plan)),
+          .memory_limit = !can_map(most_mapped(plan), PROT_READ | PROT_WRITE),
           // A container's own filter would show in PR_GET_SECCOMP too, but only ours refuses this harmless call.
           .has_seccomp = is_refused(setpgid(0, -1)),
+          // Nothing but the allow-list has a reason to refuse getuid.
+          .has_allow_list = is_refused(syscall(SYS_getuid)) && !can_map(1, PROT_READ | PROT_EXEC),
           .landlock_version = landlock_in_force()};
 }
 

@@ -7,7 +7,9 @@
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,19 +18,23 @@
 namespace farframe {
 namespace {
 
-// A deny list, since drivers make too wide a range of calls to list them.
+// A name that this processor lacks is passed over.
 class Filter {
  public:
-  // A name that this processor lacks is passed over.
+  explicit Filter(uint32_t usual_action = SCMP_ACT_ALLOW) : rules_(seccomp_init(usual_action), seccomp_release) {}
+
+  void allow(std::initializer_list<const char*> names) {
+    for (const char* name : names) add(SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(name));
+  }
+  void allow_if(const char* name, std::initializer_list<scmp_arg_cmp> tests) {
+    add(SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(name), tests);
+  }
   void deny(std::initializer_list<const char*> names, int error = EPERM) {
     for (const char* name : names) deny_number(seccomp_syscall_resolve_name(name), error);
   }
-  void deny_number(int number, int error) {
-    if (number >= 0) seccomp_rule_add(rules_.get(), SCMP_ACT_ERRNO(error), number, 0);
-  }
+  void deny_number(int number, int error) { add(SCMP_ACT_ERRNO(error), number); }
   void deny_if(const char* name, scmp_arg_cmp test) {
-    const int number = seccomp_syscall_resolve_name(name);
-    if (number >= 0) seccomp_rule_add_array(rules_.get(), SCMP_ACT_ERRNO(EPERM), number, 1, &test);
+    add(SCMP_ACT_ERRNO(EPERM), seccomp_syscall_resolve_name(name), {test});
   }
 
   void load() {
@@ -40,7 +46,11 @@ class Filter {
   }
 
  private:
-  std::unique_ptr<void, void (*)(void*)> rules_{seccomp_init(SCMP_ACT_ALLOW), seccomp_release};
+  void add(uint32_t action, int number, std::initializer_list<scmp_arg_cmp> tests = {}) {
+    if (number >= 0) seccomp_rule_add_array(rules_.get(), action, number, tests.size(), tests.begin());
+  }
+
+  std::unique_ptr<void, void (*)(void*)> rules_;
 };
 
 // The kernel ignores the upper half of an int, so the mask must too.
@@ -132,7 +142,56 @@ void deny_what_landlock_allows(Filter& filter) {
   filter.deny_if("openat", is(2, O_RDONLY | O_TRUNC, O_ACCMODE | O_TRUNC));
 }
 
+void allow_memory(Filter& filter) {
+  filter.allow({"brk", "munmap", "mremap", "madvise"});
+  filter.allow_if("mmap", {is(2, 0, PROT_EXEC), is(3, MAP_PRIVATE, MAP_TYPE)});
+  filter.allow_if("mprotect", {is(2, 0, PROT_EXEC)});
+}
+
+void allow_threads(Filter& filter) {
+  // The C library ends the process if a new thread is refused rseq, which the first one has.
+  filter.allow({"futex", "set_robust_list", "rseq", "sched_yield", "sched_getaffinity", "gettid", "exit"});
+  filter.allow_if("clone", {is(0, CLONE_THREAD, CLONE_THREAD)});
+  // To each of these, 0 is the caller.
+  filter.allow_if("sched_setaffinity", {is(0, 0)});
+  filter.allow_if("setpriority", {is(0, PRIO_PROCESS), is(1, 0)});
+  filter.allow_if("prlimit64", {is(0, 0), {2, SCMP_CMP_EQ, 0, 0}});
+}
+
+// The parent's socket, standard error, the files that the parent sends, and memory in which to answer.
+void allow_descriptors(Filter& filter) {
+  filter.allow({"sendmsg", "recvmsg", "poll", "ppoll", "write", "writev", "close", "memfd_create", "fstat"});
+  for (const uint32_t command : {F_ADD_SEALS, F_GET_SEALS}) filter.allow_if("fcntl", {is(1, command)});
+  // This is fstat, in glibc 2.33 to 2.38.
+  filter.allow_if("newfstatat", {is(3, AT_EMPTY_PATH)});
+}
+
+void allow_own_process(Filter& filter) {
+  filter.allow({"clock_gettime", "gettimeofday", "clock_nanosleep", "nanosleep", "restart_syscall", "getrandom",
+                "sysinfo", "getpid", "getppid", "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "exit_group"});
+  filter.allow_if("tgkill", {is(0, getpid())});
+}
+
+// They test an address by writing it to a pipe, and read the program to name the lines of a report.
+void allow_sanitizers(Filter& filter) {
+  filter.allow({"pipe", "pipe2", "sigaltstack", "getrlimit", "read", "lseek", "readlink", "readlinkat"});
+  if (landlock_in_force() == 0) return;
+  filter.allow_if("open", {is(1, O_RDONLY, O_ACCMODE | O_CREAT | O_TRUNC | O_PATH)});
+  filter.allow_if("openat", {is(2, O_RDONLY, O_ACCMODE | O_CREAT | O_TRUNC | O_PATH)});
+}
+
 }  // namespace
+
+void allow_only_computing() {
+  // On ENOSYS the C library falls back on an older call, as from clone3 to clone, and a later one will do the same.
+  Filter filter(SCMP_ACT_ERRNO(ENOSYS));
+  allow_memory(filter);
+  allow_threads(filter);
+  allow_descriptors(filter);
+  allow_own_process(filter);
+  if (is_sanitized) allow_sanitizers(filter);
+  filter.load();
+}
 
 void deny_dangerous_calls() {
   Filter filter;

@@ -1,4 +1,4 @@
-"""`farframe render`, `serve` and `doctor` as commands."""
+"""`farframe render` and `serve` as commands."""
 
 import json
 import re
@@ -10,7 +10,6 @@ from harness import Server, binary_stl, box, farframe, obj, pixels, png
 from scenes import GREEN, RED, at, coverage, flat_scene, rectangle, unlit
 
 RED_MTL = "newmtl paint\nKd 1 0 0\n"
-NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
 
 
 @pytest.fixture
@@ -119,17 +118,3 @@ def test_serve_reads_the_environment_and_flags_win(tmp_path):
 def test_a_port_in_use_is_named(server, tmp_path):
     done = farframe("serve", "--port", server.port, "--workers", 1, "--data-dir", tmp_path, status=1)
     assert str(server.port) in done.stderr and "--port" in done.stderr
-
-
-def test_doctor_reports_each_back_end_and_the_one_that_auto_takes():
-    report = farframe("doctor").stdout.decode()
-    verdicts = dict(re.findall(r"^(\w+) +(works|does not work): \S", report, re.MULTILINE))
-    assert list(verdicts) == ["gpu", "egl", "osmesa"]
-    assert f"auto uses {next(name for name in verdicts if verdicts[name] == 'works')}" in report
-
-
-def test_a_broken_back_end_fails_with_advice_and_does_not_fall_back(folder):
-    assert re.search(r"^egl +does not work: .*install", farframe("doctor", env=NO_EGL, status=None).stdout.decode(),
-                     re.MULTILINE)
-    done = farframe("render", "cube.stl", "-o", "out.png", "--backend", "egl", cwd=folder, env=NO_EGL, status=1)
-    assert "install" in done.stderr

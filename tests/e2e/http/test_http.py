@@ -29,7 +29,7 @@ def test_status_routes(server):
     assert server.get("/healthz").status_code == server.get("/readyz").status_code == 200
     info = server.get("/v1/info").json()
     assert farframe("--version").stdout.decode().split() == ["farframe", info["version"]]
-    assert info["backend"] in ("gpu", "egl", "osmesa") and info["workers"] == 1
+    assert info["backend"] in ("gpu", "cpu", "egl", "osmesa") and info["workers"] == 1
     assert info["limits"]["picture_side"] == 16384
 
 

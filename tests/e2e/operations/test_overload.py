@@ -49,9 +49,9 @@ def test_defaults_follow_the_limits_that_are_given():
 
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer's memory is not ours")
 def test_an_idle_server_with_two_workers_is_small():
-    with Server("--workers", 2, "--backend", "egl") as server:
+    with Server("--workers", 2, "--backend", "cpu") as server:
         processes = [psutil.Process(server.pid), *server.workers()]
-        assert sum(process.memory_full_info().pss for process in processes) < 250e6
+        assert sum(process.memory_full_info().pss for process in processes) < 60e6
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer's memory is not ours")

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import json
+import os
 import re
 import select
 import socket
@@ -16,7 +17,7 @@ import pytest
 
 import harness
 
-from harness import BINARY, Server, box, farframe, obj, texture
+from harness import BINARY, Server, box, farframe, obj, pixels, texture, to_bytes, wait_until
 from look_inputs import sky
 from scenes import RED, at, flat_scene, rectangle, unlit
 from workers import IS_SANITIZED
@@ -28,6 +29,10 @@ ALL_HOLD = {**dict.fromkeys(PROTECTIONS, True), "memory_limit": not IS_SANITIZED
 needs_landlock = pytest.mark.skipif(not LANDLOCK, reason="this kernel has no Landlock")
 # Yama lets a process trace only its own children.
 NEEDS_PERMISSION = {"memory", "trace"}
+
+FOR_ANY_LIBRARY = {"map_code", "map_file_as_code", "turn_data_into_code", "share_memory", "personality", "ioctl",
+                   "socket_pair"}
+FOR_DRIVERS = FOR_ANY_LIBRARY | {"find_path", "write_cache", "write_device"}
 
 
 class Targets:
@@ -101,30 +106,51 @@ def test_every_trial_succeeds_with_no_sandbox_and_the_server_says_so(targets):
     assert not any(told.values())
 
 
+@pytest.mark.parametrize("missing", [(), ("landlock_create_ruleset",)], ids=["as it is", "no Landlock"])
+def test_a_worker_with_no_gl_is_refused_everything_and_writes_nothing(targets, kernel_without, missing):
+    kernel_without(*missing)
+    allowed, told = serve_and_try(targets, "--backend", "cpu")
+    assert allowed == set() and not targets.was_reached()
+    assert told == {**ALL_HOLD, "seccomp": True, "allow_list": True, "landlock": 0 if missing else LANDLOCK}
+    assert not any(targets.cache.iterdir())
+
+
+def test_a_worker_with_no_gl_uses_every_core_and_has_no_code_but_that_of_its_libraries():
+    scene = {"environment": sky(1), "shadows": True, "ambient_occlusion": True, "output": {"size": 256},
+             "nodes": [{"mesh": {"shape": "sphere"}, "material": {"texture": texture([[RED]]), "transmission": 0.5}}]}
+    flags = "--workers", 1, "--backend", "cpu"
+    with Server(*flags) as confined, Server(*flags, "--no-sandbox") as free:
+        assert (confined.picture(scene) == free.picture(scene)).all()
+        (worker,) = confined.workers()
+        assert worker.num_threads() >= min(2, confined.get("/v1/info").json()["threads"])
+        code = [part for part in worker.memory_maps(grouped=False) if "x" in part.perms]
+        assert code and all("w" not in part.perms and re.match(r"/(?!memfd)|\[v", part.path) for part in code)
+
+
 @needs_landlock
 @pytest.mark.parametrize("backend", ["egl", "osmesa"])
-def test_a_worker_is_refused_everything_and_still_caches_shaders(targets, backend):
+def test_a_worker_with_gl_is_refused_all_but_what_drivers_need(targets, backend):
     if not re.search(f"^{backend} +works", farframe("doctor").stdout.decode(), re.MULTILINE):
         pytest.skip(f"{backend} is not installed")
     allowed, told = serve_and_try(targets, "--backend", backend)
-    assert allowed == set() and not targets.was_reached()
-    assert told == {**ALL_HOLD, "seccomp": True, "landlock": LANDLOCK}
+    assert allowed == FOR_DRIVERS and not targets.was_reached()
+    assert told == {**ALL_HOLD, "seccomp": True, "allow_list": False, "landlock": LANDLOCK}
     assert [path.name for path in targets.cache.parent.iterdir() if path not in (targets.cache, targets.data)] == []
-    assert any(path.is_file() for path in targets.cache.rglob("*"))
+    assert any(path.is_file() and path.name != "planted" for path in targets.cache.rglob("*"))
 
 
 @needs_landlock
 def test_the_data_folder_is_hidden_even_among_the_drivers_folders(targets):
-    allowed, told = serve_and_try(targets, env={"LD_LIBRARY_PATH": str(targets.folder)})
-    assert allowed == set() and told["no_data_folder"]
+    allowed, told = serve_and_try(targets, "--backend", "egl", env={"LD_LIBRARY_PATH": str(targets.folder)})
+    assert allowed == FOR_DRIVERS and told["no_data_folder"]
 
 
 @needs_landlock
 def test_a_shader_cache_that_leads_to_the_data_folder_is_not_used(targets):
     targets.cache.rmdir()
     targets.cache.symlink_to(targets.data.parent)
-    allowed, told = serve_and_try(targets)
-    assert allowed == set() and told["no_data_folder"]
+    allowed, told = serve_and_try(targets, "--backend", "egl")
+    assert allowed == FOR_DRIVERS - {"write_cache"} and told["no_data_folder"]
 
 
 @needs_landlock
@@ -132,16 +158,38 @@ def test_the_command_line_confines_its_worker_and_its_search_for_companions(targ
     models = targets.folder / "models"
     models.mkdir()
     (models / "part.obj").write_bytes(obj(box()))
-    for arguments in (["render", models / "part.obj", "-o", targets.folder / "part.png"],
-                      ["thumbnails", models, "-o", targets.folder / "out", "--server", server.url]):
-        assert targets.allowed(farframe(*arguments, env=targets.env).stderr) == set()
+    drawn = farframe("render", models / "part.obj", "-o", targets.folder / "part.png", "--backend", "cpu",
+                     env=targets.env)
+    assert targets.allowed(drawn.stderr) == set()
+    searched = farframe("thumbnails", models, "-o", targets.folder / "out", "--server", server.url, env=targets.env)
+    assert targets.allowed(searched.stderr) == FOR_ANY_LIBRARY | {"find_path"}
     assert not targets.was_reached()
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer maps terabytes")
+def test_the_command_lines_worker_keeps_no_secret_and_no_file_of_its_parents(tmp_path):
+    secret, env = b"a secret of the caller's", {"PATH": "/a/folder/that/workers/may/know"}
+    env |= dict.fromkeys(["FARFRAME_TOKEN", "AWS_SECRET_ACCESS_KEY"], secret)
+    with (tmp_path / "log").open("wb") as log, (tmp_path / "open").open("wb") as inherited, subprocess.Popen(
+            [BINARY, "render", "-", "-o", "-", "--backend", "cpu"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=log, pass_fds=[inherited.fileno()], env=env) as command:
+        # It waits for its setup until the input ends.
+        (worker,) = wait_until(lambda: [child for child in psutil.Process(command.pid).children()
+                                        if child.name() == "farframe-worker"])
+        files = {path.name: str(path.readlink()) for path in Path(f"/proc/{worker.pid}/fd").iterdir()}
+        assert files.pop("3").startswith("socket:") and files == {"0": "/dev/null", "1": log.name, "2": log.name}
+        with open(f"/proc/{worker.pid}/mem", "rb") as memory:
+            spans = [[int(end, 16) for end in part.addr.split("-")] for part in worker.memory_maps(grouped=False)
+                     if "w" in part.perms]
+            held = b"".join(os.pread(memory.fileno(), end - start, start) for start, end in spans)
+        assert env["PATH"].encode() in held and secret not in held
+        assert at(pixels(command.communicate(to_bytes(SCENE))[0]), 0, 0) == RED
 
 
 def test_without_landlock_a_software_worker_opens_no_path_and_still_draws(targets, kernel_without):
     kernel_without("landlock_create_ruleset")
     allowed, told = serve_and_try(targets, "--backend", "egl")
-    assert allowed == set() and told == {**ALL_HOLD, "seccomp": True, "landlock": 0}
+    assert allowed == FOR_ANY_LIBRARY and told == {**ALL_HOLD, "seccomp": True, "allow_list": False, "landlock": 0}
     scene = {"environment": sky(1), "shadows": True, "ambient_occlusion": True, "output": {"size": 32},
              "nodes": [{"mesh": {"shape": "sphere"}, "material": {"texture": texture([[RED]])}}]}
     with Server("--workers", 1, "--backend", "egl") as confined, Server("--workers", 1, "--backend", "egl",

@@ -1,0 +1,58 @@
+#include "server/worker/backend_choice.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <unistd.h>
+
+#include "base/error.h"
+
+namespace farframe {
+namespace {
+
+bool can_use(const std::filesystem::path& device) {
+  return access(device.c_str(), R_OK | W_OK) == 0;
+}
+
+// Asking EGL would load Mesa and LLVM, which takes longer than most pictures. A driver reaches its GPU through one of
+// these: NVIDIA's, Windows' under WSL, or a render node.
+bool may_have_gpu() {
+  std::error_code ignored;
+  const std::filesystem::directory_iterator nodes("/dev/dri", ignored);
+  return can_use("/dev/nvidiactl") || can_use("/dev/dxg") ||
+         std::any_of(begin(nodes), end(nodes), [](const std::filesystem::path& node) {
+           return node.filename().string().starts_with("renderD") && can_use(node);
+         });
+}
+
+}  // namespace
+
+BackendChoice::BackendChoice(std::string_view backend, std::string_view visibility) {
+  using enum gl::Backend;
+  if (backend == "cpu" || visibility == "cpu") {
+    may_use_cpu = true;
+  } else if (backend != "auto") {
+    with_gl = {static_cast<gl::Backend>(std::ranges::find(gl::backend_names, backend) - gl::backend_names)};
+  } else {
+    if (may_have_gpu()) with_gl = {gpu};
+    may_use_cpu = visibility != "gl";
+    if (!may_use_cpu) with_gl.insert(with_gl.end(), {egl, osmesa});
+  }
+}
+
+std::unique_ptr<gl::Context> BackendChoice::open() const {
+  std::string causes;
+  for (const gl::Backend backend : with_gl) {
+    try {
+      return gl::open_context(backend);
+    } catch (const gl::Unavailable& failure) {
+      if (with_gl.size() == 1 && !may_use_cpu)
+        throw Error(ErrorCode::unavailable, "{}. To mend it: {}", failure.what(), failure.remedy());
+      causes += fmt::format("{}: {}; ", gl::backend_names[static_cast<size_t>(backend)], failure.what());
+    }
+  }
+  if (may_use_cpu) return nullptr;
+  throw Error(ErrorCode::unavailable, "no back end with GL works ({}see `farframe doctor`)", causes);
+}
+
+}  // namespace farframe
