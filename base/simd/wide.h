@@ -178,6 +178,24 @@ HWY_INLINE Wide look_up(const void* table, Mask indices) {
 #endif
 }
 
+struct MaskPair {
+  Mask first, second;
+};
+
+// Each lane's entry and the one after it. Plain loads of both are quicker than two gather instructions.
+template <size_t... lane>
+HWY_INLINE MaskPair look_up_pairs(const void* table, const uint32_t* indices, std::index_sequence<lane...> /*lanes*/) {
+  using Pairs = uint64_t __attribute__((vector_size(4 * width)));
+  const auto* entries = static_cast<const uint32_t*>(table);
+  const auto low = Mask(Pairs{load<uint64_t>(entries + indices[lane])...}),
+             high = Mask(Pairs{load<uint64_t>(entries + indices[width / 2 + lane])...});
+  return {__builtin_shufflevector(low, high, (2 * lane)..., (width + 2 * lane)...),
+          __builtin_shufflevector(low, high, (2 * lane + 1)..., (width + 2 * lane + 1)...)};
+}
+HWY_INLINE MaskPair look_up_pairs(const void* table, const uint32_t* indices) {
+  return look_up_pairs(table, indices, std::make_index_sequence<width / 2>());
+}
+
 // Transposes each square of four by four floats that four vectors make.
 HWY_INLINE Vectors4 transposed(Floats a, Floats b, Floats c, Floats d) {
 #define FARFRAME_FOUR(at, i, j, k, l) (i) + (at), (j) + (at), (k) + (at), (l) + (at)

@@ -149,6 +149,7 @@ void describe_lighting(const Shot& shot, Frame& frame) {
                     .key_light = normalize(glm::vec3(-0.54f, 0.62f, 0.57f)) * turn,
                     .panorama_layers = PrefilteredPanorama::layer_count,
                     .fill_light = normalize(glm::vec3(0.82f, 0.02f, 0.57f)) * turn,
+                    .is_draft = shot.is_draft,
                     .rim_light = normalize(glm::vec3(0.45f, 0.55f, -0.70f)) * turn,
                     .card = glm::vec3(-0.86f, -0.15f, 0.49f) * turn,
                     .ambient = ambient};

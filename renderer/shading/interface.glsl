@@ -63,6 +63,7 @@ struct Lighting {
   vec3 key_light;  // The ways toward the studio's soft boxes and its white card.
   float panorama_layers;
   vec3 fill_light;
+  int is_draft;
   vec3 rim_light;
   vec3 card;
   vec3 ambient;

@@ -27,12 +27,20 @@ Footprint footprint_in(int map) {
 // two levels doubles a read's cost. Only colour and relief show the step between them, and half of the way hides it.
 real mipmap_level(int map, vec2 span) {
   real level = log2(max(max(span.x * mappings[map].width, span.y * mappings[map].height), 1.0)) - 0.6;
+  if (lighting.is_draft != 0) return floor(level + 0.9);
   if (map != MAP(color) && map != MAP(normal) && map != MAP(bump)) return floor(level + 0.5);
   real lower = floor(level);
   return lower + saturate(2.0 * (level - lower) - 0.5);
 }
 
-vec4 read_map(int map) {
+vec4 read_map_now(int map) {
   Footprint at = footprint_in(map);
   return fetch_map(map, at.place, mipmap_level(map, at.span));
 }
+
+// The CPU has its own, which starts on a point's reads before their turn.
+#ifndef __cplusplus
+vec4 read_map(int map) {
+  return read_map_now(map);
+}
+#endif

@@ -34,7 +34,12 @@ class Shader {
   template <ShaderOutput output>
   HWY_NOINLINE HWY_FLATTEN void run(const glm::vec4* const* attributes, size_t count, glm::vec4* results) {
     attributes_ = attributes;
+    TexelLookup lookups[2][texture_slot_count];
+    reads_ahead_ = may_have_maps && output == ShaderOutput::color;
+    if (reads_ahead_ && count > 0) locate_maps(0, lookups[0]);
     for (size_t first = 0; first < count; first += width) {
+      if (reads_ahead_ && first + width < count) locate_maps(first + width, lookups[(first / width + 1) % 2]);
+      lookups_ = lookups[first / width % 2];
       first_ = first;
       const vec4 result = output == ShaderOutput::color                  ? shade_point()
                           : output == ShaderOutput::normal_and_roughness ? read_lobe()
@@ -50,6 +55,7 @@ class Shader {
   }
 
  private:
+#define MAP(slot) static_cast<int>(TextureSlot::slot)
   HWY_INLINE bool has(uint feature) const { return (certain & feature) != 0 || (possible & feature & features_) != 0; }
   HWY_INLINE bool has_map(int map) const { return may_have_maps && (group_.maps >> map & 1) != 0; }
 
@@ -61,15 +67,31 @@ class Shader {
     return {xyz, w};
   }
 
-  HWY_INLINE vec4 fetch_map(int map, const vec2& place, real level) {
-    const Mipmaps& mipmaps = group_.textures[map]->mipmaps;
-    const Texture& texture = group_.material.textures[map];
+  // Textures are mostly far from the cache. So the next vector's texels are asked for before this one is shaded.
+  HWY_NOINLINE HWY_FLATTEN void locate_maps(size_t first, TexelLookup* lookups) {
+    first_ = first;
+    const uint unread = 1u << MAP(bump) | (has(packed_occlusion_feature) ? 1u << MAP(occlusion) : 0);
+    for (uint maps = group_.maps & ~unread; maps != 0; maps &= maps - 1) {
+      const int map = std::countr_zero(maps);
+      const Footprint at = footprint_in(map);
+      locate(lookups[map], map, at.place, mipmap_level(map, at.span));
+    }
+  }
+  HWY_INLINE void locate(TexelLookup& lookup, int map, const vec2& place, real level) const {
+    lookup.locate(group_.textures[map]->mipmaps, group_.material.textures[map], place.x, place.y, level);
+  }
+  HWY_INLINE vec4 filter(const TexelLookup& lookup, int map) {
     if (use_of(static_cast<TextureSlot>(map)) == TextureUse::color)
-      return sample_map(mipmaps, texture, place.x, place.y, level,
-                        [this](real value) { return decode_srgb(value * (1 / 255.f)); });
-    const vec4 texel = sample_map(mipmaps, texture, place.x, place.y, level, [](real value) { return value; });
+      return lookup.filter([this](real value) { return decode_srgb(value * (1 / 255.f)); });
+    const vec4 texel = lookup.filter([](real value) { return value; });
     return {texel.xyz * (1 / 255.f), texel.w};
   }
+  [[gnu::pure]] HWY_NOINLINE HWY_FLATTEN vec4 fetch_map(int map, const vec2& place, real level) {
+    TexelLookup lookup;
+    locate(lookup, map, place, level);
+    return filter(lookup, map);
+  }
+  HWY_INLINE vec4 read_map(int map) { return reads_ahead_ ? filter(lookups_[map], map) : read_map_now(map); }
   HWY_INLINE vec3 fetch_panorama(const vec2& place) const {
     return sample_panoramas(&frame_.environment->sharp, Mask{}, place.x, place.y);
   }
@@ -80,7 +102,6 @@ class Shader {
   // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming)
 #define IN(Type) const Type&
 #define INOUT(Type) Type&
-#define MAP(slot) static_cast<int>(TextureSlot::slot)
   const Lighting& lighting;
   const Lamp* lamps;
   const Factors& factors;
@@ -106,6 +127,8 @@ class Shader {
   uint features_;
   const glm::vec4* const* attributes_ = nullptr;
   size_t first_ = 0;
+  bool reads_ahead_ = false;
+  const TexelLookup* lookups_ = nullptr;
 };
 
 // For most untextured models under the default look. With nothing else to allow for, it is much quicker.
