@@ -54,16 +54,10 @@ decltype(auto) in_one_go(const Step& step) {
   return step();
 }
 
-// Shades a band's points and writes its pixels. Returns whether anything shows in it.
-bool finish_band(const Frame& frame, const Band& band, GatheredBand& gathered,
+bool finish_band(const DrawableTable& table, const Band& band, GatheredBand& gathered,
                  const std::optional<GroundShadow>& ground, Image& image) {
-  bool shows_anything = false;
-  for (PointList& list : gathered.points.lists()) {
-    shade(list, frame);
-    shows_anything |= std::ranges::any_of(list.shaded, [](const glm::vec4& color) { return color.a > 0; });
-  }
-  compose(frame, gathered, backdrop_of(frame, band, ground), {image.row(band.top), image.row(band.top + band.rows)});
-  return shows_anything;
+  return compose(table, band, gathered, backdrop_of(table.frame(), band, ground),
+                 {image.row(band.top), image.row(band.top + band.rows)});
 }
 
 // Draws some rows. It returns false if they hold too many layers, and is then called for each half of them.
@@ -130,7 +124,7 @@ class CpuRenderer : public FrameRenderer {
     if (!frame.is_traced) {
       for_each_band(frame, [&](const DrawableTable& table, const Band& band) {
         GatheredBand gathered = gather(table, band);
-        if (finish_band(frame, band, gathered, ground, image)) shows_anything = true;
+        if (finish_band(table, band, gathered, ground, image)) shows_anything = true;
       });
     } else {
       // What rays find is averaged across the borders of bands.
@@ -146,7 +140,7 @@ class CpuRenderer : public FrameRenderer {
         }
         trace_light(RayCaster(*ray_scene, table), lists, rows);
         parallel_for(bands->size(), [&](size_t i) {
-          if (finish_band(frame, (*bands)[i], *gathered[i], ground, image)) shows_anything = true;
+          if (finish_band(table, (*bands)[i], *gathered[i], ground, image)) shows_anything = true;
         });
         return true;
       });

@@ -226,8 +226,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   }
   make_tangents(frame, kept);
   make_corner_normals(frame, kept, most_triangles_for_normals(frame));
-  frame.is_coarse = shot.is_draft && !frame.is_traced &&
-                    std::ranges::none_of(items, [](const Item& item) { return item.is_see_through; });
+  frame.is_coarse = shot.is_draft && !frame.is_traced;
   return frame;
 }
 

@@ -5,9 +5,9 @@
 
 namespace farframe {
 
-// Writes a band's pixels from its shaded points, blending in linear light. Unless it is empty, `backdrop` takes the
-// background's place, pixel by pixel.
-void compose(const Frame& frame, const GatheredBand& band, std::span<const glm::vec4> backdrop,
+// Shades what a band shows and writes its pixels, blending in linear light. Unless it is empty, `backdrop` takes the
+// background's place, pixel by pixel. Returns whether anything shows.
+bool compose(const DrawableTable& table, const Band& band, GatheredBand& gathered, std::span<const glm::vec4> backdrop,
              std::span<Pixel> pixels);
 
 }  // namespace farframe

@@ -33,8 +33,6 @@ class CoverageTable {
 
   // An id of 0 is no triangle.
   const Coverage& of(IntLanes ids) const { return coverages_[numbers_[pattern(ids)]]; }
-  // With a fragment for each sample that has a triangle.
-  const Coverage& apart(IntLanes ids) const { return of((ids != 0) & IntLanes{1, 2, 3, 4}); }
 
  private:
   explicit CoverageTable(const std::array<glm::vec2, 4>& places, const glm::vec2& middle);

@@ -20,7 +20,6 @@ class MergePass {
     const Frame& frame = fragments.table.frame();
     const float most_gap = most_pixels_apart / frame.list.view.focal.x;
     (frame.list.view.perspective ? most_gap_per_depth_ : most_gap_) = most_gap;
-    is_coarse_ = frame.is_coarse;
   }
 
   // Returns the end of the fragments that it wrote.
@@ -109,7 +108,6 @@ class MergePass {
         (cosine(normal_attribute) >= least_alike_cosine) &
         (abs_lanes(change(position_attribute, 2)) <= most_gap_ - most_gap_per_depth_ * own(position_attribute, 2));
     if (!any_colors_or_uvs || !record_->has_colors_or_uvs) return collect(is_alike);
-    if (record_->is_textured && is_coarse_) return 0;
     if (values_[color_attribute]) {
       Lanes squared{};
 #pragma GCC unroll 4
@@ -128,7 +126,6 @@ class MergePass {
   const Fragments& fragments_;
   PointLists& points_;
   float most_gap_ = 0, most_gap_per_depth_ = 0;
-  bool is_coarse_;
   // Where the latest drawable's points go.
   uint32_t drawable_ = UINT32_MAX;
   const DrawableRecord* record_ = nullptr;

@@ -1,5 +1,6 @@
 #include "renderer/cpu/gather/fragments.h"
 
+#define FARFRAME_SIXTEEN_LANES
 #define HWY_TARGET_INCLUDE "renderer/cpu/gather/fragments.cpp"
 #include "base/simd/wide_targets.h"
 
@@ -52,11 +53,12 @@ HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corn
 // Each lane's drawable. Mostly they are all the same as for the lanes before.
 struct Records {
   HWY_INLINE void update(const DrawableTable& table, const uint32_t* wanted) {
-    if (std::memcmp(drawables, wanted, sizeof drawables) != 0) load_from(table, wanted);
+    if (bits(drawables != read<Mask>(wanted)) != 0) load_from(table, wanted);
   }
 
   HWY_NOINLINE void load_from(const DrawableTable& table, const uint32_t* wanted) {
-    std::memcpy(drawables, wanted, sizeof drawables);
+    drawables = read<Mask>(wanted);
+    are_one = bits(drawables != drawables[0]) == 0;
     any_colors = any_uvs[0] = any_uvs[1] = any_tangents[0] = any_tangents[1] = false;
     for (size_t lane = 0; lane < width; ++lane) {
       of[lane] = &table[wanted[lane]];
@@ -65,6 +67,8 @@ struct Records {
       any_colors |= group.has_point_colors;
       for (int set = 0; set < 2; ++set) any_uvs[set] |= group.uses_uvs[set];
       if (group.tangent_uv_set) any_tangents[*group.tangent_uv_set] = true;
+      tangent_uv_sets[lane] = group.tangent_uv_set.value_or(-1);
+      has_made_tangents[lane] = of[lane]->surface->made_tangents ? -1 : 0;
     }
     for (int i = 0; i < 3; ++i) {
       constexpr Vectors Matrices::*columns[] = {&Matrices::x, &Matrices::y, &Matrices::z};
@@ -78,8 +82,8 @@ struct Records {
   Matrices linear, normal_matrix;
   Vectors pivot, offset;
   const DrawableRecord* of[width];
-  uint32_t drawables[width] = {UINT32_MAX};
-  bool any_colors, any_uvs[2], any_tangents[2];
+  Mask drawables, tangent_uv_sets, has_made_tangents;
+  bool are_one, any_colors, any_uvs[2], any_tangents[2];
 };
 
 // One vector's worth of fragments, in view space.
@@ -190,6 +194,13 @@ class Interpolator {
   // `list_of` gives a drawable's values for each vertex, which may be null or empty.
   template <class ListOf>
   HWY_INLINE void at_corners(const ListOf& list_of, const glm::vec4& absent, Vectors4 (&values)[3]) const {
+    if (const auto* list = list_of(*records_.of[0]); records_.are_one && list && !list->empty()) {
+      HWY_UNROLL(3)
+      for (size_t corner = 0; corner < 3; ++corner)
+        values[corner] =
+            gather([&, data = list->data()](size_t lane) { return data + corners_.vertices[corner][first_ + lane]; });
+      return;
+    }
     const void* addresses[3][width];
     for (size_t lane = 0; lane < width; ++lane) {
       const auto* list = list_of(*records_.of[lane]);
@@ -246,13 +257,9 @@ class Interpolator {
       return from.surface->made_tangents ? from.surface->made_tangents : &from.drawable->mesh->tangents;
     };
     const auto [listed, listed_hand] = blend(list_of, zeros);
-    Mask is_given, is_wanted;
-    for (size_t lane = 0; lane < width; ++lane) {
-      is_given[lane] = -!records_.of[lane]->surface->made_tangents;
-      is_wanted[lane] = -(records_.of[lane]->group->tangent_uv_set == set);
-    }
+    const Mask is_wanted = records_.tangent_uv_sets == set;
     const Vectors smooth = unit(linear * listed * side_, Vectors{});
-    is_given &= dot(smooth, smooth) > 0;
+    const Mask is_given = ~records_.has_made_tangents & (dot(smooth, smooth) > 0);
 
     const Floats turn = u[0] * v[1] - v[0] * u[1] < 0 ? -side_ : side_;
     const Vectors along_u = unit((edges_[0] * v[1] - edges_[1] * v[0]) * turn, Vectors{}),
@@ -289,6 +296,8 @@ HWY_INLINE void interpolate_all(Fragments& fragments) {
   const Frame& frame = fragments.table.frame();
   const View view = frame.list.view;
   Records records;
+  records.tangent_uv_sets = records.has_made_tangents = Mask{};
+  records.load_from(fragments.table, fragments.drawables.data());
   for (size_t first = 0; first < count; first += width) {
     records.update(fragments.table, &fragments.drawables[first]);
     Interpolator interpolator(fragments, corners, records, first);
@@ -308,6 +317,23 @@ void interpolate_each_hit(Fragments& fragments) {
   interpolate_all<true>(fragments);
 }
 
+void copy_points(const Fragments& fragments, const ShadingGroup& group, PointList& list) {
+  list.size = fragments.count;
+  for (size_t attribute = 0; attribute < surface_attribute_count; ++attribute) {
+    if (!uses_attribute(group, attribute)) continue;
+    list.attributes[attribute].resize(Fragments::room);
+    glm::vec4* points = list.attributes[attribute].data();
+    const auto& parts = fragments.values[attribute];
+    for (size_t i = 0, end = list.size; i < end; i += width) {
+      const auto [xyz, w] = transposed(read(&parts[0][i]), read(&parts[1][i]), read(&parts[2][i]), read(&parts[3][i]));
+      const Floats rows[] = {xyz.x, xyz.y, xyz.z, w};
+      HWY_UNROLL(16)
+      for (size_t lane = 0; lane < width; ++lane)
+        std::memcpy(&points[i + lane].x, reinterpret_cast<const Lanes*>(&rows[lane % 4]) + lane / 4, sizeof(Lanes));
+    }
+  }
+}
+
 }  // namespace farframe::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -317,11 +343,16 @@ namespace {
 
 HWY_EXPORT(interpolate_each_seen);
 HWY_EXPORT(interpolate_each_hit);
+HWY_EXPORT(copy_points);
 
 }  // namespace
 
 void Fragments::interpolate_seen() {
   HWY_DYNAMIC_DISPATCH(interpolate_each_seen)(*this);
+}
+
+void Fragments::copy_to(PointList& list) const {
+  HWY_DYNAMIC_DISPATCH(copy_points)(*this, table.frame().groups[list.group], list);
 }
 
 void Fragments::interpolate_hits() {

@@ -19,11 +19,12 @@ struct alignas(64) Fragments {
   explicit Fragments(const DrawableTable& table) : table(table) {}
 
   // Where the camera sees the triangle, at a place in the picture.
-  void add_seen(uint32_t id, float x, float y) {
-    ids[count] = id;
-    values[position_attribute][0][count] = x;
-    values[position_attribute][1][count++] = y;
+  void set_seen(size_t i, uint32_t id, float x, float y) {
+    ids[i] = id;
+    values[position_attribute][0][i] = x;
+    values[position_attribute][1][i] = y;
   }
+  void add_seen(uint32_t id, float x, float y) { set_seen(count++, id, x, y); }
   void interpolate_seen();
 
   // Where a ray of this width meets the triangle.
@@ -39,6 +40,8 @@ struct alignas(64) Fragments {
 
   // The rest is for use once they are interpolated.
   const DrawableRecord& record(size_t i) const { return table[drawables[i]]; }
+  // Replaces the list's points. The fragments must all be of its group.
+  void copy_to(PointList& list) const;
   glm::vec4 value(size_t attribute, size_t i) const {
     const auto& parts = values[attribute];
     return to_vector(Lanes{parts[0][i], parts[1][i], parts[2][i], parts[3][i]});

@@ -5,92 +5,139 @@
 namespace farframe {
 namespace {
 
-// This and gather_blocks skip the smooth tiles, which are listed in the order that the loops meet them.
-void gather_pixels(const DrawableTable& table, const Band& band, GatheredBand& out) {
-  const CoverageTable& coverages = CoverageTable::for_samples();
-  const uint32_t width = table.frame().list.view.width;
-  FragmentMerger merger(table, out.points, out.solids);
-  FragmentMerger::Counts counts;
-  auto first_tile = out.tiles.cbegin();
-  for (int row = 0; row < band.rows; ++row) {
-    const uint32_t* ids = &band.ids[row * band.stride];
-    const auto y = static_cast<float>(band.top + row);
+// Calls use(row, left, right) for each run of a row's pixels between the smooth tiles, in every `step`th row.
+template <class Use>
+[[gnu::always_inline]] inline void for_each_run(const Band& band, std::span<const SmoothTile> tiles, int step,
+                                                const Use& use) {
+  auto first_tile = tiles.begin();
+  for (int row = 0; row < band.rows; row += step) {
     auto tile = first_tile;
     for (int x = band.left;; x = (tile++->column + 1) * SmoothTile::side) {
-      const bool is_last = tile == out.tiles.cend() || tile->row != row / SmoothTile::side;
-      for (const int end = is_last ? band.right : tile->column * SmoothTile::side; x < end; ++x) {
-        const uint32_t* samples = ids + size_t{4} * x;
-        if ((load<uint64_t>(samples) | load<uint64_t>(samples + 2)) != 0)
-          merger.add(counts, coverages.of(load<IntLanes>(samples)), samples, row * width + x, static_cast<float>(x), y);
-      }
+      const bool is_last = tile == tiles.end() || tile->row != row / SmoothTile::side;
+      use(row, x, is_last ? band.right : tile->column * SmoothTile::side);
       if (is_last) break;
     }
-    if ((row + 1) % SmoothTile::side == 0) first_tile = tile;
+    if ((row + step) % SmoothTile::side == 0) first_tile = tile;
   }
-  merger.flush(counts);
 }
 
-void gather_blocks(const DrawableTable& table, const Band& band, GatheredBand& out) {
+bool are_all_one(IntLanes ids) {
+  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(ids);
+  return (halves[0] == halves[1]) & (halves[0] == std::rotl(halves[0], 32));
+}
+
+WholePixel whole_pixel(uint32_t id, int x, int row) {
+  return {id, static_cast<uint16_t>(x), static_cast<uint16_t>(row)};
+}
+
+// Each of these returns the end of the whole pixels that it wrote. An entry is always written, and kept only by moving
+// on, which takes no branch.
+WholePixel* gather_pixels(const DrawableTable& table, const Band& band, GatheredBand& out, WholePixel* next) {
+  const CoverageTable& coverages = CoverageTable::for_samples();
+  const uint32_t width = table.frame().list.view.width;
+  const bool lists_wholes = !table.frame().is_traced;
+  FragmentMerger merger(table, out.points, out.solids);
+  FragmentMerger::Counts counts;
+  Buffer<int> split(width + 1);
+  for_each_run(band, out.tiles, 1, [&](int row, int left, int right) {
+    const uint32_t* ids = &band.ids[row * band.stride];
+    int* split_end = split.data();
+    for (int x = left; x < right; ++x) {
+      const uint32_t* samples = ids + size_t{4} * x;
+      if ((load<uint64_t>(samples) | load<uint64_t>(samples + 2)) == 0) continue;
+      const bool is_whole = are_all_one(load<IntLanes>(samples)) & lists_wholes;
+      *next = whole_pixel(*samples, x, row);
+      next += is_whole;
+      *split_end = x;
+      split_end += !is_whole;
+    }
+    for (const int x : std::span(split.data(), split_end)) {
+      const uint32_t* samples = ids + size_t{4} * x;
+      merger.add(counts, coverages.of(load<IntLanes>(samples)), samples, row * width + x, static_cast<float>(x),
+                 static_cast<float>(band.top + row));
+    }
+  });
+  merger.flush(counts);
+  return next;
+}
+
+WholePixel* gather_blocks(const DrawableTable& table, const Band& band, GatheredBand& out, WholePixel* next) {
   const CoverageTable& coverages = CoverageTable::for_blocks();
   const uint32_t width = table.frame().list.view.width;
   FragmentMerger merger(table, out.points, out.solids);
   FragmentMerger::Counts counts;
   const bool any_textured = std::ranges::any_of(table.frame().groups, &ShadingGroup::is_textured);
-  const auto is_textured = [&](uint32_t id) { return id != 0 && table.record_of(id).is_textured; };
-  const auto add_block = [&](int x, int row) __attribute__((always_inline)) {
-    const auto pair_in = [&](int y) -> uint64_t {
-      if (y >= band.rows || x >= band.right) return 0;
-      const uint32_t* ids = &band.ids[y * band.stride + x];
-      return x + 1 < band.right ? load<uint64_t>(ids) : *ids;
-    };
-    using Pairs = uint64_t __attribute__((vector_size(16)));
-    const Pairs pairs{pair_in(row), pair_in(row + 1)};
-    if ((pairs[0] | pairs[1]) == 0) return;
-    const auto samples = std::bit_cast<std::array<uint32_t, 4>>(pairs);
-    // A texture has detail that a block would lose.
-    const bool stays_apart = any_textured && std::ranges::any_of(samples, is_textured);
-    merger.add(counts, stays_apart ? coverages.apart(IntLanes(pairs)) : coverages.of(IntLanes(pairs)), samples.data(),
-               row * width + x, static_cast<float>(x), static_cast<float>(band.top + row));
-  };
-  auto tile = out.tiles.cbegin();
-  for (int row = 0; row < band.rows; row += SmoothTile::side) {
-    for (int x = band.left; x < band.right; x += SmoothTile::side) {
-      if (tile != out.tiles.cend() && tile->column * SmoothTile::side == x && tile->row * SmoothTile::side == row) {
-        ++tile;
-        continue;
+  const DrawableRecord* record = &table[0];
+  for_each_run(band, out.tiles, 2, [&](int row, int left, int right) {
+    for (int x = left; x < right; x += 2) {
+      const auto pair_in = [&](int y) -> uint64_t {
+        if (y >= band.rows) return 0;
+        const uint32_t* ids = &band.ids[y * band.stride + x];
+        return x + 1 < band.right ? load<uint64_t>(ids) : *ids;
+      };
+      using Pairs = uint64_t __attribute__((vector_size(16)));
+      const Pairs pairs{pair_in(row), pair_in(row + 1)};
+      if ((pairs[0] | pairs[1]) == 0) continue;
+      auto samples = std::bit_cast<std::array<uint32_t, 4>>(pairs);
+      if (any_textured) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i) {
+          if (samples[i] == 0) continue;
+          if (!record->holds(samples[i])) record = &table.record_of(samples[i]);
+          if (record->is_textured) *next++ = whole_pixel(std::exchange(samples[i], 0), x + i % 2, row + i / 2);
+        }
+        if ((samples[0] | samples[1] | samples[2] | samples[3]) == 0) continue;
       }
-      for (int block = 0; block < 4; ++block) add_block(x + (block & 1) * 2, row + (block & 2));
+      const IntLanes ids{static_cast<int>(samples[0]), static_cast<int>(samples[1]), static_cast<int>(samples[2]),
+                         static_cast<int>(samples[3])};
+      if (are_all_one(ids)) {
+        *next++ = whole_pixel(samples[0], x, row);
+      } else {
+        merger.add(counts, coverages.of(ids), samples.data(), row * width + x, static_cast<float>(x),
+                   static_cast<float>(band.top + row));
+      }
     }
-  }
+  });
   merger.flush(counts);
+  return next;
 }
 
-void gather_single_samples(const DrawableTable& table, const Band& band, GatheredBand& out) {
-  FragmentQueue queue(table, [&](uint32_t pixel, const Fragments& fragments, size_t i) {
-    out.solids.push_back({pixel, 1, out.points.add(fragments.record(i).surface->group, fragments.point(i))});
+WholePixel* gather_single_samples(const DrawableTable& table, const Band& band, GatheredBand& out, WholePixel* next) {
+  if (table.frame().is_traced) {
+    FragmentQueue queue(table, [&](uint32_t pixel, const Fragments& fragments, size_t i) {
+      out.solids.push_back({pixel, 1, out.points.add(fragments.record(i).surface->group, fragments.point(i))});
+    });
+    queue.add_pixels(band);
+    queue.flush();
+    return next;
+  }
+  for_each_run(band, {}, 1, [&](int row, int left, int right) {
+    const uint32_t* ids = &band.ids[row * band.stride];
+    for (int x = left; x < right; ++x) {
+      *next = whole_pixel(ids[x], x, row);
+      next += ids[x] != 0;
+    }
   });
-  queue.add_pixels(band);
-  queue.flush();
+  return next;
 }
 
 }  // namespace
 
 GatheredBand gather(const DrawableTable& table, const Band& band) {
   const Frame& frame = table.frame();
-  const size_t expected =
-      band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows * (frame.is_coarse ? 3 : 9) / 8;
+  const size_t pixels = band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows;
+  const size_t expected = pixels * (frame.is_coarse ? 3 : 9) / 8;
   GatheredBand gathered{PointLists(frame, expected)};
   if (band.ids.empty()) return gathered;
   gathered.solids.reserve(expected + Fragments::capacity);
-  if (frame.is_coarse || (frame.list.samples == 4 && !frame.is_traced && band.layers.empty()))
+  if (frame.is_coarse || (frame.list.samples == 4 && !frame.is_traced))
     gathered.tiles = find_smooth_tiles(table, band, gathered.points);
-  if (frame.is_coarse) {
-    gather_blocks(table, band, gathered);
-  } else if (frame.list.samples == 4) {
-    gather_pixels(table, band, gathered);
-  } else {
-    gather_single_samples(table, band, gathered);
-  }
+  Buffer<WholePixel> wholes(pixels + 1);
+  const auto gather_solids = frame.is_coarse           ? gather_blocks
+                             : frame.list.samples == 4 ? gather_pixels
+                                                       : gather_single_samples;
+  wholes.resize(gather_solids(table, band, gathered, wholes.data()) - wholes.data());
+  gathered.wholes = sort_by_group(table, std::move(wholes));
   if (!band.layers.empty()) gather_layers(table, band, gathered);
   return gathered;
 }

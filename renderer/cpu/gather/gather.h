@@ -1,6 +1,7 @@
 #pragma once
 
 #include "renderer/cpu/gather/smooth_tiles.h"
+#include "renderer/cpu/gather/whole_pixels.h"
 
 namespace farframe {
 
@@ -17,6 +18,7 @@ struct GatheredBand {
   Buffer<MergedFragment> solids;  // A pixel's masks don't overlap.
   Buffer<MergedFragment> layers;  // A pixel's run from back to front.
   Buffer<SmoothTile> tiles;
+  std::vector<WholePixels> wholes;  // None in a traced frame, whose rays need all of its points at once.
 };
 
 // Gives each pixel one point for each surface that looks different, so a dense mesh is shaded once a pixel and a
