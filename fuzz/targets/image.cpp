@@ -6,10 +6,8 @@
 
 #include "fuzz/support/files.h"
 #include "fuzz/support/target.h"
-#include "renderer/image/codecs.h"
-#include "renderer/image/decode.h"
-#include "renderer/image/mipmap.h"
 #include "renderer/image/panorama.h"
+#include "renderer/image/texture.h"
 #include "tests/support/archives.h"
 
 namespace farframe::fuzz {
@@ -28,8 +26,8 @@ Bytes whole_png(const Bytes& head, const Bytes& rows) {
 }
 
 void compare_with_libspng(std::string_view file, const ImageHeader& header) {
-  Image ours(header.width, header.height), theirs(header.width, header.height);
-  if (!codecs::decode_plain_png(file, ours)) return;
+  const Image ours = decode_image(file);
+  Image theirs(header.width, header.height);
   const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> context(spng_ctx_new(0), spng_ctx_free);
   spng_set_crc_action(context.get(), SPNG_CRC_USE, SPNG_CRC_USE);
   spng_set_png_buffer(context.get(), file.data(), file.size());
@@ -62,7 +60,7 @@ bool run(std::string_view input) {
   if (!header || int64_t{header->width} * header->height > 1 << 17) return false;
   if (header->format == "png") compare_with_libspng(file, *header);
   if (header->has_floats) expect_finite_light(file);
-  halve(halve(decode_image(file), true), false);
+  decode_texture(file, require_image_header(file), TextureUse::color, header->width > 1 ? 1 : 0);
   return true;
 }
 

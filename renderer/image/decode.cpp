@@ -24,21 +24,21 @@ std::optional<ImageHeader> read_other_header(std::string_view file) {
   return header;
 }
 
-bool decode_other(std::string_view file, Image& image) {
+bool decode_other(std::string_view file, const ImageHeader& header, const TakePixels& take) {
   int width = 0, height = 0, channels = 0;
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
       stbi_load_from_memory(codecs::unsigned_data(file), static_cast<int>(file.size()), &width, &height, &channels, 4),
       stbi_image_free);
-  if (!pixels || width != image.width || height != image.height) return false;
-  std::memcpy(image.bytes(), pixels.get(), image.pixels.size() * sizeof(Pixel));
+  if (!pixels || width != header.width || height != header.height) return false;
+  for (ptrdiff_t y = 0; y < height; ++y) take(reinterpret_cast<const Pixel*>(pixels.get()) + y * width);
   return true;
 }
 
 struct Codec {
   std::string_view signature;
   std::optional<ImageHeader> (*read_header)(std::string_view);
-  bool (*decode)(std::string_view, Image&);
-  bool (*decode_floats)(std::string_view, const ImageHeader&, const TakeRow&) = nullptr;
+  bool (*decode)(std::string_view, const ImageHeader&, const TakePixels&);
+  bool (*decode_floats)(std::string_view, const ImageHeader&, RowOrder, const TakeRow&) = nullptr;
 };
 
 Codec codec_for(std::string_view file) {
@@ -59,29 +59,39 @@ Codec codec_for(std::string_view file) {
               may_be_rare_kind ? ", or stores its pixels in an unusual way" : "");
 }
 
-Image decode_as(std::string_view file, bool is_color) {
-  const ImageHeader header = require_image_header(file);
-  Image image(header.width, header.height);
-  if (!header.has_floats) {
-    if (!codec_for(file).decode(file, image)) refuse_damaged(header);
-    return image;
-  }
+// Up to this size, an image is decoded whole if that is faster.
+bool is_modest(const ImageHeader& header) {
+  return int64_t{header.width} * header.height <= 4096 * 4096;
+}
+
+void quantize(std::span<const glm::vec4> row, bool is_color, Pixel* out) {
   const SrgbTables& tables = srgb_tables();
   // NaN becomes zero.
   const auto scaled = [](float value, float top) {
     return static_cast<uint32_t>(value > 0 ? std::min(value, 1.f) * top + 0.5f : 0);
   };
   const auto plain = [&](float value) { return static_cast<uint8_t>(scaled(value, 255)); };
-  decode_floats(file, header, [&](int y, std::span<const glm::vec4> row) {
-    std::ranges::transform(row, image.row(y), [&](const glm::vec4& value) {
-      const auto channel = [&](float linear) {
-        return is_color ? tables.encode(scaled(value.a > 0 && value.a < 1 ? linear / value.a : linear, 65535))
-                        : plain(linear);
-      };
-      return Pixel{channel(value.r), channel(value.g), channel(value.b), plain(value.a)};
-    });
+  std::ranges::transform(row, out, [&](const glm::vec4& value) {
+    const auto channel = [&](float linear) {
+      return is_color ? tables.encode(scaled(value.a > 0 && value.a < 1 ? linear / value.a : linear, 65535))
+                      : plain(linear);
+    };
+    return Pixel{channel(value.r), channel(value.g), channel(value.b), plain(value.a)};
   });
-  return image;
+}
+
+void decode_quantized(std::string_view file, const ImageHeader& header, bool is_color, const TakePixels& take) {
+  if (is_modest(header)) {
+    Image image(header.width, header.height);
+    decode_floats(file, header, [&](int y, std::span<const glm::vec4> row) { quantize(row, is_color, image.row(y)); });
+    return codecs::take_each_row(image, take);
+  }
+  Buffer<Pixel> pixels(header.width);
+  const auto pass_on = [&](int /*y*/, std::span<const glm::vec4> row) {
+    quantize(row, is_color, pixels.data());
+    take(pixels.data());
+  };
+  decode_floats(file, header, pass_on, RowOrder::from_top);
 }
 
 }  // namespace
@@ -102,16 +112,34 @@ ImageHeader require_image_header(std::string_view file) {
   return *header;
 }
 
-void decode_floats(std::string_view file, const ImageHeader& header, const TakeRow& take) {
-  if (!codec_for(file).decode_floats(file, header, take)) refuse_damaged(header);
+ImageHeader shrunk(const ImageHeader& header, int most_halvings) {
+  ImageHeader smaller = header;
+  // libwebp scales more slowly than it decodes, so that only saves memory.
+  const auto can_halve = [&] {
+    return header.format == "jpeg" ? smaller.halvings < 3 : header.format == "webp" && !is_modest(smaller);
+  };
+  for (; smaller.halvings < most_halvings && can_halve(); ++smaller.halvings) {
+    smaller.width = (smaller.width + 1) / 2;
+    smaller.height = (smaller.height + 1) / 2;
+  }
+  return smaller;
+}
+
+void decode_rows(std::string_view file, const ImageHeader& header, bool is_color, const TakePixels& take) {
+  if (header.has_floats) return decode_quantized(file, header, is_color, take);
+  if (!codec_for(file).decode(file, header, take)) refuse_damaged(header);
+}
+
+void decode_floats(std::string_view file, const ImageHeader& header, const TakeRow& take, RowOrder order) {
+  if (!codec_for(file).decode_floats(file, header, order, take)) refuse_damaged(header);
 }
 
 Image decode_image(std::string_view file) {
-  return decode_as(file, true);
-}
-
-Image decode_data_image(std::string_view file) {
-  return decode_as(file, false);
+  const ImageHeader header = require_image_header(file);
+  Image image(header.width, header.height);
+  int y = 0;
+  decode_rows(file, header, true, [&](const Pixel* row) { std::copy_n(row, image.width, image.row(y++)); });
+  return image;
 }
 
 }  // namespace farframe

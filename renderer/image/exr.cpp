@@ -123,14 +123,14 @@ std::optional<ImageHeader> read_exr_header(std::string_view file) {
   return header;
 }
 
-bool decode_exr(std::string_view file, const ImageHeader& header, const TakeRow& take) {
+bool decode_exr(std::string_view file, const ImageHeader& header, RowOrder order, const TakeRow& take) {
   [[maybe_unused]] static const bool is_limited = [] {
     Imf::Header::setMaxImageSize(limits::texture_side, limits::texture_side);
     Imf::Header::setMaxTileSize(limits::texture_side / 4, limits::texture_side / 4);
     return true;
   }();
   // No compression packs more scan lines together than this, and tiles are seldom taller.
-  constexpr size_t band = 256;
+  const size_t band = order == RowOrder::side_by_side ? 256 : header.height;
   try {
     parallel_runs(header.height, band, [&](size_t first, size_t last) {
       read_rows(file, header, static_cast<int>(first), static_cast<int>(last), take);

@@ -3,97 +3,138 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/parallel.h"
 #include "renderer/image/srgb.h"
 
-namespace farframe {
+#define HWY_TARGET_INCLUDE "renderer/image/mipmap.cpp"
+#include "base/simd/wide_targets.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace farframe::HWY_NAMESPACE {
 namespace {
 
-// Alternate channels get sixteen bits each, so two are summed at once. `Packed` is a pixel, or a vector of them.
-template <class Packed>
-Packed average_plain(Packed a, Packed b, Packed c, Packed d) {
-  const auto mean = [&](int shift) {
-    const auto part = [&](Packed pixel) { return pixel >> shift & 0x00ff00ff; };
-    return ((part(a) + part(b) + part(c) + part(d) + 0x00020002) >> 2 & 0x00ff00ff) << shift;
-  };
-  return mean(0) | mean(8);
+using Pixels = uint32_t __attribute__((vector_size(sizeof(Mask))));
+using Channels = uint8_t __attribute__((vector_size(sizeof(Mask))));
+
+// Alternate channels get sixteen bits each, so two are summed at once.
+HWY_INLINE Pixels sum_alternate(Pixels a, Pixels b, Pixels c, Pixels d) {
+  return ((a & 0x00ff00ff) + (b & 0x00ff00ff) + (c & 0x00ff00ff) + (d & 0x00ff00ff) + 0x00020002) >> 2 & 0x00ff00ff;
 }
 
-Pixel average_srgb(const SrgbTables& tables, const Pixel& a, const Pixel& b, const Pixel& c, const Pixel& d) {
-  const auto mean = [&](uint8_t Pixel::*channel) {
-    const auto& linear = tables.to_linear;
-    return tables.encode((linear[a.*channel] + linear[b.*channel] + linear[c.*channel] + linear[d.*channel]) / 4);
-  };
-  return {mean(&Pixel::r), mean(&Pixel::g), mean(&Pixel::b), static_cast<uint8_t>((a.a + b.a + c.a + d.a + 2) / 4)};
+HWY_INLINE Channels lower(Channels a, Channels b) {
+  return a < b ? a : b;
+}
+HWY_INLINE Channels higher(Channels a, Channels b) {
+  return a > b ? a : b;
 }
 
-using Four = uint32_t __attribute__((vector_size(16)));
-
-// Colours this close have the same mean in sRGB as in linear light, to within half a step.
-bool are_close(Four a, Four b, Four c, Four d) {
-  using Channels = uint8_t __attribute__((vector_size(16)));
-  const auto lower = [](Channels x, Channels y) { return x < y ? x : y; };
-  const auto higher = [](Channels x, Channels y) { return x > y ? x : y; };
-  const Channels low = lower(lower(Channels(a), Channels(b)), lower(Channels(c), Channels(d))),
-                 high = higher(higher(Channels(a), Channels(b)), higher(Channels(c), Channels(d)));
-  const auto is_far = std::bit_cast<std::array<uint64_t, 2>>(high - low > 7 + (low >> 4));
-  return (is_far[0] | is_far[1]) == 0;
+// A bit for each lane whose mean in sRGB may be more than half a step from its mean in linear light.
+HWY_INLINE unsigned far_apart(Channels a, Channels b, Channels c, Channels d) {
+  const Channels low = lower(lower(a, b), lower(c, d)), high = higher(higher(a, b), higher(c, d));
+  return bits((Mask(high - low > 7 + (low >> 4)) & 0xffffff) != 0);
 }
 
-// `right` is the distance to a pixel's neighbour: 1, or 0 in an image one pixel wide.
-void halve_run(const Pixel* top, const Pixel* bottom, int right, int count, bool is_srgb, Pixel* out) {
-  const SrgbTables& tables = srgb_tables();
-  const auto halve_one = [&](int x) {
-    const Pixel *upper = top + 2 * x, *lower = bottom + 2 * x;
-    if (is_srgb) return average_srgb(tables, upper[0], upper[right], lower[0], lower[right]);
-    return std::bit_cast<Pixel>(average_plain(load<uint32_t>(upper), load<uint32_t>(upper + right),
-                                              load<uint32_t>(lower), load<uint32_t>(lower + right)));
-  };
-  const auto evens = [](const Pixel* at) {
-    return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 0, 2, 4, 6);
-  };
-  const auto odds = [](const Pixel* at) {
-    return __builtin_shufflevector(load<Four>(at), load<Four>(at + 4), 1, 3, 5, 7);
-  };
-  int x = 0;
-  for (; x + 4 <= count; x += 4) {
-    const Four a = evens(top + 2 * x), b = odds(top + 2 * x), c = evens(bottom + 2 * x), d = odds(bottom + 2 * x);
-    if (is_srgb && !are_close(a, b, c, d)) {
-      for (int i = x; i < x + 4; ++i) out[i] = halve_one(i);
-      continue;
-    }
-    const Four means = average_plain(a, b, c, d);
-    std::memcpy(out + x, &means, sizeof means);
+template <size_t first, size_t... lane>
+HWY_INLINE Pixels every_other(const Pixel* pixels, std::index_sequence<lane...> /*lanes*/) {
+  return __builtin_shufflevector(read<Pixels>(pixels), read<Pixels>(pixels + width), (first + 2 * lane)...);
+}
+
+HWY_INLINE void halve_lanes(const Pixel* top, const Pixel* bottom, const SrgbTables* srgb, Pixel* out) {
+  constexpr auto lanes = std::make_index_sequence<width>();
+  const Pixels a = every_other<0>(top, lanes), b = every_other<1>(top, lanes), c = every_other<0>(bottom, lanes),
+               d = every_other<1>(bottom, lanes);
+  const Pixels means = sum_alternate(a, b, c, d) | sum_alternate(a >> 8, b >> 8, c >> 8, d >> 8) << 8;
+  std::memcpy(out, &means, sizeof means);
+  if (!srgb) return;
+  for (unsigned left = far_apart(Channels(a), Channels(b), Channels(c), Channels(d)); left != 0; left &= left - 1) {
+    const size_t x = std::countr_zero(left);
+    const auto mean = [&](uint8_t Pixel::*channel) {
+      const auto linear = [&](const Pixel& pixel) { return srgb->to_linear[pixel.*channel]; };
+      return srgb->encode(
+          (linear(top[2 * x]) + linear(top[2 * x + 1]) + linear(bottom[2 * x]) + linear(bottom[2 * x + 1])) / 4);
+    };
+    const uint8_t red = mean(&Pixel::r), green = mean(&Pixel::g), blue = mean(&Pixel::b);
+    out[x].r = red, out[x].g = green, out[x].b = blue;
   }
-  for (; x < count; ++x) out[x] = halve_one(x);
 }
 
 }  // namespace
 
-Image halve(const Image& image, bool is_srgb) {
-  Image half(std::max(1, image.width / 2), std::max(1, image.height / 2));
-  const int right = image.width > 1, down = image.height > 1;
-  // An odd size skips its middle pixel, so that the picture does not drift to one side.
-  const int middle = half.width / 2, second = 2 * middle + (right & image.width);
-  parallel_runs(half.height, 64, [&](size_t begin, size_t end) {
-    for (auto y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
-      const int source_y = 2 * y + (y >= half.height / 2 ? down & image.height : 0);
-      const Pixel *top = image.row(source_y), *bottom = image.row(source_y + down);
-      halve_run(top, bottom, right, middle, is_srgb, half.row(y));
-      halve_run(top + second, bottom + second, right, half.width - middle, is_srgb, half.row(y) + middle);
-    }
-  });
-  return half;
+// Each of `count` pixels is the mean of two in `top` and two in `bottom`. `srgb` is null for linear values.
+void halve_run(const Pixel* top, const Pixel* bottom, size_t count, const SrgbTables* srgb, Pixel* out) {
+  size_t x = 0;
+  for (; x + width <= count; x += width) halve_lanes(top + 2 * x, bottom + 2 * x, srgb, out + x);
+  if (x == count) return;
+  Pixel last_top[2 * width]{}, last_bottom[2 * width]{}, last[width];
+  std::copy(top + 2 * x, top + 2 * count, last_top);
+  std::copy(bottom + 2 * x, bottom + 2 * count, last_bottom);
+  halve_lanes(last_top, last_bottom, srgb, last);
+  std::copy_n(last, count - x, out + x);
 }
 
-Mipmaps make_mipmaps(Image image, bool is_srgb) {
-  Mipmaps maps{image.width, image.height};
-  maps.texels.reserve(image.pixels.size() / 3 * 4 + image.width + image.height);
-  for (;; image = halve(image, is_srgb)) {
-    maps.starts.at(maps.level_count++) = static_cast<int>(maps.texels.size());
-    maps.texels.insert(maps.texels.end(), image.pixels.begin(), image.pixels.end());
-    if (image.pixels.size() == 1) return maps;
+}  // namespace farframe::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace farframe {
+namespace {
+
+HWY_EXPORT(halve_run);
+
+// An odd size skips its middle pixel, so that the picture does not drift to one side.
+int middle_of(int size) {
+  return size / 4 * 2;
+}
+
+void halve_rows(const Pixel* top, const Pixel* bottom, int width, bool is_srgb, Pixel* out) {
+  const SrgbTables* srgb = is_srgb ? &srgb_tables() : nullptr;
+  const auto halve = HWY_DYNAMIC_DISPATCH(halve_run);
+  if (width == 1) return halve(std::array{*top, *top}.data(), std::array{*bottom, *bottom}.data(), 1, srgb, out);
+  const int before = middle_of(width), after = before + width % 2;
+  halve(top, bottom, before / 2, srgb, out);
+  halve(top + after, bottom + after, (width - after) / 2, srgb, out + before / 2);
+}
+
+}  // namespace
+
+Mipmaps Mipmaps::without_finest(int count) const {
+  Mipmaps rest{std::max(1, width >> count),   std::max(1, height >> count),
+               level_count - count,           {},
+               texels.subspan(starts[count]), storage};
+  for (int level = 0; level < rest.level_count; ++level) rest.starts[level] = starts[count + level] - starts[count];
+  return rest;
+}
+
+MipmapBuilder::MipmapBuilder(int width, int height, int skipped, bool is_srgb) : is_srgb_(is_srgb) {
+  for (int level = 0; std::max(width, height) >> level > 0; ++level)
+    levels_.push_back({std::max(1, width >> level), std::max(1, height >> level)});
+  mipmaps_ = {levels_.at(skipped).width, levels_[skipped].height};
+  int size = 0;
+  for (const Level& level : std::span(levels_).subspan(skipped)) {
+    mipmaps_.starts.at(mipmaps_.level_count++) = size;
+    size += level.width * level.height;
+  }
+  const auto storage = std::make_shared<Buffer<Pixel>>(size);
+  mipmaps_.storage = storage;
+  mipmaps_.texels = *storage;
+  for (int i = 0; i < std::ssize(levels_); ++i) {
+    Level& level = levels_[i];
+    if (i < skipped) level.pair.resize(2 * static_cast<size_t>(level.width));
+    level.rows = i < skipped ? level.pair.data() : storage->data() + mipmaps_.starts[i - skipped];
+  }
+}
+
+void MipmapBuilder::add(const Pixel* row) {
+  for (Level* level = levels_.data();; ++level) {
+    const int y = level->next_y++, height = level->height;
+    const bool is_alone = height == 1, is_past_middle = height % 2 == 1 && y >= middle_of(height);
+    const bool ends_pair = is_alone || (is_past_middle ? y % 2 == 0 && y > middle_of(height) : y % 2 == 1);
+    if (row != level->row(y) && (level->pair.empty() || !ends_pair)) std::copy_n(row, level->width, level->row(y));
+    if (!ends_pair || level == &levels_.back()) return;
+    Pixel* half = level[1].row(level[1].next_y);
+    halve_rows(is_alone ? row : level->row(y - 1), row, level->width, is_srgb_, half);
+    row = half;
   }
 }
 
 }  // namespace farframe
+#endif

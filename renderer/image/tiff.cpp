@@ -5,6 +5,7 @@
 #include <glm/gtc/packing.hpp>
 #include <tiffio.h>
 
+#include "base/parallel.h"
 #include "renderer/image/codecs.h"
 
 namespace farframe::codecs {
@@ -79,6 +80,14 @@ size_t room_for(int width, int height) {
   return sizeof(glm::vec4) * width * height + (size_t{32} << 20);
 }
 
+void divide_by_alpha(Image& image) {
+  for (Pixel& pixel : image.pixels) {
+    if (pixel.a == 0 || pixel.a == 255) continue;
+    for (uint8_t* channel : {&pixel.r, &pixel.g, &pixel.b})
+      *channel = std::min(255, (*channel * 255 + pixel.a / 2) / pixel.a);
+  }
+}
+
 }  // namespace
 
 std::optional<ImageHeader> read_tiff_header(std::string_view file) {
@@ -91,29 +100,36 @@ std::optional<ImageHeader> read_tiff_header(std::string_view file) {
                      tiff.field<uint16_t>(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP};
 }
 
-bool decode_tiff(std::string_view file, Image& image) {
-  const Tiff tiff(file, room_for(image.width, image.height));
+bool decode_tiff(std::string_view file, const ImageHeader& header, const TakePixels& take) {
+  const Tiff tiff(file, room_for(header.width, header.height));
   if (!tiff.get()) return false;
   // libtiff multiplies colours by alpha, and so loses them, unless it is told that they already are.
   std::vector<uint16_t> extras = tiff.extra_samples();
   const bool is_multiplied =
       !extras.empty() && std::exchange(extras[0], EXTRASAMPLE_ASSOCALPHA) == EXTRASAMPLE_ASSOCALPHA;
   if (!extras.empty()) TIFFSetField(tiff.get(), TIFFTAG_EXTRASAMPLES, static_cast<int>(extras.size()), extras.data());
-  if (!TIFFReadRGBAImageOriented(tiff.get(), image.width, image.height, reinterpret_cast<uint32_t*>(image.bytes()),
-                                 ORIENTATION_TOPLEFT, 1)) {
-    return false;
-  }
-  if (!is_multiplied) return true;
-  for (Pixel& pixel : image.pixels) {
-    if (pixel.a == 0 || pixel.a == 255) continue;
-    for (uint8_t* channel : {&pixel.r, &pixel.g, &pixel.b})
-      *channel = std::min(255, (*channel * 255 + pixel.a / 2) / pixel.a);
+  TIFFRGBAImage reader{};
+  char complaint[1024];
+  if (!TIFFRGBAImageOK(tiff.get(), complaint) || !TIFFRGBAImageBegin(&reader, tiff.get(), 1, complaint)) return false;
+  const std::unique_ptr<TIFFRGBAImage, decltype(&TIFFRGBAImageEnd)> closer(&reader, TIFFRGBAImageEnd);
+  reader.req_orientation = ORIENTATION_TOPLEFT;
+  // A band is a whole number of strips or tiles, so that none is decoded twice. Other orientations are read whole.
+  const auto block_rows = std::clamp<size_t>(
+      tiff.field<uint32_t>(TIFFIsTiled(tiff.get()) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP), 1, header.height);
+  const int band_rows = reader.orientation == ORIENTATION_TOPLEFT
+                            ? static_cast<int>(divide_up(64, block_rows) * block_rows)
+                            : header.height;
+  for (; reader.row_offset < header.height; reader.row_offset += band_rows) {
+    Image band(header.width, std::min(band_rows, header.height - reader.row_offset));
+    if (!TIFFRGBAImageGet(&reader, reinterpret_cast<uint32_t*>(band.bytes()), band.width, band.height)) return false;
+    if (is_multiplied) divide_by_alpha(band);
+    take_each_row(band, take);
   }
   return true;
 }
 
 // libtiff turns only whole numbers into pixels. Here a strip is read as a tile that is as wide as the image.
-bool decode_float_tiff(std::string_view file, const ImageHeader& header, const TakeRow& take) {
+bool decode_float_tiff(std::string_view file, const ImageHeader& header, RowOrder /*order*/, const TakeRow& take) {
   const size_t room = room_for(header.width, header.height), width = header.width, height = header.height;
   const Tiff tiff(file, room);
   if (!tiff.get()) return false;

@@ -41,9 +41,19 @@ std::optional<ImageHeader> codecs::read_webp_header(std::string_view file) {
   return header;
 }
 
-bool codecs::decode_webp(std::string_view file, Image& image) {
-  return WebPDecodeRGBAInto(unsigned_data(file), file.size(), image.bytes(), image.pixels.size() * sizeof(Pixel),
-                            image.width * 4) != nullptr;
+bool codecs::decode_webp(std::string_view file, const ImageHeader& header, const TakePixels& take) {
+  Image image(header.width, header.height);
+  WebPDecoderConfig config;
+  if (!WebPInitDecoderConfig(&config)) throw std::runtime_error("libwebp's version differs");
+  config.options.use_scaling = header.halvings > 0;
+  config.options.scaled_width = header.width;
+  config.options.scaled_height = header.height;
+  config.output.colorspace = MODE_RGBA;
+  config.output.is_external_memory = 1;
+  config.output.u.RGBA = {image.bytes(), image.width * 4, image.pixels.size() * sizeof(Pixel)};
+  if (WebPDecode(unsigned_data(file), file.size(), &config) != VP8_STATUS_OK) return false;
+  take_each_row(image, take);
+  return true;
 }
 
 }  // namespace farframe

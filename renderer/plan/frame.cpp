@@ -195,9 +195,9 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
     if (purpose != Purpose::color && !copies.contains(own)) copies.emplace(own, stripped(*own));
     materials.push_back(purpose == Purpose::color ? own : &copies.at(own));
   }
-  kept.textures.prepare(materials, warnings);
+  FrameTextures textures = kept.textures.prepare(shot, materials, warnings);
 
-  ShadingGroupTable groups(kept.textures, settings.color);
+  ShadingGroupTable groups(textures, settings.color);
   std::vector<Item> items;
   items.reserve(shot.instances.size());
   const bool shows_backs = is_behind_sheet(shot);
@@ -215,7 +215,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   }
 
   const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;
-  Frame frame{shot.scene, purpose, {shot.view, samples}, {}, groups.take()};
+  Frame frame{shot.scene, purpose, {shot.view, samples}, {}, groups.take(), std::move(textures)};
   frame.is_empty = shot.instances.empty();
   frame.is_draft = shot.is_draft;
   StepPlanner(frame).plan(items);

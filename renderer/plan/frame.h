@@ -51,6 +51,7 @@ struct Frame {
   DrawList list;
   std::vector<Surface> surfaces;  // One for each drawable.
   std::vector<ShadingGroup> groups;
+  FrameTextures textures;  // The groups point into it.
   uint32_t sky_group = 0;
   bool is_empty = false;
   bool is_draft = false;

@@ -67,7 +67,7 @@ ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& materia
   for (size_t slot = 0; slot < texture_slot_count; ++slot) {
     const int set = material.textures[slot].uv_set;
     group.textures[slot] = textures_.find(material, static_cast<TextureSlot>(slot));
-    if (group.textures[slot] && mesh.uvs[set].empty()) {
+    if (material.textures[slot].image && mesh.uvs[set].empty()) {
       warnings.add("missing_uvs", "left out the textures of a mesh that has no texture coordinates");
       group.textures[slot] = nullptr;
     }

@@ -16,7 +16,7 @@ class ShadingGroupTable {
     bool is_see_through;
   };
 
-  ShadingGroupTable(const TextureCache& textures, const Color& default_color)
+  ShadingGroupTable(const FrameTextures& textures, const Color& default_color)
       : textures_(textures), default_color_(default_color) {}
 
   Choice choose(const Material& material, const Mesh& mesh, Warnings& warnings);
@@ -26,7 +26,7 @@ class ShadingGroupTable {
   Choice choose_anew(const Material& material, const Mesh& mesh, Warnings& warnings);
   uint32_t add(ShadingGroup group, const Color& color);
 
-  const TextureCache& textures_;
+  const FrameTextures& textures_;
   Color default_color_;
   std::vector<ShadingGroup> groups_;
   std::map<std::pair<const Material*, unsigned>, Choice> chosen_;  // By material and kind of mesh.

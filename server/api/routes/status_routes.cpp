@@ -64,6 +64,7 @@ Async<net::Response> info(const Call& call) {
                             {"picture_side", limits::picture_side},
                             {"texture_side", limits::texture_side},
                             {"texture_pixels", limits::texture_pixels},
+                            {"decoded_texture_pixels", limits::decoded_texture_pixels},
                             {"primitives", limits::primitives},
                             {"nodes", limits::nodes},
                             {"node_depth", limits::node_depth},

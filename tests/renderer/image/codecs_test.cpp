@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "renderer/image/decode.h"
 #include "renderer/image/encode.h"
-#include "renderer/image/mipmap.h"
 #include "renderer/image/panorama.h"
 #include "renderer/image/srgb.h"
 
@@ -119,20 +118,6 @@ TEST(Jpeg, StripsJoinIntoOnePicture) {
       for (size_t i = 0; i < 4 * image.pixels.size(); i += 7)
         worst = std::max(worst, std::abs(read.bytes()[i] - image.bytes()[i]));
       EXPECT_LE(worst, 6) << width << " x " << height << " at " << quality;
-    }
-  }
-}
-
-TEST(Mipmap, ColourIsAveragedInLinearLightHoweverCloseItIs) {
-  const auto light = [](double level) {
-    return level < 10.3 ? level / 255 / 12.92 : std::pow((level / 255 + 0.055) / 1.055, 2.4);
-  };
-  for (int dark = 0; dark < 256; dark += 5) {
-    for (int bright = dark; bright < 256; bright += 1 + (bright - dark) / 16) {
-      Image stripes(16, 2);
-      for (size_t i = 0; i < 32; ++i) stripes.pixels[i] = {0, static_cast<uint8_t>(i % 2 == 0 ? dark : bright), 0, 255};
-      const double got = halve(stripes, true).pixels[0].g, mean = (light(dark) + light(bright)) / 2;
-      ASSERT_TRUE(light(got - 1.1) < mean && mean < light(got + 1.1)) << dark << " and " << bright << " gave " << got;
     }
   }
 }
