@@ -120,7 +120,7 @@ Variation parse_view(Text text) {
   if (colon == Text::npos) expected("default, front, right, back, left, top, bottom or AZIMUTH:ELEVATION", text);
   const OptionValues options{{"azimuth", angles.substr(0, colon)}, {"elevation", angles.substr(colon + 1)}};
   const Camera camera = with_options({}, options).camera;
-  return {sides.contains(text) ? std::string(text) : fmt::format("{:g}_{:g}", camera.azimuth, camera.elevation),
+  return {sides.contains(text) ? std::string(text) : fmt::format("{:g}_{:g}", *camera.azimuth, *camera.elevation),
           options};
 }
 

@@ -16,20 +16,37 @@ Texture read_texture(const Field& field, const ImageReader& read_image) {
 }  // namespace
 
 Material read_material(const Field& field, const ImageReader& read_image) {
-  field.allow_keys({"type",         "color",
-                    "opacity",      "metallic",
-                    "roughness",    "emissive",
-                    "specular",     "shininess",
-                    "double_sided", "depth_test",
-                    "flat_shading", "wireframe",
-                    "line_width",   "point_size",
-                    "texture",      "normal_map",
-                    "bump_map",     "bump_scale",
-                    "light_map",    "ior",
-                    "clearcoat",    "clearcoat_roughness",
-                    "sheen",        "sheen_roughness",
-                    "transmission", "volume",
-                    "iridescence",  "anisotropy"});
+  field.allow_keys({"type",
+                    "color",
+                    "opacity",
+                    "metallic",
+                    "roughness",
+                    "emissive",
+                    "specular",
+                    "shininess",
+                    "double_sided",
+                    "depth_test",
+                    "flat_shading",
+                    "wireframe",
+                    "line_width",
+                    "point_size",
+                    "texture",
+                    "normal_map",
+                    "bump_map",
+                    "bump_scale",
+                    "light_map",
+                    "ior",
+                    "clearcoat",
+                    "clearcoat_roughness",
+                    "sheen",
+                    "sheen_roughness",
+                    "transmission",
+                    "volume",
+                    "iridescence",
+                    "anisotropy",
+                    "dispersion",
+                    "diffuse_transmission",
+                    "diffuse_transmission_color"});
   constexpr double thinnest = 0.01, widest = 1024;
   Material material;
   if (const auto type = field.find("type")) material.shading = type->choice<Shading>({"pbr", "phong", "unlit"});
@@ -52,6 +69,9 @@ Material read_material(const Field& field, const ImageReader& read_image) {
   field.read("sheen_roughness", material.sheen_roughness, 0, 1);
   field.read("transmission", material.transmission, 0, 1);
   field.read("volume", material.has_volume);
+  field.read("dispersion", material.dispersion, 0, 100);
+  field.read("diffuse_transmission", material.diffuse_transmission, 0, 1);
+  if (const auto tint = field.find("diffuse_transmission_color")) material.diffuse_transmission_color = tint->color();
   field.read("iridescence", material.iridescence, 0, 1);
   field.read("anisotropy", material.anisotropy, 0, 1);
   field.read("double_sided", material.double_sided);

@@ -27,8 +27,8 @@ Json::Object describe_pose(const Camera& camera, const Box<double>& bounds) {
 Json describe(const Camera& camera, const Box<double>& bounds) {
   const bool is_perspective = camera.projection == Projection::perspective;
   Json::Object members = camera.pose ? describe_pose(camera, bounds)
-                                     : Json::Object{{"azimuth", camera.azimuth},
-                                                    {"elevation", camera.elevation},
+                                     : Json::Object{{"azimuth", *camera.azimuth},
+                                                    {"elevation", *camera.elevation},
                                                     {"target", to_list(*camera.target)},
                                                     {"distance", *camera.distance}};
   members.emplace(members.begin(), "projection", is_perspective ? "perspective" : "orthographic");

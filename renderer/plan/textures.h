@@ -12,7 +12,8 @@ namespace farframe {
 
 constexpr TextureUse use_of(TextureSlot slot) {
   using enum TextureSlot;
-  for (const TextureSlot srgb : {color, light, emissive, specular_glossiness, specular_tint, sheen}) {
+  for (const TextureSlot srgb :
+       {color, light, emissive, specular_glossiness, specular_tint, sheen, diffuse_transmission_color}) {
     if (slot == srgb) return TextureUse::color;
   }
   return slot == opacity ? TextureUse::opacity : TextureUse::data;

@@ -8,6 +8,16 @@ namespace farframe {
 
 enum class Projection { perspective, orthographic };
 
+// What a fitted camera keeps in the picture: the scene as it is seen now, or as it would be from any direction.
+enum class Fit { view, orbit };
+
+// The shares of the picture that a fitted scene leaves empty. The lens is shifted to the middle of what remains.
+struct Margins {
+  double top = 0.05, right = 0.05, bottom = 0.05, left = 0.05;
+
+  bool operator==(const Margins&) const = default;
+};
+
 // In pixels and OpenCV's conventions, with pixel centres at whole numbers.
 struct Intrinsics {
   double fx, fy, cx, cy;
@@ -29,10 +39,15 @@ struct Camera {
   std::optional<glm::dmat4> pose;
 
   // Without a pose, the camera looks at `target` from this direction and distance.
-  double azimuth = 30;
-  double elevation = 20;
+  std::optional<double> azimuth;
+  std::optional<double> elevation;
   std::optional<glm::dvec3> target;
   std::optional<double> distance;
+
+  // Whether unset angles are chosen from the scene's shape, or are the usual ones. Unset leaves that to the look.
+  std::optional<bool> seeks_best_view;
+  Fit fit = Fit::view;
+  Margins margins;
 };
 
 // The pose at `position` that looks along `forward`, with `up` as nearly up as it can be. They must not be parallel.

@@ -30,6 +30,7 @@ struct Texture {
   int uv_set = 0;
   glm::mat3 uv_transform{1};   // Applied to (u, v, 1), with (0, 0) at the bottom left before and after.
   bool ignores_alpha = false;  // Of a colour map: its alpha holds something other than opacity.
+  bool ignores_color = false;  // Of a colour map: only its alpha is used.
   // The file does not settle `ignores_alpha`, so an image that plainly shows otherwise overrules it.
   bool alpha_is_guessed = false;
 
@@ -59,8 +60,10 @@ enum class TextureSlot {
   iridescence_thickness,  // Green, from the least to the most.
   anisotropy,             // Direction in red and green, strength in blue.
   metallic,               // Red. It stands in for the blue of `metallic_roughness`.
+  diffuse_transmission,   // Alpha.
+  diffuse_transmission_color,
 };
-constexpr size_t texture_slot_count = 21;
+constexpr size_t texture_slot_count = 23;
 
 enum class Shading { pbr, phong, unlit, specular_glossiness };
 
@@ -97,6 +100,9 @@ struct Material {
   bool has_volume = false;  // The mesh encloses a solid, which bends and absorbs light. Otherwise it is a thin wall.
   glm::vec3 attenuation_color{1};
   float attenuation_distance = 1;  // World units in which white light fades to that colour.
+  float dispersion = 0;            // 20 over the Abbe number, of a solid that bends light.
+  float diffuse_transmission = 0;  // The share of the diffuse light that leaves by the far side, as through a leaf.
+  glm::vec3 diffuse_transmission_color{1};
   float iridescence = 0;
   float iridescence_ior = 1.3f;
   glm::vec2 iridescence_thickness{100, 400};  // Least and most, in nanometres.
@@ -110,6 +116,7 @@ struct Material {
 
   // The mesh's colours are sRGB values, which become linear only after they are interpolated.
   bool srgb_vertex_colors = false;
+  bool ignores_vertex_colors = false;
   bool double_sided = true;
   bool depth_test = true;
   bool flat_shading = false;

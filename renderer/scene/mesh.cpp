@@ -119,6 +119,7 @@ Mesh Mesh::without_vertices() const {
   return {.primitive = primitive,
           .origin = origin,
           .smooth_by_angle = smooth_by_angle,
+          .crease_angle = crease_angle,
           .is_drawn_as_given = is_drawn_as_given};
 }
 

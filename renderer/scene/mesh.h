@@ -36,6 +36,7 @@ struct Mesh {
   Buffer<uint32_t> indices;
   // Without `normals`: smooth where faces meet at a shallow angle, instead of drawing every face flat.
   bool smooth_by_angle = true;
+  std::optional<float> crease_angle;  // Degrees. Unset is the option's, or else is chosen from the mesh.
   // Its source defines exactly how it looks, as glTF and scenes do. Otherwise normals that don't fit their faces are
   // replaced, and a cloud of bare points is shaded to show its form.
   bool is_drawn_as_given = false;

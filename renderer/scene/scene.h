@@ -7,6 +7,8 @@ namespace farframe {
 enum class ImageFormat { png, jpeg, webp, npy };
 enum class Pass { color, depth, normal, id };
 enum class ToneMapping { neutral, aces, none };
+enum class Look { studio, product, technical, clay };
+enum class Finish { none, matte, glossy, silk, metal, gold, copper, glass, resin, clay, paper };
 
 struct Output {
   int width = 512;
@@ -14,6 +16,7 @@ struct Output {
   ImageFormat format = ImageFormat::png;
   int quality = 90;
   bool antialias = true;
+  int supersample = 1;
   Pass pass = Pass::color;
   bool numbers_parts = false;
   std::optional<double> depth_scale;
@@ -44,12 +47,19 @@ struct Settings {
   bool ambient_occlusion = false;
   bool ground = false;
   bool high_fidelity = false;
+  // The options that a look sets are already set. It is here for the studio's light and the automatic camera.
+  Look look = Look::studio;
+  bool edges = false;
+  Finish finish = Finish::none;       // It is applied as the scene is read.
+  std::optional<float> crease_angle;  // For meshes that have neither normals nor an angle of their own.
 
   std::optional<Axis> up;  // Unset is the model's own.
   std::string name;
   ModelOptions model;
   std::optional<std::string> model_camera;
   bool model_lights = false;
+
+  std::vector<std::string_view> given;  // The names of the options that were asked for, and so are not defaults.
 };
 
 struct Scene {

@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "renderer/scene/framing.h"
+
 namespace farframe {
 namespace {
 
 // The share of the picture's width or height that a fitted outline spans.
 constexpr double fill = 0.9;
-
-// Right, up and back, as columns.
-glm::dmat3 orbit_axes(const Camera& camera) {
-  const double a = glm::radians(camera.azimuth), e = glm::radians(camera.elevation);
-  const glm::dvec3 right(std::cos(a), 0, -std::sin(a));
-  const glm::dvec3 back(std::cos(e) * std::sin(a), std::sin(e), std::cos(e) * std::cos(a));
-  return {right, cross(back, right), back};
-}
 
 // The instances' extreme points, in coordinates along a camera's axes.
 class Outline {
@@ -88,9 +82,19 @@ View View::cropped(int left, int top, int new_width, int new_height) const {
   return {from_world, unit, perspective, new_width, new_height, focal, center - glm::vec2(left, top), near, far};
 }
 
-Camera fit_camera(Camera camera, std::span<const Instance> instances, int width, int height) {
+glm::dmat3 orbit_axes(double azimuth, double elevation) {
+  const double a = glm::radians(azimuth), e = glm::radians(elevation);
+  const glm::dvec3 right(std::cos(a), 0, -std::sin(a));
+  const glm::dvec3 back(std::cos(e) * std::sin(a), std::sin(e), std::cos(e) * std::cos(a));
+  return {right, cross(back, right), back};
+}
+
+Camera fit_camera(const Settings& settings, std::span<const Instance> instances) {
+  Camera camera = settings.camera;
+  camera.azimuth = camera.azimuth.value_or(30);
+  camera.elevation = camera.elevation.value_or(20);
   const bool perspective = camera.projection == Projection::perspective;
-  const glm::dvec2 picture(width, height);
+  const glm::dvec2 picture(settings.output.width, settings.output.height);
   if (const auto aspect = std::exchange(camera.aspect, std::nullopt)) hold_frame(camera, *aspect, picture);
   const double half_height = std::tan(glm::radians(camera.fov) / 2);
   if (camera.pose) {
@@ -105,7 +109,7 @@ Camera fit_camera(Camera camera, std::span<const Instance> instances, int width,
   }
   if (camera.target && camera.distance) return camera;
 
-  const glm::dmat3 axes = orbit_axes(camera);
+  const glm::dmat3 axes = orbit_axes(*camera.azimuth, *camera.elevation);
   const Outline outline(instances, axes);
   glm::dvec3 target = camera.target ? *camera.target * axes : outline.box().center();
   double depth = outline.box().max.z + outline.size() * (perspective ? 0.02 : 1);
@@ -125,7 +129,7 @@ Camera fit_camera(Camera camera, std::span<const Instance> instances, int width,
 }
 
 View make_view(const Camera& camera, std::span<const Instance> instances, int width, int height) {
-  const glm::dmat3 axes = camera.pose ? glm::dmat3(*camera.pose) : orbit_axes(camera);
+  const glm::dmat3 axes = camera.pose ? glm::dmat3(*camera.pose) : orbit_axes(*camera.azimuth, *camera.elevation);
   const glm::dvec3 eye = camera.pose ? glm::dvec3((*camera.pose)[3]) : *camera.target + axes[2] * *camera.distance;
   const double deepest = instances.empty() ? 0 : dot(eye - farthest_point(instances, -axes[2]), axes[2]);
 

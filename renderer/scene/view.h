@@ -32,8 +32,8 @@ struct View {
   View cropped(int left, int top, int new_width, int new_height) const;
 };
 
-// Sets what the camera leaves open, except `near` and `far`, so that it frames the instances and then stays put.
-Camera fit_camera(Camera camera, std::span<const Instance> instances, int width, int height);
+// The right, up and back of a camera without a pose, as columns. The angles are in degrees.
+glm::dmat3 orbit_axes(double azimuth, double elevation);
 
 // `camera` has been through fit_camera.
 View make_view(const Camera& camera, std::span<const Instance> instances, int width, int height);

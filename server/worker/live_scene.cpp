@@ -204,10 +204,7 @@ LiveScene::Reading& LiveScene::reading() {
     sources_->fetched.clear();
   }
   if (!reading_->is_aimed) {
-    Shot& shot = reading_->shot;
-    const Settings& settings = reading_->scene.settings;
-    shot.camera = fit_camera(settings.camera, shot.instances, settings.output.width, settings.output.height);
-    shot.view = make_view(shot.camera, shot.instances, settings.output.width, settings.output.height);
+    reading_->shot.aim();
     reading_->is_aimed = true;
   }
   return *reading_;

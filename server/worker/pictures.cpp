@@ -5,6 +5,7 @@
 #include "renderer/image/animation.h"
 #include "renderer/image/compositing.h"
 #include "renderer/image/encode.h"
+#include "renderer/scene/framing.h"
 
 namespace farframe {
 namespace {
@@ -84,21 +85,25 @@ std::string make_turntable(Renderer& renderer, Scene scene, int frames, Warnings
   constexpr int milliseconds_a_turn = 3600;
   Camera& camera = scene.settings.camera;
   const std::vector<Instance> instances = flatten(scene.root);
+  const Camera fitted = fit_camera(scene.settings, instances);
   const Camera first{.projection = camera.projection,
                      .fov = camera.fov,
                      .zoom = camera.zoom,
-                     .azimuth = camera.azimuth,
-                     .elevation = camera.elevation,
-                     .target = instances.empty() ? glm::dvec3(0) : bounds_of(instances, Strays::left_out).center()};
-  const auto azimuth_of = [&](int frame) { return first.azimuth - 360.0 * frame / frames; };
-  camera = first;
+                     .azimuth = fitted.azimuth,
+                     .elevation = fitted.elevation,
+                     .target = instances.empty() ? glm::dvec3(0) : bounds_of(instances, Strays::left_out).center(),
+                     .fit = camera.fit,
+                     .margins = camera.margins};
+  const auto azimuth_of = [&](int frame) { return *first.azimuth - 360.0 * frame / frames; };
+  Camera farthest = first;
   for (int frame = 0; frame < frames; ++frame) {
-    Camera turned = first;
-    turned.azimuth = azimuth_of(frame);
-    turned = fit_camera(turned, instances, scene.settings.output.width, scene.settings.output.height);
-    camera.distance = std::max(camera.distance, turned.distance);
-    camera.extent = std::max(camera.extent, turned.extent);
+    camera = first;
+    camera.azimuth = azimuth_of(frame);
+    const Camera turned = fit_camera(scene.settings, instances);
+    farthest.distance = std::max(farthest.distance, turned.distance);
+    farthest.extent = std::max(farthest.extent, turned.extent);
   }
+  camera = farthest;
   std::vector<std::string> stills;
   for (int frame = 0; frame < frames; ++frame) {
     camera.azimuth = azimuth_of(frame);

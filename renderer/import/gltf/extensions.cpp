@@ -6,14 +6,29 @@
 namespace farframe::gltf {
 namespace {
 
-constexpr std::string_view supported[] = {
-    "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",   "EXT_texture_webp",
-    "KHR_draco_mesh_compression", "KHR_lights_punctual",       "KHR_mesh_quantization",
-    "KHR_meshopt_compression",    "KHR_node_visibility",       "KHR_texture_transform",
-    "KHR_materials_anisotropy",   "KHR_materials_clearcoat",   "KHR_materials_emissive_strength",
-    "KHR_materials_ior",          "KHR_materials_iridescence", "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",        "KHR_materials_specular",    "KHR_materials_transmission",
-    "KHR_materials_unlit",        "KHR_materials_variants",    "KHR_materials_volume"};
+constexpr std::string_view supported[] = {"EXT_mesh_gpu_instancing",
+                                          "EXT_meshopt_compression",
+                                          "EXT_texture_webp",
+                                          "KHR_draco_mesh_compression",
+                                          "KHR_lights_punctual",
+                                          "KHR_mesh_quantization",
+                                          "KHR_meshopt_compression",
+                                          "KHR_node_visibility",
+                                          "KHR_texture_transform",
+                                          "KHR_materials_anisotropy",
+                                          "KHR_materials_clearcoat",
+                                          "KHR_materials_emissive_strength",
+                                          "KHR_materials_ior",
+                                          "KHR_materials_iridescence",
+                                          "KHR_materials_pbrSpecularGlossiness",
+                                          "KHR_materials_sheen",
+                                          "KHR_materials_specular",
+                                          "KHR_materials_transmission",
+                                          "KHR_materials_unlit",
+                                          "KHR_materials_variants",
+                                          "KHR_materials_volume",
+                                          "KHR_materials_dispersion",
+                                          "KHR_materials_diffuse_transmission"};
 
 // Extensions are named for their subject. None with one of these words changes how vertices are stored.
 constexpr std::string_view harmless_subjects[] = {

@@ -40,6 +40,7 @@ class MaterialReader {
       read_surface_detail();
       read_specular(json_.extension("KHR_materials_specular"));
       read_glass(json_.extension("KHR_materials_transmission"), json_.extension("KHR_materials_volume"));
+      read_diffuse_transmission(json_.extension("KHR_materials_diffuse_transmission"));
       read_clearcoat(json_.extension("KHR_materials_clearcoat"));
       read_sheen(json_.extension("KHR_materials_sheen"));
       read_iridescence(json_.extension("KHR_materials_iridescence"));
@@ -135,10 +136,20 @@ class MaterialReader {
     read_texture(TextureSlot::transmission, transmission["transmissionTexture"]);
     // Rays measure the real thickness, so the file's only says whether there is any.
     material_.has_volume = volume["thicknessFactor"].number(0) > 0;
+    const double dispersion = json_.extension("KHR_materials_dispersion")["dispersion"].number(0);
+    material_.dispersion = static_cast<float>(glm::clamp(dispersion, 0.0, 100.0));
     if (!volume["attenuationDistance"]) return;
     material_.attenuation_color = color_of(volume["attenuationColor"]);
     material_.attenuation_distance =
         static_cast<float>(glm::clamp(volume["attenuationDistance"].number(), 1e-20, 1e20));
+  }
+
+  void read_diffuse_transmission(const Json& scatter) {
+    material_.diffuse_transmission = fraction(scatter["diffuseTransmissionFactor"], 0);
+    if (material_.diffuse_transmission == 0) return;
+    material_.diffuse_transmission_color = color_of(scatter["diffuseTransmissionColorFactor"]);
+    read_texture(TextureSlot::diffuse_transmission, scatter["diffuseTransmissionTexture"]);
+    read_texture(TextureSlot::diffuse_transmission_color, scatter["diffuseTransmissionColorTexture"]);
   }
 
   void read_clearcoat(const Json& coat) {

@@ -116,6 +116,9 @@ TEST(GltfMaterial, ReadsEachLayer) {
       "KHR_materials_specular": {"specularFactor": 0.5, "specularColorFactor": [2, 1, 0]},
       "KHR_materials_transmission": {"transmissionFactor": 0.75},
       "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 4, "attenuationColor": [1, 0.5, 0]},
+      "KHR_materials_dispersion": {"dispersion": 0.5},
+      "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.25,
+          "diffuseTransmissionColorFactor": [0, 1, 0.5], "diffuseTransmissionColorTexture": {"index": 2}},
       "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessTexture": {"index": 2}},
       "KHR_materials_sheen": {"sheenColorFactor": [0, 0.5, 1], "sheenRoughnessFactor": 0.25},
       "KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 900},
@@ -124,6 +127,9 @@ TEST(GltfMaterial, ReadsEachLayer) {
   EXPECT_EQ(material.specular_tint * material.specular_strength, glm::vec3(1, 0.5, 0));
   EXPECT_EQ(material.transmission, 0.75);
   EXPECT_TRUE(material.has_volume);
+  EXPECT_EQ(material.dispersion, 0.5);
+  EXPECT_EQ(Color(material.diffuse_transmission_color, material.diffuse_transmission), Color(0, 1, 0.5, 0.25));
+  EXPECT_EQ(image_in(material, TextureSlot::diffuse_transmission_color), "image 2");
   EXPECT_EQ(material.attenuation_color * material.attenuation_distance, glm::vec3(4, 2, 0));
   EXPECT_EQ(image_in(material, TextureSlot::clearcoat_roughness), "image 2");
   EXPECT_EQ(Color(material.sheen, material.sheen_roughness), Color(0, 0.5, 1, 0.25));
