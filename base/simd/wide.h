@@ -58,12 +58,24 @@ HWY_INLINE unsigned bits(Mask holds) {
 #endif
 }
 
-// Each gives `b` where `a` is NaN.
+// Each gives `b` where `a` is NaN. Beside a constant, GCC would make two instructions of the plain form.
 HWY_INLINE Floats min(Floats a, Floats b) {
+#if HWY_TARGET == HWY_AVX3
+  return _mm512_maskz_min_ps(every_lane, a, b);
+#elif HWY_TARGET == HWY_AVX2
+  return _mm256_min_ps(a, b);
+#else
   return a < b ? a : b;
+#endif
 }
 HWY_INLINE Floats max(Floats a, Floats b) {
+#if HWY_TARGET == HWY_AVX3
+  return _mm512_maskz_max_ps(every_lane, a, b);
+#elif HWY_TARGET == HWY_AVX2
+  return _mm256_max_ps(a, b);
+#else
   return a > b ? a : b;
+#endif
 }
 HWY_INLINE Mask min(Mask a, Mask b) {
   return a < b ? a : b;

@@ -196,7 +196,7 @@ Buffer<glm::vec3> creased_normals(const Mesh& mesh) {
   CreasedNormals normals(mesh);
   for (uint32_t triangle = 0; triangle < mesh.primitive_count(); ++triangle) normals.want(triangle);
   normals.compute();
-  return {normals.find(0), normals.find(0) + mesh.corner_count()};
+  return {normals.normals() + 3, normals.normals() + 3 + mesh.corner_count()};
 }
 
 }  // namespace farframe

@@ -21,11 +21,12 @@ class CreasedNormals {
 
   void compute();
 
-  // Three unit normals or, for a triangle that was not wanted, three zeros. Its place is the count of bits up to it.
-  const glm::vec3* find(uint32_t triangle) const {
+  // Where a triangle's three are in normals(): the count of bits up to it. One that was not wanted gets three zeros.
+  uint32_t place_of(uint32_t triangle) const {
     const uint64_t up_to = wanted_[triangle / 64] << (63 - triangle % 64);
-    return &normals_[3 * ((wanted_before_[triangle / 64] + std::popcount(up_to)) & -(up_to >> 63))];
+    return 3 * ((wanted_before_[triangle / 64] + std::popcount(up_to)) & -static_cast<uint32_t>(up_to >> 63));
   }
+  const glm::vec3* normals() const { return normals_.data(); }
 
  private:
   const Mesh* mesh_;

@@ -168,9 +168,6 @@ void plan_lighting(const Shot& shot, Frame& frame, Kept& kept, Warnings& warning
     frame.environment = &kept.environments.find_or_make(panorama, [&] { return load_environment(*panorama); });
   describe_lighting(shot, frame);
   frame.is_traced = has_shadows || settings.ambient_occlusion || std::ranges::any_of(frame.groups, is_glass);
-  frame.has_near_lights = std::ranges::any_of(shot.scene.lights, [](const Light& light) {
-    return light.type == LightType::point || light.type == LightType::spot;
-  });
   const size_t lamps = frame.lamps.size();
   if (has_shadows && (lamps > 0 || shot.scene.environment() == Environment::Kind::studio)) {
     frame.shadow_slots = 1 + std::min(lamps, limits::shadowing_lights);

@@ -55,10 +55,9 @@ struct Frame {
   uint32_t sky_group = 0;
   bool is_empty = false;
   bool is_draft = false;
-  bool is_coarse = false;        // Whether one point may serve a block of two by two pixels.
-  size_t shadow_slots = 0;       // Lights that cast shadows. The studio's key light always has the first.
-  bool has_near_lights = false;  // Lights that have a place, and so can light a small patch.
-  bool is_traced = false;        // Whether shading needs rays.
+  bool is_coarse = false;   // Whether one point may serve a block of two by two pixels.
+  size_t shadow_slots = 0;  // Lights that cast shadows. The studio's key light always has the first.
+  bool is_traced = false;   // Whether shading needs rays.
   const ReadyEnvironment* environment = nullptr;
   uint features = 0;
   Lighting lighting{};

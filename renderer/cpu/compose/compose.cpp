@@ -9,17 +9,15 @@
 namespace farframe {
 namespace {
 
-// For a point of an opaque surface.
-[[gnu::always_inline]] inline Pixel pixel_of(const GatheredBand& band, PointLists::Place point,
-                                             const SrgbTables& tables) {
-  return straight_to_pixel(to_lanes(band.points.shaded(point)), tables);
+// For what the shader gives an opaque surface, which is from 0 to 1 already.
+[[gnu::always_inline]] inline uint32_t opaque_pixel(const glm::vec4& color, const SrgbTables& tables) {
+  const auto steps = std::bit_cast<std::array<uint16_t, 8>>(__builtin_convertvector(to_lanes(color) * 65535, IntLanes));
+  return 0xff000000 | tables.encode(steps[0]) | tables.encode(steps[2]) << 8 | tables.encode(steps[4]) << 16;
 }
 
-void fill_tiles(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
-  for (const SmoothTile& tile : band.tiles) {
-    const auto color = [&](size_t i) { return pixel_of(band, {tile.list, tile.points[i]}, tables); };
-    fill_tile(tile, {color(0), color(1), color(2), color(3)}, width, pixels);
-  }
+[[gnu::always_inline]] inline Pixel pixel_of(const GatheredBand& band, PointLists::Place point,
+                                             const SrgbTables& tables) {
+  return std::bit_cast<Pixel>(opaque_pixel(band.points.shaded(point), tables));
 }
 
 void spread_blocks(const SrgbTables& tables, const GatheredBand& band, size_t width, std::span<Pixel> pixels) {
@@ -51,12 +49,14 @@ void draw_whole_pixels(const DrawableTable& table, const Band& band, const Whole
     fragments.copy_to(list);
     shade(list, frame);
     const glm::vec4* color = list.shaded.data();
-    for (const WholePixel& whole : batch) {
-      const auto pixel = std::bit_cast<uint32_t>(straight_to_pixel(to_lanes(*color++), tables));
+    for (const WholePixel whole : batch) {
+      const uint32_t pixel = opaque_pixel(*color++, tables);
       Pixel* out = &pixels[whole.row * width + whole.x];
       std::memcpy(out, &pixel, sizeof pixel);
       if (!are_blocks) continue;
-      for (const size_t other : {size_t{1}, width, width + 1}) std::memcpy(out + other, &pixel, sizeof pixel);
+      const uint64_t pair = uint64_t{pixel} << 32 | pixel;
+      std::memcpy(out, &pair, sizeof pair);
+      std::memcpy(out + width, &pair, sizeof pair);
     }
   }
 }
@@ -118,7 +118,6 @@ bool compose(const DrawableTable& table, const Band& band, GatheredBand& gathere
     shade(list, frame);
     shows_anything |= std::ranges::any_of(list.shaded, [](const glm::vec4& color) { return color.a > 0; });
   }
-  fill_tiles(tables, gathered, width, pixels);
   if (frame.is_coarse) spread_blocks(tables, gathered, width, pixels);
   blend_fragments(frame, band, gathered, backdrop, pixels);
   return shows_anything;

@@ -12,12 +12,12 @@ struct DrawableRecord {
   uint32_t first_id, count;
   const uint32_t* indices;
   const glm::vec3* positions;
-  const glm::vec3* normals;  // Null unless they are given and used.
-  const glm::vec3* corner_normals;
+  const glm::vec3* normals;  // For each vertex or each corner. Null if they are flat, or `creased` has them.
   const CreasedNormals* creased;
   const Drawable* drawable;
   const Surface* surface;
   const ShadingGroup* group;
+  bool has_vertex_normals;
   bool is_textured;
   bool has_colors_or_uvs;
 };

@@ -11,43 +11,70 @@ namespace farframe::HWY_NAMESPACE {
 constexpr glm::vec3 no_normals[4] = {glm::vec3(0), glm::vec3(0), glm::vec3(0), glm::vec3(0)};
 constexpr glm::vec4 zeros(0), ones(1);
 
-// Where each fragment's corners are kept.
+// Where each fragment's corners are in its drawable's arrays.
 struct Corners {
-  const void* positions[3][Fragments::room];
-  const void* normals[3][Fragments::room];
   uint32_t vertices[3][Fragments::room];
+  uint32_t normals[3][Fragments::room];
   bool any_smooth = false;
 };
 
+HWY_INLINE const glm::vec3* normals_of(const DrawableRecord& from) {
+  return from.normals ? from.normals : from.creased ? from.creased->normals() : no_normals;
+}
+
+// Those of a vector's lanes that hold, whose triangles are all one drawable's.
+HWY_INLINE void find_corners(const DrawableRecord& from, Mask triangles, Mask holds, size_t first, Corners& corners) {
+  const auto store = [&](uint32_t* address, Mask values) { write(address, holds ? values : read<Mask>(address)); };
+  const Mask own = triangles * 3;
+  Mask vertices[] = {own, own + 1, own + 2}, normals = from.normals ? own : Mask{};
+  uint32_t lanes[width];
+  if (from.indices) {
+    write(lanes, own);
+    const Vectors listed = gather([&](size_t lane) { return from.indices + lanes[lane]; }).xyz;
+    vertices[0] = Mask(listed.x), vertices[1] = Mask(listed.y), vertices[2] = Mask(listed.z);
+  }
+  if (from.creased) {
+    write(lanes, triangles);
+    for (uint32_t& lane : lanes) lane = from.creased->place_of(lane);
+    normals = read<Mask>(lanes);
+  }
+  HWY_UNROLL(3)
+  for (int corner = 0; corner < 3; ++corner) {
+    store(&corners.vertices[corner][first], vertices[corner]);
+    store(&corners.normals[corner][first], from.has_vertex_normals ? vertices[corner] : normals + corner);
+  }
+  if (from.count < 1 << 15) return;
+  const glm::vec3* all_normals = normals_of(from);
+  for (unsigned left = bits(holds); left != 0; left &= left - 1) {
+    const size_t i = first + std::countr_zero(left);
+    __builtin_prefetch(from.positions + corners.vertices[0][i]);
+    __builtin_prefetch(all_normals + corners.normals[0][i]);
+  }
+}
+
 // This runs ahead of the arithmetic, so that the waits for a large mesh's memory overlap.
 HWY_NOINLINE void find_corners(Fragments& fragments, size_t count, Corners& corners) {
+  using Unsigned = uint32_t __attribute__((vector_size(4 * width)));
   const DrawableTable& table = fragments.table;
   const DrawList& list = table.frame().list;
-  bool any_smooth = false;
   fragments.any_colors_or_uvs = false;
-  for (size_t i = 0; i < count;) {
-    const uint32_t drawable = list.drawable_of(fragments.ids[i]);
-    const DrawableRecord from = table[drawable];
-    any_smooth |= from.normals || from.corner_normals || from.creased;
-    fragments.any_colors_or_uvs |= from.has_colors_or_uvs;
-    do {
-      const uint32_t triangle = fragments.ids[i] - from.first_id;
-      const glm::vec3* made = from.corner_normals ? from.corner_normals + size_t{3} * triangle
-                              : from.creased      ? from.creased->find(triangle)
-                                                  : no_normals;
-      fragments.drawables[i] = drawable;
-      HWY_UNROLL(3)
-      for (uint32_t corner = 0; corner < 3; ++corner) {
-        const uint32_t vertex = from.indices ? from.indices[3 * triangle + corner] : 3 * triangle + corner;
-        corners.vertices[corner][i] = vertex;
-        corners.positions[corner][i] = from.positions + vertex;
-        corners.normals[corner][i] = from.normals ? from.normals + vertex : made + corner;
-      }
-      __builtin_prefetch(corners.positions[0][i]);
-      __builtin_prefetch(corners.normals[0][i]);
-    } while (++i < count && from.holds(fragments.ids[i]));
+  uint32_t drawable = 0;
+  for (size_t first = 0; first < count; first += width) {
+    const auto ids = read<Unsigned>(&fragments.ids[first]);
+    Mask drawables{};
+    for (unsigned left = every_lane; left != 0;) {
+      if (const uint32_t id = fragments.ids[first + std::countr_zero(left)]; !table[drawable].holds(id))
+        drawable = list.drawable_of(id);
+      const DrawableRecord& from = table[drawable];
+      const Mask holds = ids - from.first_id < from.count;
+      find_corners(from, Mask(ids - from.first_id) & holds, holds, first, corners);
+      drawables = holds ? Mask{} + static_cast<int>(drawable) : drawables;
+      corners.any_smooth |= from.normals || from.creased;
+      fragments.any_colors_or_uvs |= from.has_colors_or_uvs;
+      left &= ~bits(holds);
+    }
+    write(&fragments.drawables[first], drawables);
   }
-  corners.any_smooth = any_smooth;
 }
 
 // Each lane's drawable. Mostly they are all the same as for the lanes before.
@@ -62,6 +89,8 @@ struct Records {
     any_colors = any_uvs[0] = any_uvs[1] = any_tangents[0] = any_tangents[1] = false;
     for (size_t lane = 0; lane < width; ++lane) {
       of[lane] = &table[wanted[lane]];
+      positions[lane] = of[lane]->positions;
+      normals[lane] = normals_of(*of[lane]);
       if (!of[lane]->has_colors_or_uvs) continue;
       const ShadingGroup& group = *of[lane]->group;
       any_colors |= group.has_point_colors;
@@ -82,6 +111,7 @@ struct Records {
   Matrices linear, normal_matrix;
   Vectors pivot, offset;
   const DrawableRecord* of[width];
+  const glm::vec3 *positions[width], *normals[width];
   Mask drawables, tangent_uv_sets, has_made_tangents;
   bool are_one, any_colors, any_uvs[2], any_tangents[2];
 };
@@ -91,10 +121,10 @@ class Interpolator {
  public:
   HWY_INLINE Interpolator(Fragments& fragments, const Corners& corners, const Records& records, size_t first)
       : fragments_(fragments), corners_(corners), records_(records), first_(first) {
-    const Vectors start = at_corner(corners.positions[0]);
+    const Vectors start = at_corner(records.positions, corners.vertices[0]);
     corner_ = records.linear * (start - records.pivot) + records.offset;
-    edges_[0] = records.linear * (at_corner(corners.positions[1]) - start);
-    edges_[1] = records.linear * (at_corner(corners.positions[2]) - start);
+    edges_[0] = records.linear * (at_corner(records.positions, corners.vertices[1]) - start);
+    edges_[1] = records.linear * (at_corner(records.positions, corners.vertices[2]) - start);
     const Vectors area = cross(edges_[0], edges_[1]);
     const Floats squared = dot(area, area);
     per_area_ = squared > 1e-36f ? 1 / sqrt(squared) : Floats{};
@@ -137,8 +167,8 @@ class Interpolator {
     write(&parts[2][first_], xyz.z);
     write(&parts[3][first_], w);
   }
-  HWY_INLINE Vectors at_corner(const void* const* addresses) const {
-    return gather([&](size_t lane) { return addresses[first_ + lane]; }).xyz;
+  HWY_INLINE Vectors at_corner(const glm::vec3* const* arrays, const uint32_t* places) const {
+    return gather([&](size_t lane) { return arrays[lane] + places[first_ + lane]; }).xyz;
   }
 
   // `slide` is how the point moves along its ray for a unit of height above the triangle. The steps are how far the
@@ -176,7 +206,7 @@ class Interpolator {
 
   // Most are of unit length already. One that has no direction leaves its corner to the others.
   HWY_INLINE Vectors own_normal(size_t corner) const {
-    const Vectors normal = at_corner(corners_.normals[corner]);
+    const Vectors normal = at_corner(records_.normals, corners_.normals[corner]);
     const Floats squared = dot(normal, normal);
     const Mask is_ready = (abs(squared - 1) < 0.01f) | (squared == 0);
     return bits(~is_ready) == 0 ? normal : choose(is_ready, normal, unit(normal, Vectors{}));

@@ -5,22 +5,6 @@
 namespace farframe {
 namespace {
 
-// Calls use(row, left, right) for each run of a row's pixels between the smooth tiles, in every `step`th row.
-template <class Use>
-[[gnu::always_inline]] inline void for_each_run(const Band& band, std::span<const SmoothTile> tiles, int step,
-                                                const Use& use) {
-  auto first_tile = tiles.begin();
-  for (int row = 0; row < band.rows; row += step) {
-    auto tile = first_tile;
-    for (int x = band.left;; x = (tile++->column + 1) * SmoothTile::side) {
-      const bool is_last = tile == tiles.end() || tile->row != row / SmoothTile::side;
-      use(row, x, is_last ? band.right : tile->column * SmoothTile::side);
-      if (is_last) break;
-    }
-    if ((row + step) % SmoothTile::side == 0) first_tile = tile;
-  }
-}
-
 bool are_all_one(IntLanes ids) {
   const auto halves = std::bit_cast<std::array<uint64_t, 2>>(ids);
   return (halves[0] == halves[1]) & (halves[0] == std::rotl(halves[0], 32));
@@ -39,10 +23,10 @@ WholePixel* gather_pixels(const DrawableTable& table, const Band& band, Gathered
   FragmentMerger merger(table, out.points, out.solids);
   FragmentMerger::Counts counts;
   Buffer<int> split(width + 1);
-  for_each_run(band, out.tiles, 1, [&](int row, int left, int right) {
+  for (int row = 0; row < band.rows; ++row) {
     const uint32_t* ids = &band.ids[row * band.stride];
     int* split_end = split.data();
-    for (int x = left; x < right; ++x) {
+    for (int x = band.left, right = band.right; x < right; ++x) {
       const uint32_t* samples = ids + size_t{4} * x;
       if ((load<uint64_t>(samples) | load<uint64_t>(samples + 2)) == 0) continue;
       const bool is_whole = are_all_one(load<IntLanes>(samples)) & lists_wholes;
@@ -56,7 +40,7 @@ WholePixel* gather_pixels(const DrawableTable& table, const Band& band, Gathered
       merger.add(counts, coverages.of(load<IntLanes>(samples)), samples, row * width + x, static_cast<float>(x),
                  static_cast<float>(band.top + row));
     }
-  });
+  }
   merger.flush(counts);
   return next;
 }
@@ -68,12 +52,18 @@ WholePixel* gather_blocks(const DrawableTable& table, const Band& band, Gathered
   FragmentMerger::Counts counts;
   const bool any_textured = std::ranges::any_of(table.frame().groups, &ShadingGroup::is_textured);
   const DrawableRecord* record = &table[0];
-  for_each_run(band, out.tiles, 2, [&](int row, int left, int right) {
-    for (int x = left; x < right; x += 2) {
+  struct Split {
+    std::array<uint32_t, 4> samples;
+    int x;
+  };
+  Buffer<Split> split(width / 2 + 2);
+  for (int row = 0; row < band.rows; row += 2) {
+    Split* split_end = split.data();
+    for (int x = band.left, right = band.right; x < right; x += 2) {
       const auto pair_in = [&](int y) -> uint64_t {
         if (y >= band.rows) return 0;
         const uint32_t* ids = &band.ids[y * band.stride + x];
-        return x + 1 < band.right ? load<uint64_t>(ids) : *ids;
+        return x + 1 < right ? load<uint64_t>(ids) : *ids;
       };
       using Pairs = uint64_t __attribute__((vector_size(16)));
       const Pairs pairs{pair_in(row), pair_in(row + 1)};
@@ -88,16 +78,17 @@ WholePixel* gather_blocks(const DrawableTable& table, const Band& band, Gathered
         }
         if ((samples[0] | samples[1] | samples[2] | samples[3]) == 0) continue;
       }
-      const IntLanes ids{static_cast<int>(samples[0]), static_cast<int>(samples[1]), static_cast<int>(samples[2]),
-                         static_cast<int>(samples[3])};
-      if (are_all_one(ids)) {
-        *next++ = whole_pixel(samples[0], x, row);
-      } else {
-        merger.add(counts, coverages.of(ids), samples.data(), row * width + x, static_cast<float>(x),
-                   static_cast<float>(band.top + row));
-      }
+      const bool is_whole = (samples[0] == samples[1]) & (samples[0] == samples[2]) & (samples[0] == samples[3]);
+      *next = whole_pixel(samples[0], x, row);
+      next += is_whole;
+      *split_end = {samples, x};
+      split_end += !is_whole;
     }
-  });
+    for (const auto& [samples, x] : std::span(split.data(), split_end)) {
+      merger.add(counts, coverages.of(load<IntLanes>(samples.data())), samples.data(), row * width + x,
+                 static_cast<float>(x), static_cast<float>(band.top + row));
+    }
+  }
   merger.flush(counts);
   return next;
 }
@@ -111,13 +102,13 @@ WholePixel* gather_single_samples(const DrawableTable& table, const Band& band, 
     queue.flush();
     return next;
   }
-  for_each_run(band, {}, 1, [&](int row, int left, int right) {
+  for (int row = 0; row < band.rows; ++row) {
     const uint32_t* ids = &band.ids[row * band.stride];
-    for (int x = left; x < right; ++x) {
+    for (int x = band.left, right = band.right; x < right; ++x) {
       *next = whole_pixel(ids[x], x, row);
       next += ids[x] != 0;
     }
-  });
+  }
   return next;
 }
 
@@ -126,12 +117,10 @@ WholePixel* gather_single_samples(const DrawableTable& table, const Band& band, 
 GatheredBand gather(const DrawableTable& table, const Band& band) {
   const Frame& frame = table.frame();
   const size_t pixels = band.ids.empty() ? 0 : static_cast<size_t>(band.right - band.left) * band.rows;
-  const size_t expected = pixels * (frame.is_coarse ? 3 : 9) / 8;
+  const size_t expected = frame.is_traced ? pixels * 9 / 8 : frame.is_coarse ? pixels / 4 : pixels;
   GatheredBand gathered{PointLists(frame, expected)};
   if (band.ids.empty()) return gathered;
   gathered.solids.reserve(expected + Fragments::capacity);
-  if (frame.is_coarse || (frame.list.samples == 4 && !frame.is_traced))
-    gathered.tiles = find_smooth_tiles(table, band, gathered.points);
   Buffer<WholePixel> wholes(pixels + 1);
   const auto gather_solids = frame.is_coarse           ? gather_blocks
                              : frame.list.samples == 4 ? gather_pixels

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "renderer/cpu/gather/smooth_tiles.h"
 #include "renderer/cpu/gather/whole_pixels.h"
 
 namespace farframe {
@@ -15,9 +14,8 @@ struct MergedFragment {
 // The points that a band shows. Unless the frame is coarse, both lists of fragments are in order of pixel.
 struct GatheredBand {
   PointLists points;
-  Buffer<MergedFragment> solids;  // A pixel's masks don't overlap.
-  Buffer<MergedFragment> layers;  // A pixel's run from back to front.
-  Buffer<SmoothTile> tiles;
+  Buffer<MergedFragment> solids;    // A pixel's masks don't overlap.
+  Buffer<MergedFragment> layers;    // A pixel's run from back to front.
   std::vector<WholePixels> wholes;  // None in a traced frame, whose rays need all of its points at once.
 };
 

@@ -134,6 +134,11 @@ class Shader {
 // For most untextured models under the default look. With nothing else to allow for, it is much quicker.
 using PlainShader = Shader<plain_feature | studio_feature | neutral_tone_feature,
                            perspective_feature | point_colors_feature | blend_feature, false>;
+// For most of the others.
+using UsualShader = Shader<studio_feature | neutral_tone_feature,
+                           perspective_feature | plain_feature | point_colors_feature | blend_feature | mask_feature |
+                               packed_occlusion_feature | tangents_feature,
+                           true>;
 using AnyShader = Shader<0, ~0u, true>;
 
 // `count` is a whole number of vectors.
@@ -142,6 +147,8 @@ void shade_vectors(const Frame& frame, const ShadingGroup& group, uint features,
   using enum ShaderOutput;
   if (output == color && PlainShader::suits(group, features))
     return PlainShader(frame, group, features).run<color>(attributes, count, results);
+  if (output == color && UsualShader::suits(group, features))
+    return UsualShader(frame, group, features).run<color>(attributes, count, results);
   AnyShader shader(frame, group, features);
   if (output == color) return shader.run<color>(attributes, count, results);
   if (output == normal_and_roughness) return shader.run<normal_and_roughness>(attributes, count, results);
