@@ -1,4 +1,4 @@
-"""Stills shade smooth patches at their corners, and see-through sheets once a pixel. Neither may show."""
+"""Stills shade see-through sheets and dense meshes once a pixel. That must not show."""
 
 import numpy as np
 import pytest
