@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "renderer/cpu/compose/compose.h"
 #include "renderer/cpu/compose/measure.h"
+#include "renderer/cpu/shade/opacity.h"
 #include "renderer/cpu/shade/shader.h"
 #include "renderer/cpu/trace/ground.h"
 #include "renderer/cpu/trace/tracer.h"
@@ -77,9 +78,14 @@ void for_each_strip(const View& view, const StripDrawer& draw) {
     draw_rows({top, std::min(strip_rows, view.height - top)}, draw);
 }
 
+MaskTest mask_test_for(const Frame& frame) {
+  return std::bind_front(find_opacities, std::cref(frame));
+}
+
 std::optional<std::vector<Band>> find_all_bands(const Frame& frame, Rows rows) {
   std::vector<Band> bands(divide_up(rows.count, Band::most_rows));
-  if (!find_triangles(frame.list, rows, [&](size_t i, Band&& band) { bands[i] = std::move(band); }))
+  if (!find_triangles(
+          frame.list, rows, [&](size_t i, Band&& band) { bands[i] = std::move(band); }, mask_test_for(frame)))
     return std::nullopt;
   return bands;
 }
@@ -89,7 +95,8 @@ void for_each_band(const Frame& frame, const std::function<void(const DrawableTa
   if (!GeneratedNormals::are_needed(frame)) {
     const DrawableTable table(frame, {});
     return for_each_strip(frame.list.view, [&](Rows rows) {
-      return find_triangles(frame.list, rows, [&](size_t /*i*/, Band&& band) { use(table, band); });
+      return find_triangles(
+          frame.list, rows, [&](size_t /*i*/, Band&& band) { use(table, band); }, mask_test_for(frame));
     });
   }
   for_each_strip(frame.list.view, [&](Rows rows) {

@@ -27,8 +27,16 @@ struct Drawable {
   Winding culled = Winding::none;  // The side that is not drawn.
   Winding biased = Winding::none;  // The side that gets the back face bias.
   uint32_t first_id = 0;           // Its triangles are numbered from here. No triangle has the id 0.
+  bool is_masked = false;          // It is a solid with holes, where its material's opacity is 0.
 
   glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
+};
+
+// A place on one of a drawable's triangles.
+struct TrianglePlace {
+  uint32_t triangle;
+  glm::vec2 weights;  // Of its second and third corners.
+  glm::vec4 steps;    // How they change for a pixel right, and then for one down.
 };
 
 // A run of drawables and what is done with the samples that they cover.

@@ -67,6 +67,7 @@ Item make_item(const Instance& instance, const View& view, const Material& mater
   const Winding back = determinant(linear) < 0 ? Winding::counter_clockwise : Winding::clockwise;
   if (!material.double_sided && !shows_backs) item.drawable.culled = back;
   if (instance.is_in_model) item.drawable.biased = back;
+  item.drawable.is_masked = choice.is_masked;
   item.surface.normal_matrix = normal_matrix(linear);
   item.surface.stops_rays = material.depth_test;
   const bool needs_normals =

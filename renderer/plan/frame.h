@@ -14,7 +14,8 @@ struct ShadingGroup {
   bool has_point_colors = false;
   std::array<bool, 2> uses_uvs{};
   std::optional<int> tangent_uv_set;
-  bool is_sky = false;  // Its points are directions, which take the environment's colour.
+  bool is_masked = false;  // As its drawables are. A mask on strokes, or with no depth test, makes layers instead.
+  bool is_sky = false;     // Its points are directions, which take the environment's colour.
   // The same, as shading is told it.
   uint features = 0;
   uint maps = 0;  // A bit for each slot that has a texture.

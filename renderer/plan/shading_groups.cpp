@@ -100,7 +100,9 @@ ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& materia
                          (painted && painted->has_alpha && !paint.ignores_alpha) || group.texture(TextureSlot::opacity);
   const bool is_see_through = has_alpha && material.alpha_mode != AlphaMode::opaque;
   if (!is_see_through) group.material.alpha_mode = AlphaMode::opaque;
-  return {add(std::move(group), color), color, is_see_through};
+  const bool is_masked = group.is_masked =
+      group.material.alpha_mode == AlphaMode::mask && material.depth_test && !is_drawn_as_strokes(material, mesh);
+  return {add(std::move(group), color), color, is_see_through && !is_masked, is_masked};
 }
 
 uint32_t ShadingGroupTable::add(ShadingGroup group, const Color& color) {
@@ -109,7 +111,7 @@ uint32_t ShadingGroupTable::add(ShadingGroup group, const Color& color) {
   for (auto [entry, end] = groups_by_hash_.equal_range(hash); entry != end; ++entry) {
     ShadingGroup& other = groups_[entry->second];
     group.material.color = other.material.color;
-    if (group.material != other.material) continue;
+    if (group.material != other.material || group.is_masked != other.is_masked) continue;
     other.has_point_colors |= group.has_point_colors || other.material.color != color;
     return entry->second;
   }

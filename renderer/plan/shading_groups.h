@@ -14,6 +14,7 @@ class ShadingGroupTable {
     uint32_t group;
     Color color;
     bool is_see_through;
+    bool is_masked;
   };
 
   ShadingGroupTable(const FrameTextures& textures, const Color& default_color)

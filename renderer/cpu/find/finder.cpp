@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "renderer/cpu/find/bins.h"
+#include "renderer/cpu/find/masks.h"
 #include "renderer/cpu/find/triangle_source.h"
 
 namespace farframe {
@@ -20,8 +21,12 @@ struct Round {
 class BandSearch {
  public:
   BandSearch(const DrawList& list, std::span<const float> sample_x, Rows rows, float* block_depths,
-             std::atomic<size_t>& layer_count)
-      : list_(list), band_{rows.top, rows.count}, block_depths_(block_depths), layer_count_(layer_count) {
+             std::atomic<size_t>& layer_count, const MaskTest& mask_test)
+      : list_(list),
+        band_{rows.top, rows.count},
+        block_depths_(block_depths),
+        layer_count_(layer_count),
+        mask_test_(mask_test) {
     // With an odd number of cache lines to a row, the rows do not all compete for the same few places in the cache.
     band_.stride = (divide_up(sample_x.size(), 16) | 3) * 16;
     target_ = {.samples = list.samples,
@@ -108,7 +113,10 @@ class BandSearch {
   }
 
   void rasterize(TriangleSource& source, std::span<const uint32_t> ids) {
+    MaskedRasterizer masked(list_, mask_test_);
     source.feed(ids, [&](const kernels::Triangles& triangles) {
+      if (source.drawable().is_masked)
+        return masked.rasterize(&source.drawable() - list_.drawables.data(), triangles, target_);
       if (layer_count_.load(std::memory_order_relaxed) > most_layers) return;
       const size_t before = band_.layers.size();
       kernels::rasterize(triangles, target_);
@@ -120,6 +128,7 @@ class BandSearch {
   Band band_;
   float* block_depths_;
   std::atomic<size_t>& layer_count_;
+  const MaskTest& mask_test_;
   Samples<float> depths_;
   float rows_y_[Band::most_rows][kernels::widest_vector];
   kernels::Target target_{};
@@ -148,7 +157,8 @@ std::vector<Bins> sort_into_bins(const DrawList& list, Rows rows, std::span<Clus
 //
 // Binning is parallel over clusters and drawing over bands, so neither needs a lock. Ties in depth go by id, which
 // makes the result the same in any order and on any number of threads.
-bool find_triangles(const DrawList& list, Rows rows, const std::function<void(size_t, Band&&)>& use) {
+bool find_triangles(const DrawList& list, Rows rows, const std::function<void(size_t, Band&&)>& use,
+                    const MaskTest& mask_test) {
   Samples<float> sample_x(divide_up(list.view.width, kernels::widest_vector) * kernels::widest_vector * list.samples);
   for (int i = 0; i < std::ssize(sample_x); ++i) {
     const int pixel = i / list.samples;
@@ -160,7 +170,7 @@ bool find_triangles(const DrawList& list, Rows rows, const std::function<void(si
   searches.reserve(divide_up(rows.count, Band::most_rows));
   for (int top = rows.top, end = rows.top + rows.count; top < end; top += Band::most_rows)
     searches.emplace_back(list, sample_x, Rows{top, std::min(Band::most_rows, end - top)}, blocks.row_at(top),
-                          layer_count);
+                          layer_count, mask_test);
   if (list.steps.empty()) parallel_for(searches.size(), [&](size_t band) { use(band, searches[band].finish()); });
 
   for (const Step& step : list.steps) {

@@ -43,9 +43,13 @@ struct Band {
 
 constexpr size_t most_layers = size_t{4} << 20;
 
+// Gives the opacity of a masked drawable at each of some places.
+using MaskTest = std::function<void(size_t drawable, std::span<const TrianglePlace>, float* opacities)>;
+
 // Finds which triangle each sample shows. Each band goes to `use`, with its place among the rows' bands, on the thread
 // that finished it and while it is in that core's cache. Returns false, with some bands left out, if the rows hold
 // more than `most_layers` layers.
-bool find_triangles(const DrawList& list, Rows rows, const std::function<void(size_t, Band&&)>& use);
+bool find_triangles(const DrawList& list, Rows rows, const std::function<void(size_t, Band&&)>& use,
+                    const MaskTest& mask_test = {});
 
 }  // namespace farframe

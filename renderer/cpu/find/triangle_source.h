@@ -12,6 +12,9 @@ class TriangleSource {
     pieces_.are_pieces = true;
   }
 
+  // That of the triangles that were last handed over.
+  const Drawable& drawable() const { return *drawable_; }
+
   // The ids are in order of drawable. `use` gets a few dozen triangles at a time.
   template <class Use>
   void feed(std::span<const uint32_t> ids, const Use& use) {

@@ -179,15 +179,9 @@ void shade_list(PointList& list, const Frame& frame, uint features, ShaderOutput
   list.shaded.resize(list.size);
 }
 
-glm::vec4 color_of_point(const Frame& frame, const ShadingGroup& group, const Point& point) {
-  glm::vec4 copies[surface_attribute_count][width], results[width];
-  const glm::vec4* attributes[attribute_count] = {};
-  for (const int i : {color_attribute, uv0_attribute, uv1_attribute}) {
-    std::ranges::fill(copies[i], point[i]);
-    attributes[i] = copies[i];
-  }
-  glsl::shade_vectors(frame, group, group.features, ShaderOutput::color_and_opacity, attributes, width, results);
-  return results[0];
+void shade_only_opacity(const Frame& frame, const ShadingGroup& group, const glm::vec4* const* attributes, size_t count,
+                        glm::vec4* results) {
+  glsl::shade_vectors(frame, group, group.features, ShaderOutput::color_and_opacity, attributes, count, results);
 }
 
 }  // namespace farframe::HWY_NAMESPACE
@@ -197,7 +191,7 @@ HWY_AFTER_NAMESPACE();
 namespace farframe {
 
 HWY_EXPORT(shade_list);
-HWY_EXPORT(color_of_point);
+HWY_EXPORT(shade_only_opacity);
 
 void shade(PointList& list, const Frame& frame, ShaderOutput output) {
   constexpr std::pair<int, uint> features_of_points[] = {{eye_attribute, eye_feature},
@@ -209,11 +203,25 @@ void shade(PointList& list, const Frame& frame, ShaderOutput output) {
   for (const auto& [attribute, feature] : features_of_points) {
     if (output == ShaderOutput::color && !list.attributes[attribute].empty()) features |= feature;
   }
+  // The mask was tested where the point was found.
+  if (frame.groups[list.group].is_masked) features &= ~mask_feature;
   HWY_DYNAMIC_DISPATCH(shade_list)(list, frame, features, output);
 }
 
+void shade_opacity(const Frame& frame, const ShadingGroup& group, const glm::vec4* const* attributes, size_t count,
+                   glm::vec4* results) {
+  HWY_DYNAMIC_DISPATCH(shade_only_opacity)(frame, group, attributes, count, results);
+}
+
 glm::vec4 color_at(const Frame& frame, uint32_t group, const Point& point) {
-  return HWY_DYNAMIC_DISPATCH(color_of_point)(frame, frame.groups[group], point);
+  glm::vec4 copies[surface_attribute_count][widest_shader], results[widest_shader];
+  const glm::vec4* attributes[attribute_count] = {};
+  for (const int i : {color_attribute, uv0_attribute, uv1_attribute}) {
+    std::ranges::fill(copies[i], point[i]);
+    attributes[i] = copies[i];
+  }
+  shade_opacity(frame, frame.groups[group], attributes, widest_shader, results);
+  return results[0];
 }
 
 }  // namespace farframe

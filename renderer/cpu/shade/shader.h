@@ -16,6 +16,12 @@ enum class ShaderOutput {
 // Runs renderer/shading over a list, a vector of points at a time, and fills its `shaded`. Any thread may call it.
 void shade(PointList& list, const Frame& frame, ShaderOutput output = ShaderOutput::color);
 
+constexpr size_t widest_shader = 16;
+
+// ShaderOutput::color_and_opacity for points that are in no list. `count` is a multiple of `widest_shader`.
+void shade_opacity(const Frame& frame, const ShadingGroup& group, const glm::vec4* const* attributes, size_t count,
+                   glm::vec4* results);
+
 // ShaderOutput::color_and_opacity for one point. It takes as long as a whole vector of them.
 glm::vec4 color_at(const Frame& frame, uint32_t group, const Point& point);
 
