@@ -7,8 +7,8 @@ from pathlib import Path
 from bench.case import Bench, Case
 from bench.groups.untextured import model
 from bench.measure import FARFRAME, Result, Sample, Stopwatch, race
-from bench.models import files, scenes
-from bench.models.shapes import organic, point_cloud
+from bench.models import files, scenes, toolpath
+from bench.models.shapes import organic
 from bench.models.store import stored
 from bench.server import serve
 
@@ -44,7 +44,7 @@ CASES = [
     _file("JSON, 100,000 inline vertices", "vertices.json", lambda: scenes.inline_vertices(100_000)),
     _file("JSON, 10,000 nodes", "nodes.json", lambda: scenes.scattered_shapes(nodes=10_000, materials=4)),
     _file("JSON, 200 materials", "materials.json", lambda: scenes.scattered_shapes(nodes=200, materials=200)),
-    _file("PLY, 5 million points", "points.ply", lambda: files.ply(point_cloud(5_000_000))),
+    _alone("GLB, 5 million lines", lambda bench: bench.server.render(toolpath.model(5_000_000))),
     _options("default"),
     _options("4096 px", size="4096"),
     _options("fidelity=high", fidelity="high"),

@@ -14,9 +14,8 @@ from bench.groups.cameras import _camera_json
 from bench.groups.stream_client import Client, Frame, delay, frame_time, relay
 from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race, verdict
 from bench.memory import peak_above_idle, wait_until_idle
-from bench.models import files, glb, scenes
-from bench.models.shapes import cad, organic, point_cloud, split_rims
-from bench.models.store import stored
+from bench.models import glb, scenes, toolpath
+from bench.models.shapes import cad, organic, split_rims
 from bench.peers.peer import placed_points, read_parts
 from bench.server import Server, serve
 
@@ -29,10 +28,6 @@ def _organic(triangles: int) -> Path:
 
 def _cad(triangles: int) -> Path:
     return untextured.model("glb", lambda mesh: glb.plain(split_rims(mesh)), cad, triangles)
-
-
-def _cloud(points: int) -> Path:
-    return stored(f"points-{points}.ply", lambda: files.ply(point_cloud(points)))
 
 
 @contextmanager
@@ -68,6 +63,12 @@ def _camera_change(model: Callable[[], Path], target: float, bench: Bench, name:
     path = model()
     points = placed_points(read_parts(path))
     return race_frames(bench, name, path, path, [fit(points, azimuth) for azimuth in range(0, 360, 45)], target)
+
+
+def _toolpath(bench: Bench, name: str) -> Result:
+    cameras = [fit(toolpath.vase(500_000), azimuth) for azimuth in range(0, 360, 45)]
+    with _viewing(bench, toolpath.model(5_000_000), adaptive=False) as (_, _, client):
+        return race(name, {FARFRAME: partial(_turn, client, cameras)}, bench.rounds)
 
 
 def _flight_result(name: str, frames: list[Frame], columns: dict[str, str]) -> Result:
@@ -181,7 +182,8 @@ CASES = [
     _case("Camera change, five 2048 px textures",
           partial(_camera_change, partial(textured.model, 20_000, 2048, "JPEG"), 4)),
     _case("Camera change, 1,000,000", partial(_camera_change, partial(_organic, 1_000_000), 10)),
-    _case("Camera change, 10 million points", partial(_camera_change, partial(_cloud, 10_000_000), 30)),
+    _case("Camera change, 10 million points", partial(_camera_change, partial(formats.cloud, 10_000_000), 30)),
+    _case("Camera change, 5 million lines", _toolpath),
     *(_case(f"City of {millions} million, {view}", partial(_city, millions * 1_000_000, way)) for millions in (10, 100)
       for view, way in (("from above", stream_city.from_above), ("from the street", stream_city.from_the_street))),
     _case("A patch to one of 10,000 nodes", _patch),

@@ -12,7 +12,7 @@ from bench.camera import Floats
 from bench.models.shapes import Mesh
 from bench.models.store import STAMP
 
-FLOAT, UNSIGNED_INT = 5126, 5125
+FLOAT, UNSIGNED_INT, LINE_STRIP = 5126, 5125, 3
 
 
 class _Builder:
@@ -41,6 +41,10 @@ class _Builder:
                            componentType=UNSIGNED_INT, count=mesh.triangles.size, type="SCALAR")
         primitive = {"attributes": attributes, "indices": indices, "material": material}
         return self.add("meshes", primitives=[primitive])
+
+    def add_line_strip(self, positions: Floats, colors: Floats) -> None:
+        attributes = {"POSITION": self._add_vectors(positions), "COLOR_0": self._add_vectors(colors)}
+        self.add("nodes", mesh=self.add("meshes", primitives=[{"attributes": attributes, "mode": LINE_STRIP}]))
 
     def file(self, **more: object) -> bytes:
         document = {"asset": {"version": "2.0", "generator": STAMP}, "buffers": [{"byteLength": len(self._buffer)}],
@@ -78,6 +82,13 @@ def instanced(parts: Sequence[Mesh], places: Iterable[tuple[int, tuple[float, fl
         builder.add_mesh(part, number % len(colors))
     for number, translation in places:
         builder.add("nodes", mesh=number, **({"translation": translation} if any(translation) else {}))
+    return builder.file()
+
+
+def line_strip(positions: Floats) -> bytes:
+    """Coloured by position."""
+    builder = _Builder()
+    builder.add_line_strip(positions, (positions - positions.min(axis=0)) / np.ptp(positions, axis=0))
     return builder.file()
 
 

@@ -1,6 +1,7 @@
 #include "renderer/geometry/topology.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace farframe {
@@ -10,7 +11,9 @@ Buffer<uint32_t> separate(const Mesh& mesh, Topology topology) {
   const Buffer<uint32_t>& run = mesh.indices;
   Buffer<uint32_t> list;
   if (mesh.primitive == Primitive::lines) {
-    for (size_t i = 1; i < run.size(); ++i) list.insert(list.end(), {run[i - 1], run[i]});
+    list.reserve(2 * run.size());
+    list.resize(run.empty() ? 0 : 2 * (run.size() - 1));
+    for (size_t i = 0; i < list.size(); ++i) list[i] = run[(i + 1) / 2];
     if (topology == Topology::line_loop && run.size() > 2) list.insert(list.end(), {run.back(), run.front()});
   } else {
     for (size_t i = 2; i < run.size(); ++i) {
@@ -22,6 +25,16 @@ Buffer<uint32_t> separate(const Mesh& mesh, Topology topology) {
     }
   }
   return list;
+}
+
+uint32_t hash_of(const glm::vec3& position) {
+  uint64_t hash = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    // Adding 0 makes -0 into 0.
+    hash = (hash ^ std::bit_cast<uint32_t>(position[axis] + 0.f)) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  return static_cast<uint32_t>(hash);
 }
 
 }  // namespace
@@ -50,22 +63,39 @@ void reverse_winding(Mesh& mesh) {
   for (size_t i = 2; i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i - 1], mesh.indices[i]);
 }
 
-Buffer<uint32_t> edge_indices(const Mesh& mesh) {
-  Buffer<uint64_t> edges(mesh.corner_count());
-  for (size_t corner = 0; corner < edges.size(); ++corner) {
-    const uint64_t from = mesh.vertex_at(corner), to = mesh.vertex_at(corner % 3 == 2 ? corner - 2 : corner + 1);
-    edges[corner] = std::min(from, to) << 32 | std::max(from, to);
+Edges distinct_edges(const Mesh& mesh) {
+  constexpr uint32_t none = UINT32_MAX;
+  // An open hash table of the edges' numbers, with room for every corner to start one.
+  const size_t corners = mesh.corner_count(), size = corners + corners / 4 + 1;
+  std::vector<uint32_t> table(size, none);
+  Edges edges;
+  edges.indices.reserve(corners);
+  for (size_t first = 0; first < corners; first += Mesh::cluster_corners) {
+    const size_t count = std::min(Mesh::cluster_corners, corners - first);
+    const auto next = [](size_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; };
+    std::array<uint32_t, Mesh::cluster_corners> hashes, slots;
+    for (size_t i = 0; i < count; ++i) hashes[i] = hash_of(mesh.position_at(first + i));
+    for (size_t i = 0; i < count; ++i) {
+      slots[i] = (hashes[i] + hashes[next(i)]) * size >> 32;
+      __builtin_prefetch(&table[slots[i]]);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t from = mesh.vertex_at(first + i), to = mesh.vertex_at(first + next(i));
+      const auto is_same = [&](size_t edge) {
+        const glm::vec3 &a = mesh.positions[edges.indices[2 * edge]], &b = mesh.positions[edges.indices[2 * edge + 1]];
+        return (a == mesh.positions[to] && b == mesh.positions[from]) ||
+               (a == mesh.positions[from] && b == mesh.positions[to]);
+      };
+      size_t slot = slots[i];
+      while (table[slot] != none && !is_same(table[slot])) slot = slot + 1 == size ? 0 : slot + 1;
+      if (table[slot] != none) continue;
+      table[slot] = static_cast<uint32_t>(edges.indices.size() / 2);
+      edges.indices.push_back(from);
+      edges.indices.push_back(to);
+    }
+    edges.cluster_ends.push_back(static_cast<uint32_t>(edges.indices.size() / 2));
   }
-  if (!mesh.indices.empty()) {
-    std::ranges::sort(edges);
-    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-  }
-  Buffer<uint32_t> indices(edges.size() * 2);
-  for (size_t i = 0; i < edges.size(); ++i) {
-    indices[2 * i] = static_cast<uint32_t>(edges[i] >> 32);
-    indices[2 * i + 1] = static_cast<uint32_t>(edges[i]);
-  }
-  return indices;
+  return edges;
 }
 
 }  // namespace farframe

@@ -16,7 +16,12 @@ void apply_topology(Mesh& mesh, Topology topology);
 // Makes the other side of every triangle its front.
 void reverse_winding(Mesh& mesh);
 
-// Each distinct edge of a triangle mesh once, as pairs of vertices.
-Buffer<uint32_t> edge_indices(const Mesh& mesh);
+struct Edges {
+  Buffer<uint32_t> indices;            // Two vertices for each edge.
+  std::vector<uint32_t> cluster_ends;  // For each of the mesh's clusters, how many edges it and those before it have.
+};
+
+// The edges of a finished triangle mesh. One that several triangles have, by its ends' positions, goes to the first.
+Edges distinct_edges(const Mesh& mesh);
 
 }  // namespace farframe

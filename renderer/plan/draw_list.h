@@ -17,7 +17,34 @@ constexpr float fraction_of_depth = 1.f / (1 << 18);
 constexpr float pixels_of_slope = 0.01f;
 }  // namespace back_face_bias
 
-// A triangle mesh placed in view space.
+class EyeDome;
+
+// Lines or points between a mesh's vertices, whose width is in pixels at any distance.
+struct Strokes {
+  // Neighbours, which are culled as one.
+  struct Run {
+    uint32_t first, count;
+    const Box<float>* box;
+  };
+
+  bool are_lines() const { return corners == 2; }
+  uint32_t vertex_at(size_t corner) const { return indices ? indices[corner] : static_cast<uint32_t>(corner); }
+  const glm::vec3* position_at(const Mesh& mesh, size_t corner) const {
+    return positions ? positions + corner : mesh.positions.data() + vertex_at(corner);
+  }
+
+  float width = 1;
+  uint32_t corners = 1;               // Of each.
+  uint32_t count = 0;                 // Only those in `runs` are drawn, or may be read.
+  const uint32_t* indices = nullptr;  // Null means the vertices in order.
+  const glm::vec3* positions =
+      nullptr;                        // If given, a copy for each corner, which saves searching a large mesh's memory.
+  std::shared_ptr<const void> owner;  // Of those two, unless they last as long as the mesh.
+  std::vector<Run> runs;              // In order.
+  std::shared_ptr<const EyeDome> eye_dome;
+};
+
+// A mesh placed in view space.
 struct Drawable {
   MeshPtr mesh;
   // A position goes to linear * (position - pivot) + offset. The pivot keeps a far-off mesh precise.
@@ -29,7 +56,11 @@ struct Drawable {
   uint32_t first_id = 0;           // Its triangles are numbered from here. No triangle has the id 0.
   bool is_masked = false;          // It is a solid with holes, where its material's opacity is 0.
 
+  // If there are any, they are drawn and numbered in place of triangles.
+  std::shared_ptr<const Strokes> strokes;
+
   glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
+  uint32_t id_count() const { return strokes ? strokes->count : static_cast<uint32_t>(mesh->primitive_count()); }
 };
 
 // A place on one of a drawable's triangles.
@@ -61,10 +92,12 @@ struct DrawList {
   std::vector<Step> steps;
   std::vector<Drawable> drawables;  // In order of id.
   std::vector<uint32_t> first_ids;  // Theirs, packed closely for the search.
+  bool has_strokes = false;
 
   // Numbers its triangles on from the last drawable's.
   void add(Drawable drawable) {
-    drawable.first_id = drawables.empty() ? 1 : first_ids.back() + drawables.back().mesh->primitive_count();
+    drawable.first_id = drawables.empty() ? 1 : first_ids.back() + drawables.back().id_count();
+    has_strokes |= drawable.strokes != nullptr;
     first_ids.push_back(drawable.first_id);
     drawables.push_back(std::move(drawable));
   }

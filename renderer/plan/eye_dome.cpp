@@ -1,42 +1,58 @@
 #include "renderer/plan/eye_dome.h"
 
-#include <cmath>
-
 #include "base/parallel.h"
+#include "base/simd/lanes.h"
 
 namespace farframe {
+namespace {
 
-Buffer<Color> eye_dome_shades(std::span<const glm::vec3> points, const View& view, float spacing) {
-  // A border of cells keeps every neighbour in range.
-  const glm::ivec2 size = glm::ivec2(glm::vec2(view.width, view.height) / spacing) + 3;
-  const auto cell_of = [&](const glm::vec3& point) {
-    const glm::vec2 at = view.project(point) / spacing + 1.f;
-    const bool is_seen = -point.z > view.near && at.x >= 1 && at.y >= 1 && at.x < size.x - 1 && at.y < size.y - 1;
-    return is_seen ? static_cast<ptrdiff_t>(at.y) * size.x + static_cast<ptrdiff_t>(at.x) : 0;
-  };
-  std::vector<float> nearest(static_cast<size_t>(size.x) * size.y, INFINITY);
-  for (const glm::vec3& point : points) {
-    if (const ptrdiff_t cell = cell_of(point)) nearest[cell] = std::min(nearest[cell], -point.z);
+// For four cells side by side, of which `nearest` is the first's. `per_cell` turns distances into widths of a cell.
+Lanes shades_of(const float* nearest, ptrdiff_t stride, Lanes distances, Lanes per_cell) {
+  Lanes rise{};
+#pragma GCC unroll 9
+  for (int n = 0; n < 9; ++n) {
+    const int x = n % 3 - 1, y = n / 3 - 1;
+    const Lanes step = (distances - load<Lanes>(nearest + y * stride + x)) * per_cell;
+    // Those above and to the left count for more, as if the light came from there.
+    rise += min_lanes(max_lanes(step, Lanes{}), Lanes{} + 6) * (1 - 0.4f * static_cast<float>(x + y));
   }
+  // Close to exp(-rise / 9), and the same on every processor.
+  Lanes fade = 1 - rise / (9 * 32);
+  for (int i = 0; i < 5; ++i) fade *= fade;
+  return 0.2f + 1.1f * fade;
+}
 
-  Buffer<Color> shades(points.size());
-  parallel_runs(points.size(), 1 << 14, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const ptrdiff_t cell = cell_of(points[i]);
-      const float per_cell = 1 / (spacing * view.pixel_size_at(points[i]));
-      // Points on the nearest surface share their cell's depth, or the grid would show.
-      const float depth = (-points[i].z - nearest[cell]) * per_cell > 5 ? -points[i].z : nearest[cell];
-      float rise = 0;
-      for (int n = 0; cell != 0 && n < 9; ++n) {
-        // Those above and to the left count for more, as if the light came from there.
-        const int x = n % 3 - 1, y = n / 3 - 1;
-        rise += glm::clamp((depth - nearest[cell + y * size.x + x]) * per_cell, 0.f, 6.f) *
-                (1 - 0.4f * static_cast<float>(x + y));
-      }
-      shades[i] = {glm::vec3(0.2f + 1.1f * std::exp(-rise / 9)), 1};
+}  // namespace
+
+EyeDome::EyeDome(const PointGrid& grid, const View& view, float spacing)
+    : corner_(grid.first - 1),
+      size_(max(grid.size, 1) + glm::ivec2(5, 2)),
+      per_spacing_(1 / spacing),
+      cell_width_(spacing / view.focal.x),
+      is_perspective_(view.perspective),
+      nearest_(static_cast<size_t>(size_.x) * size_.y + 4, INFINITY),
+      shades_(nearest_.size()) {
+  const size_t columns = grid.size.x, stride = size_.x;
+  parallel_runs(grid.size.y, 64, [&](size_t begin, size_t end) {
+    for (size_t y = begin; y < end; ++y) {
+      for (size_t x = 0; x < columns; ++x) nearest_[(y + 1) * stride + x + 1] = grid.distance_in(y * columns + x);
     }
   });
-  return shades;
+  parallel_runs(grid.size.y, 64, [&](size_t begin, size_t end) {
+    for (size_t y = begin + 1; y <= end; ++y) {
+      for (size_t cell = y * stride + 1; cell <= y * stride + columns; cell += 4) {
+        const auto distances = load<Lanes>(&nearest_[cell]);
+        if (collect(distances < INFINITY) == 0) continue;
+        const Lanes per_cell = 1 / (cell_width_ * (is_perspective_ ? distances : Lanes{} + 1));
+        const Lanes shades = shades_of(&nearest_[cell], size_.x, distances, per_cell);
+        std::memcpy(&shades_[cell], &shades, sizeof shades);
+      }
+    }
+  });
+}
+
+float EyeDome::shade_behind(size_t cell, float distance) const {
+  return shades_of(&nearest_[cell], size_.x, Lanes{} + distance, Lanes{} + 1 / cell_width_at(distance))[0];
 }
 
 }  // namespace farframe

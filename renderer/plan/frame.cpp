@@ -23,7 +23,6 @@ Material stripped(const Material& material) {
 struct Item {
   Drawable drawable;
   Surface surface;
-  float stroke_width = 0;
   bool is_see_through = false;
   bool tests_depth = true;
 };
@@ -41,34 +40,32 @@ bool is_behind_sheet(const Shot& shot) {
   return normal && !shot.camera.pose && (glm::dmat3(shot.view.from_world) * *normal).z < 0;
 }
 
-Item make_item(const Instance& instance, const View& view, const Material& material, Purpose purpose,
-               const ShadingGroupTable::Choice& choice, bool shows_backs) {
+Item make_item(const Instance& instance, const Shot& shot, const Material& material, Purpose purpose,
+               const ShadingGroupTable::Choice& choice, bool shows_backs, Kept& kept) {
   const Mesh& mesh = *instance.part->mesh;
-  const glm::dmat4 to_view = view.from_world * instance.transform;
+  const glm::dmat4 to_view = shot.view.from_world * instance.transform;
   Item item{place_in_view(instance, to_view),
             {choice.group, instance.id, choice.color},
-            0,
             choice.is_see_through,
             material.depth_test};
+  const glm::dmat3 linear(to_view);
+  item.surface.normal_matrix = normal_matrix(linear);
   if (is_drawn_as_strokes(material, mesh)) {
-    const bool is_points = mesh.primitive == Primitive::points;
-    item.surface.is_line = !is_points;
-    item.stroke_width = !is_points                ? material.line_width
-                        : material.point_size     ? *material.point_size
-                        : instance.part->is_stray ? smallest_point_size
-                                                  : fitting_point_size(item.drawable, view);
-    item.drawable = {is_points ? stroke_points(item.drawable, view, item.stroke_width,
-                                               !item.is_see_through && item.tests_depth, needs_eye_dome(material, mesh))
-                               : stroke_lines(item.drawable, view, item.stroke_width)};
+    const StrokeStyle style{.width = mesh.primitive != Primitive::points ? material.line_width
+                                     : material.point_size               ? *material.point_size
+                                     : instance.part->is_stray           ? smallest_point_size
+                                                                         : fitting_point_size(item.drawable, shot.view),
+                            .hides_own = !item.is_see_through && item.tests_depth,
+                            .has_eye_dome = purpose == Purpose::color && needs_eye_dome(material, mesh),
+                            .may_use_levels = shot.is_draft};
+    item.drawable.strokes = plan_strokes(item.drawable, shot.view, style, kept);
     item.surface.normals = mesh.normals.empty() ? Surface::Normals::flat : Surface::Normals::given;
     return item;
   }
-  const glm::dmat3 linear(to_view);
   const Winding back = determinant(linear) < 0 ? Winding::counter_clockwise : Winding::clockwise;
   if (!material.double_sided && !shows_backs) item.drawable.culled = back;
   if (instance.is_in_model) item.drawable.biased = back;
   item.drawable.is_masked = choice.is_masked;
-  item.surface.normal_matrix = normal_matrix(linear);
   item.surface.stops_rays = material.depth_test;
   const bool needs_normals =
       purpose == Purpose::color ? material.shading != Shading::unlit : purpose == Purpose::normals;
@@ -88,7 +85,7 @@ class StepPlanner {
 
   void plan(std::span<Item> items) {
     for (const Item& item : items)
-      slope_bias_ = std::max(slope_bias_, item.stroke_width > 0 ? item.stroke_width / 2 + 0.5f : 0);
+      slope_bias_ = std::max(slope_bias_, item.drawable.strokes ? item.drawable.strokes->width / 2 + 0.5f : 0);
 
     std::vector<Item*> solids, strokes, layers, top_layers;
     const auto flush = [&] {
@@ -98,7 +95,7 @@ class StepPlanner {
     };
     for (Item& item : items) {
       if (item.tests_depth) {
-        (item.is_see_through ? layers : item.stroke_width > 0 ? strokes : solids).push_back(&item);
+        (item.is_see_through ? layers : item.drawable.strokes ? strokes : solids).push_back(&item);
       } else if (item.is_see_through || !layers.empty() || !top_layers.empty()) {
         item.surface.is_on_top = true;
         top_layers.push_back(&item);
@@ -108,7 +105,8 @@ class StepPlanner {
       }
     }
     flush();
-    if (std::ranges::any_of(layers, [](const Item* item) { return item->stroke_width > 0; })) make_room_for_strokes();
+    if (std::ranges::any_of(layers, [](const Item* item) { return item->drawable.strokes != nullptr; }))
+      make_room_for_strokes();
     add(Step::Kind::layers, layers);
     add(Step::Kind::cover_layers, top_layers);
   }
@@ -131,12 +129,12 @@ class StepPlanner {
     DrawList& list = frame_.list;
     const size_t begin = list.drawables.size();
     for (Item* item : items) {
-      if (item->drawable.mesh->primitive_count() == 0) continue;
+      if (item->drawable.id_count() == 0) continue;
       list.add(std::move(item->drawable));
       frame_.surfaces.push_back(item->surface);
     }
     if (begin == list.drawables.size()) return;
-    const bool is_solid = kind == Step::Kind::nearest && items[0]->stroke_width == 0;
+    const bool is_solid = kind == Step::Kind::nearest && !list.drawables[begin].strokes;
     const float slope_bias = is_solid && has_room_ ? slope_bias_ : 0;
     if (!list.steps.empty() && list.steps.back().kind == kind && kind == Step::Kind::cover) {
       list.steps.back().end = list.drawables.size();
@@ -199,17 +197,11 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   std::vector<Item> items;
   items.reserve(shot.instances.size());
   const bool shows_backs = is_behind_sheet(shot);
-  size_t triangles = 0;
   for (size_t i = 0; i < shot.instances.size(); ++i) {
     const Instance& instance = shot.instances[i];
     const Material& material = *materials[i];
-    items.push_back(make_item(instance, shot.view, material, purpose,
-                              groups.choose(material, *instance.part->mesh, warnings), shows_backs));
-    triangles += items.back().drawable.mesh->primitive_count();
-    if (triangles > limits::primitives) {
-      throw Error(ErrorCode::limit_exceeded, "with its lines and points, the scene takes more than {} triangles",
-                  limits::primitives);
-    }
+    items.push_back(make_item(instance, shot, material, purpose,
+                              groups.choose(material, *instance.part->mesh, warnings), shows_backs, kept));
   }
 
   const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;

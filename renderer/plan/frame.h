@@ -16,6 +16,7 @@ struct ShadingGroup {
   std::optional<int> tangent_uv_set;
   bool is_masked = false;  // As its drawables are. A mask on strokes, or with no depth test, makes layers instead.
   bool is_sky = false;     // Its points are directions, which take the environment's colour.
+  bool is_of_lines = false;
   // The same, as shading is told it.
   uint features = 0;
   uint maps = 0;  // A bit for each slot that has a texture.
@@ -39,7 +40,6 @@ struct Surface {
   const glm::vec3* corner_normals = nullptr;
   const Buffer<glm::vec4>* made_tangents = nullptr;  // For a smooth mesh that needs tangents and has none.
   bool stops_rays = false;
-  bool is_line = false;
   bool is_on_top = false;  // Its layers cover all earlier ones, whatever their depth.
 };
 

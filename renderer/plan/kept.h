@@ -1,5 +1,8 @@
 #pragma once
 
+#include "base/background_cache.h"
+#include "renderer/geometry/stroke_levels.h"
+#include "renderer/geometry/topology.h"
 #include "renderer/plan/environments.h"
 #include "renderer/plan/textures.h"
 #include "renderer/scene/mesh.h"
@@ -13,12 +16,18 @@ struct Kept {
     environments.drop_unused();
     corner_normals.drop_unused();
     tangents.drop_unused();
+    edges.drop_unused();
+    cloud_levels.drop_unused();
+    line_levels.drop_unused();
   }
 
   TextureCache textures;
   WeakCache<EncodedImage, ReadyEnvironment> environments;
   WeakCache<Mesh, Buffer<glm::vec3>> corner_normals;
   WeakCache<Mesh, Buffer<glm::vec4>, int> tangents;  // By UV set.
+  WeakCache<Mesh, Edges> edges;
+  BackgroundCache<Mesh, CloudLevels> cloud_levels{make_cloud_levels};
+  BackgroundCache<Mesh, LineLevels> line_levels{make_line_levels};
 };
 
 }  // namespace farframe

@@ -52,8 +52,8 @@ void make_tangents(Frame& frame, Kept& kept) {
   provide(
       frame, kept.tangents,
       [&](const Surface& surface, const Mesh& mesh) {
-        const bool is_wanted =
-            mesh.tangents.empty() && !mesh.indices.empty() && surface.normals != Surface::Normals::flat;
+        const bool is_wanted = mesh.primitive == Primitive::triangles && mesh.tangents.empty() &&
+                               !mesh.indices.empty() && surface.normals != Surface::Normals::flat;
         return is_wanted ? frame.groups[surface.group].tangent_uv_set : std::nullopt;
       },
       vertex_tangents, [](Surface& surface, const Buffer<glm::vec4>& tangents) { surface.made_tangents = &tangents; });

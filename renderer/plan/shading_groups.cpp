@@ -49,9 +49,9 @@ bool is_drawn_as_strokes(const Material& material, const Mesh& mesh) {
 
 ShadingGroupTable::Choice ShadingGroupTable::choose(const Material& material, const Mesh& mesh, Warnings& warnings) {
   unsigned kind = 0;
-  for (const bool feature :
-       {mesh.primitive == Primitive::triangles, mesh.normals.empty(), mesh.colors.empty(), mesh.has_translucent_colors,
-        mesh.uvs[0].empty(), mesh.uvs[1].empty(), needs_eye_dome(material, mesh)})
+  for (const bool feature : {mesh.primitive == Primitive::triangles, mesh.primitive == Primitive::points,
+                             mesh.normals.empty(), mesh.colors.empty(), mesh.has_translucent_colors,
+                             mesh.uvs[0].empty(), mesh.uvs[1].empty(), needs_eye_dome(material, mesh)})
     kind = 2 * kind + feature;
   const std::pair key(&material, kind);
   if (const auto known = chosen_.find(key); known != chosen_.end()) return known->second;
@@ -61,6 +61,7 @@ ShadingGroupTable::Choice ShadingGroupTable::choose(const Material& material, co
 ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& material, const Mesh& mesh,
                                                          Warnings& warnings) {
   ShadingGroup group{.material = material, .has_point_colors = !mesh.colors.empty()};
+  group.is_of_lines = is_drawn_as_strokes(material, mesh) && mesh.primitive != Primitive::points;
   // An unlit material does not glow, but a stroke that is unlit for want of normals does.
   if (material.shading == Shading::unlit) group.material.emissive = glm::vec3(0);
   if (is_drawn_as_strokes(material, mesh) && mesh.normals.empty()) group.material.shading = Shading::unlit;
@@ -110,6 +111,7 @@ uint32_t ShadingGroupTable::add(ShadingGroup group, const Color& color) {
   const size_t hash = hash_of(group.material);
   for (auto [entry, end] = groups_by_hash_.equal_range(hash); entry != end; ++entry) {
     ShadingGroup& other = groups_[entry->second];
+    if (group.is_of_lines != other.is_of_lines) continue;
     group.material.color = other.material.color;
     if (group.material != other.material || group.is_masked != other.is_masked) continue;
     other.has_point_colors |= group.has_point_colors || other.material.color != color;

@@ -1,185 +1,186 @@
 #include "renderer/plan/strokes.h"
 
-#include <atomic>
-#include <bit>
 #include <cmath>
-#include <numbers>
 
-#include "base/limits.h"
 #include "base/parallel.h"
-#include "renderer/geometry/topology.h"
 #include "renderer/plan/eye_dome.h"
+#include "renderer/plan/frustum.h"
 
 namespace farframe {
 namespace {
 
-// Corners at one end of a stroke, for a radius of 1, along the stroke and across it. They alternate sides, so that
-// they form a triangle strip. A thin stroke has square ends and a wide one has round ends.
-std::vector<glm::vec2> end_shape(float width, bool is_point) {
-  if (width <= 2) return {{is_point, 1}, {is_point, -1}};
-  const int pairs = width <= 8 ? 2 : width <= 32 ? 4 : 8;
-  const float step = std::numbers::pi_v<float> / static_cast<float>(is_point ? 2 * pairs : 2 * pairs - 1);
-  // A point's polygon gets the area of its circle.
-  const float radius = is_point ? std::sqrt(step / std::sin(step)) : 1;
-  std::vector<glm::vec2> corners;
-  for (int pair = 0; pair < pairs; ++pair) {
-    const float angle = (static_cast<float>(pair) + 0.5f) * step;
-    for (const float side : {1.f, -1.f})
-      corners.emplace_back(radius * std::cos(angle), side * radius * std::sin(angle));
-  }
-  return corners;
-}
+constexpr size_t fewest_for_levels = 100'000, fewest_to_thin = 4096;
 
-class Stroker {
+// How long a pixel is at the nearest corner of a box, in the mesh's own units.
+class PixelLength {
  public:
-  Stroker(const Drawable& source, const View& view, float width, bool is_point, size_t count)
-      : source_(source),
-        from_(*source.mesh),
-        view_(view),
-        turn_normal_(normal_matrix(glm::dmat3(source.linear))),
-        shape_(end_shape(width, is_point)),
-        radius_(width / 2) {
-    const size_t vertices = count * 2 * shape_.size(), triangles = count * (2 * shape_.size() - 2);
-    if (triangles > limits::primitives) {
-      throw Error(ErrorCode::limit_exceeded, "{} lines or points of this size take {} triangles; the limit is {}",
-                  count, triangles, limits::primitives);
-    }
-    mesh_.is_drawn_as_given = true;
-    mesh_.positions.resize(vertices);
-    mesh_.indices.resize(3 * triangles);
-    if (!from_.normals.empty()) mesh_.normals.resize(vertices);
-    if (!from_.colors.empty()) mesh_.colors.resize(vertices);
-    for (size_t set = 0; set < from_.uvs.size(); ++set) {
-      if (!from_.uvs[set].empty()) mesh_.uvs[set].resize(vertices);
-    }
+  PixelLength(const Drawable& drawable, const View& view)
+      : drawable_(drawable), toward_eye_(transpose(drawable.linear)[2]), is_perspective_(view.perspective) {
+    const glm::mat3& linear = drawable.linear;
+    at_unit_distance_ = 1 / (view.focal.x * std::max({length(linear[0]), length(linear[1]), length(linear[2])}));
   }
 
-  // Makes stroke number `stroke`, between two of the source's vertices.
-  void set(size_t stroke, uint32_t a, uint32_t b) {
-    const glm::vec3 start = source_.place(from_.positions[a]), end = source_.place(from_.positions[b]);
-    // How far along the line each end is, once it is cut at the near plane.
-    const float near = view_.near + std::abs(view_.near) * 1e-3f + 3e-6f / view_.far;
-    const float crossing = start.z == end.z ? 0 : glm::clamp((-near - start.z) / (end.z - start.z), 0.f, 1.f);
-    const float shares[] = {-start.z < near ? crossing : 0, -end.z < near ? crossing : 1};
-    const glm::vec3 ends[] = {mix(start, end, shares[0]), mix(start, end, shares[1])};
-    const glm::vec2 span = view_.project(ends[1]) - view_.project(ends[0]);
-    const glm::vec2 along = dot(span, span) > 1e-12f && is_finite(span) ? normalize(span) : glm::vec2(1, 0);
-
-    const size_t corners = 2 * shape_.size(), first = stroke * corners;
-    for (size_t i = 0; i < corners; ++i) {
-      const bool is_far_end = i >= shape_.size();
-      glm::vec2 corner = shape_[is_far_end ? (corners - 1 - i) ^ 1 : i] * radius_;
-      if (!is_far_end) corner.x = -corner.x;
-      const glm::vec3& centre = ends[is_far_end];
-      const glm::vec2 offset = (along * corner.x + glm::vec2(-along.y, along.x) * corner.y) / view_.focal;
-      mesh_.positions[first + i] = lift(centre + glm::vec3(offset * view_.divisor(centre), 0), near);
-      copy_attributes(first + i, a, b, shares[is_far_end]);
-    }
-    uint32_t* indices = &mesh_.indices[3 * stroke * (corners - 2)];
-    for (size_t i = 0; i < 3 * (corners - 2); ++i) indices[i] = static_cast<uint32_t>(first + i / 3 + i % 3);
-  }
-
-  // One for each stroke.
-  void paint(const Buffer<Color>& colors) {
-    mesh_.colors.resize(mesh_.positions.size());
-    for (size_t i = 0; i < colors.size(); ++i)
-      std::fill_n(&mesh_.colors[i * 2 * shape_.size()], 2 * shape_.size(), colors[i]);
-  }
-
-  MeshPtr finish() {
-    Warnings ignored;
-    return finish_mesh(std::move(mesh_), ignored);
+  float at(const Box<float>& box) const {
+    const float distance = -drawable_.place(box.center()).z - dot(abs(toward_eye_), box.size()) / 2;
+    return at_unit_distance_ * (is_perspective_ ? distance : 1);
   }
 
  private:
-  // Brings a point a fraction of a pixel nearer, so that it wins over a surface that it lies on.
-  glm::vec3 lift(const glm::vec3& point, float near) const {
-    const float depth = -point.z, lifted = std::max(std::min(near, depth), depth - 0.25f * view_.pixel_size_at(point));
-    return view_.perspective ? (depth > 0 ? point * (lifted / depth) : point) : glm::vec3(point.x, point.y, -lifted);
-  }
-
-  void copy_attributes(size_t to, uint32_t a, uint32_t b, float share) {
-    if (!from_.normals.empty()) mesh_.normals[to] = turn_normal_ * mix(from_.normals[a], from_.normals[b], share);
-    if (!from_.colors.empty()) mesh_.colors[to] = mix(from_.colors[a], from_.colors[b], share);
-    for (size_t set = 0; set < from_.uvs.size(); ++set) {
-      if (!from_.uvs[set].empty()) mesh_.uvs[set][to] = mix(from_.uvs[set][a], from_.uvs[set][b], share);
-    }
-  }
-
-  const Drawable& source_;
-  const Mesh& from_;
-  const View& view_;
-  glm::mat3 turn_normal_;
-  std::vector<glm::vec2> shape_;
-  float radius_;
-  Mesh mesh_;
+  const Drawable& drawable_;
+  glm::vec3 toward_eye_;
+  bool is_perspective_;
+  float at_unit_distance_;
 };
 
-// Of the points whose centres share a pixel, the nearest.
-Buffer<uint32_t> nearest_in_each_pixel(const Drawable& source, const View& view, float size) {
-  const Mesh& mesh = *source.mesh;
-  const float margin = std::ceil(size / 2);
-  const glm::vec2 grid = glm::vec2(view.width, view.height) + 2 * margin;
-  // The vertex, below its distance, whose bits sort as the distance does.
-  std::vector<uint64_t> cells(static_cast<size_t>(grid.x) * static_cast<size_t>(grid.y), UINT64_MAX);
-  parallel_runs(mesh.corner_count(), 1 << 16, [&](size_t begin, size_t end) {
-    for (size_t corner = begin; corner < end; ++corner) {
-      const glm::vec3 point = source.place(mesh.position_at(corner));
-      const glm::vec2 at = view.project(point) + margin;
-      if (!(-point.z > view.near && at.x >= 0 && at.y >= 0 && at.x < grid.x && at.y < grid.y)) continue;
-      const uint64_t key =
-          uint64_t{std::bit_cast<uint32_t>(-point.z - std::min(view.near, 0.f))} << 32 | mesh.vertex_at(corner);
-      std::atomic_ref cell(cells[static_cast<size_t>(at.y) * static_cast<size_t>(grid.x) + static_cast<size_t>(at.x)]);
-      for (uint64_t held = cell.load(std::memory_order_relaxed);
-           key < held && !cell.compare_exchange_weak(held, key);) {
+Strokes own_primitives(const Mesh& mesh) {
+  const auto corners = static_cast<uint32_t>(mesh.primitive), count = static_cast<uint32_t>(mesh.primitive_count());
+  Strokes strokes{.corners = corners, .count = count, .indices = mesh.indices.empty() ? nullptr : mesh.indices.data()};
+  const uint32_t size = Mesh::cluster_corners / corners;
+  strokes.runs.reserve(mesh.clusters.size());
+  for (uint32_t first = 0; first < count; first += size)
+    strokes.runs.push_back({first, std::min(size, count - first), &mesh.clusters[first / size]});
+  return strokes;
+}
+
+Strokes plan_edges(const MeshPtr& mesh, Kept& kept) {
+  const Edges& edges = kept.edges.find_or_make(mesh, [&] { return distinct_edges(*mesh); });
+  Strokes strokes{
+      .corners = 2, .count = static_cast<uint32_t>(edges.indices.size() / 2), .indices = edges.indices.data()};
+  uint32_t first = 0;
+  for (size_t i = 0; i < mesh->clusters.size(); first = edges.cluster_ends[i++]) {
+    if (edges.cluster_ends[i] > first)
+      strokes.runs.push_back({first, edges.cluster_ends[i] - first, &mesh->clusters[i]});
+  }
+  return strokes;
+}
+
+Strokes plan_lines(const Drawable& drawable, const View& view, const StrokeStyle& style, Kept& kept) {
+  constexpr float most_error_in_pixels = 0.25f;
+  const Mesh& mesh = *drawable.mesh;
+  const bool wants_levels =
+      style.may_use_levels && mesh.primitive_count() >= fewest_for_levels && mesh.uvs[0].empty() && mesh.uvs[1].empty();
+  const auto levels = wants_levels ? kept.line_levels.find_or_start(drawable.mesh) : nullptr;
+  if (!levels) return own_primitives(mesh);
+
+  Strokes strokes{.corners = 2,
+                  .count = static_cast<uint32_t>(levels->indices.size() / 2),
+                  .indices = levels->indices.data(),
+                  .owner = levels};
+  const PixelLength pixel(drawable, view);
+  strokes.runs.reserve(mesh.clusters.size());
+  for (size_t i = 0; i < mesh.clusters.size(); ++i) {
+    const float allowed = most_error_in_pixels * pixel.at(mesh.clusters[i]);
+    const auto& choices = levels->clusters[i];
+    size_t level = choices.size() - 1;
+    while (level > 0 && !(choices[level].error <= allowed)) --level;
+    strokes.runs.push_back({choices[level].first, choices[level].count, &mesh.clusters[i]});
+  }
+  return strokes;
+}
+
+// Where in the picture's plane the mesh can lie.
+Rectangle outline_of(const Drawable& drawable, const View& view) {
+  const Box<float>& box = drawable.mesh->bounds;
+  Rectangle outline{glm::vec2(INFINITY), glm::vec2(-INFINITY)};
+  for (int i = 0; i < 8; ++i) {
+    const glm::vec3 corner = drawable.place(mix(box.min, box.max, glm::bvec3(i & 1, i & 2, i & 4)));
+    const glm::vec2 place = view.project(corner);
+    if (!(view.divisor(corner) > 0) || !is_finite(place)) return {glm::vec2(-INFINITY), glm::vec2(INFINITY)};
+    outline = {min(outline.low, place - 1.f), max(outline.high, place + 1.f)};
+  }
+  return outline;
+}
+
+// The points that a grid holds, with a run for each row.
+Strokes points_in(const PointGrid& grid, const Strokes& all, const Mesh& mesh) {
+  struct Copies {
+    Buffer<uint32_t> vertices;
+    Buffer<glm::vec3> positions;
+  };
+  const uint32_t columns = grid.size.x, rows = grid.size.y, cells = columns * rows;
+  const auto copies = std::make_shared<Copies>(Buffer<uint32_t>(cells), Buffer<glm::vec3>(cells));
+  uint32_t* const vertices = copies->vertices.data();
+  glm::vec3* const positions = copies->positions.data();
+  Strokes held{.count = cells, .indices = vertices, .positions = positions, .owner = copies};
+  held.runs.resize(rows);
+  parallel_runs(rows, 32, [&](size_t begin, size_t end) {
+    for (auto row = static_cast<uint32_t>(begin); row < end; ++row) {
+      const uint32_t first = row * columns;
+      uint32_t next = first;
+      for (size_t cell = first; cell < first + columns; ++cell) {
+        vertices[next] = grid.point_in(cell);
+        next += grid.holds_point(cell);
       }
+      for (size_t i = first; i < next; ++i) {
+        positions[i] = *all.position_at(mesh, vertices[i]);
+        vertices[i] = all.vertex_at(vertices[i]);
+      }
+      held.runs[row] = {first, next - first, &mesh.bounds};
     }
   });
-  Buffer<uint32_t> vertices;
-  for (const uint64_t key : cells) {
-    if (key != UINT64_MAX) vertices.push_back(static_cast<uint32_t>(key));
+  std::erase_if(held.runs, [](const Strokes::Run& run) { return run.count == 0; });
+  return held;
+}
+
+// Enough points that their discs still close up.
+Strokes choose_points(const std::shared_ptr<const CloudLevels>& levels, const PixelLength& pixel, float point_size) {
+  const float cell_in_pixels = std::min(0.55f * point_size, 1.5f);
+  Strokes strokes{.count = static_cast<uint32_t>(levels->vertices.size()),
+                  .indices = levels->vertices.data(),
+                  .positions = levels->positions.data(),
+                  .owner = levels};
+  for (const CloudLevels::Piece& piece : levels->pieces)
+    strokes.runs.push_back({piece.first, levels->count_for(piece, cell_in_pixels * pixel.at(piece.box)), &piece.box});
+  return strokes;
+}
+
+// A cloud with more points than it has pixels is thinned to the nearest in each pixel, which costs a few instructions
+// a point. Only those are drawn.
+Strokes plan_points(const Drawable& drawable, const View& view, const StrokeStyle& style, Kept& kept) {
+  const Mesh& mesh = *drawable.mesh;
+  Strokes strokes = own_primitives(mesh);
+  const Rectangle outline = outline_of(drawable, view);
+  const float margin = std::ceil(style.width / 2);
+  const float most_area =
+      std::min(outline.area(), Rectangle{glm::vec2(-margin), view.uncropped_size() + margin}.area());
+  const bool is_thinned =
+      style.hides_own && strokes.count >= fewest_to_thin && static_cast<float>(strokes.count) > most_area / 2;
+  if (!is_thinned && !style.has_eye_dome) return strokes;
+
+  const Rectangle part{max(outline.low, -margin), min(outline.high, glm::vec2(view.width, view.height) + margin)};
+  if (!(part.area() > 0)) return {.corners = 1};
+  if (is_thinned) {
+    const bool wants_levels = style.may_use_levels && strokes.count >= fewest_for_levels;
+    if (const auto levels = wants_levels ? kept.cloud_levels.find_or_start(drawable.mesh) : nullptr)
+      strokes = choose_points(levels, PixelLength(drawable, view), style.width);
+    if (const BoxCuller culler(make_frustum(view, part.low, part.high), drawable); !culler.is_inside(mesh.bounds))
+      std::erase_if(strokes.runs, [&](const Strokes::Run& run) { return culler.is_outside(*run.box); });
+    strokes = points_in(PointGrid(drawable, view, strokes, part, 1), strokes, mesh);
   }
-  return vertices;
+  if (style.has_eye_dome) {
+    const PointGrid grid(drawable, view, strokes, part, style.width);
+    strokes.eye_dome = std::make_shared<EyeDome>(grid, view, style.width);
+  }
+  return strokes;
 }
 
 }  // namespace
 
-MeshPtr stroke_lines(const Drawable& source, const View& view, float width) {
-  const Mesh& mesh = *source.mesh;
-  const bool is_wireframe = mesh.primitive == Primitive::triangles;
-  const Buffer<uint32_t> edges = is_wireframe ? edge_indices(mesh) : Buffer<uint32_t>();
-  const auto vertex = [&](size_t corner) { return is_wireframe ? edges[corner] : mesh.vertex_at(corner); };
-  const size_t count = is_wireframe ? edges.size() / 2 : mesh.primitive_count();
-  Stroker stroker(source, view, width, false, count);
-  parallel_runs(count, 4096, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) stroker.set(i, vertex(2 * i), vertex(2 * i + 1));
-  });
-  return stroker.finish();
+std::shared_ptr<const Strokes> plan_strokes(const Drawable& drawable, const View& view, const StrokeStyle& style,
+                                            Kept& kept) {
+  const Primitive primitive = drawable.mesh->primitive;
+  Strokes strokes = primitive == Primitive::triangles ? plan_edges(drawable.mesh, kept)
+                    : primitive == Primitive::lines   ? plan_lines(drawable, view, style, kept)
+                                                      : plan_points(drawable, view, style, kept);
+  strokes.width = style.width;
+  return std::make_shared<const Strokes>(std::move(strokes));
 }
 
-MeshPtr stroke_points(const Drawable& source, const View& view, float size, bool is_opaque, bool has_eye_dome) {
-  const Mesh& mesh = *source.mesh;
-  const bool is_thinned = is_opaque && mesh.primitive_count() > static_cast<size_t>(view.width) * view.height / 2;
-  const Buffer<uint32_t> kept = is_thinned ? nearest_in_each_pixel(source, view, size) : Buffer<uint32_t>();
-  const size_t count = is_thinned ? kept.size() : mesh.primitive_count();
-  const auto vertex = [&](size_t i) { return is_thinned ? kept[i] : mesh.vertex_at(i); };
-  Stroker stroker(source, view, size, true, count);
-  parallel_runs(count, 4096, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) stroker.set(i, vertex(i), vertex(i));
-  });
-  if (has_eye_dome) {
-    Buffer<glm::vec3> points(count);
-    for (size_t i = 0; i < count; ++i) points[i] = source.place(mesh.positions[vertex(i)]);
-    stroker.paint(eye_dome_shades(points, view, size));
-  }
-  return stroker.finish();
-}
-
-float fitting_point_size(const Drawable& source, const View& view) {
-  const Mesh& mesh = *source.mesh;
-  const float pixel = view.pixel_size_at(source.place(mesh.bounds.center()));
-  const auto picture = static_cast<float>(std::min(view.width, view.height));
-  const float across = pixel > 0 ? length(source.linear * mesh.bounds.size()) / pixel : picture;
+float fitting_point_size(const Drawable& drawable, const View& view) {
+  const Mesh& mesh = *drawable.mesh;
+  const float pixel = view.pixel_size_at(drawable.place(mesh.bounds.center()));
+  const float picture = std::min(view.uncropped_size().x, view.uncropped_size().y);
+  const float across = pixel > 0 ? length(drawable.linear * mesh.bounds.size()) / pixel : picture;
   const float spacing = across / std::sqrt(static_cast<float>(mesh.primitive_count()));
   // A handful of points are marks, not a surface.
   const float largest = std::max(3.f, picture / 64);

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/simd/lanes.h"
+#include "renderer/scene/point_order.h"
 
 namespace farframe {
 namespace {
@@ -133,6 +134,7 @@ MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
     warnings.add("invalid_vertices", "left out {} of {} triangles, lines or points with a NaN or infinite coordinate",
                  before - mesh.primitive_count(), before);
   }
+  if (!mesh.is_drawn_as_given && sort_shuffled_points(mesh)) measure(mesh);
   if (!mesh.is_drawn_as_given && mesh.primitive == Primitive::triangles && !mesh.normals.empty() &&
       has_useless_normals(mesh)) {
     mesh.normals = Buffer<glm::vec3>();

@@ -79,7 +79,16 @@ View View::resized(int new_width, int new_height) const {
 }
 
 View View::cropped(int left, int top, int new_width, int new_height) const {
-  return {from_world, unit, perspective, new_width, new_height, focal, center - glm::vec2(left, top), near, far};
+  return {from_world,
+          unit,
+          perspective,
+          new_width,
+          new_height,
+          focal,
+          center - glm::vec2(left, top),
+          near,
+          far,
+          cropped_away + glm::ivec2(width - new_width, height - new_height)};
 }
 
 glm::dmat3 orbit_axes(double azimuth, double elevation) {

@@ -17,6 +17,7 @@ struct View {
   glm::vec2 center{0};
   float near = 0;
   float far = 1;
+  glm::ivec2 cropped_away{0};  // Columns and rows.
 
   // What x and y are divided by at this point.
   float divisor(const glm::vec3& point) const { return perspective ? -point.z : 1; }
@@ -25,6 +26,7 @@ struct View {
     return {(pixel - center) / focal * (perspective ? depth : 1), -depth};
   }
   float pixel_size_at(const glm::vec3& point) const { return divisor(point) / focal.x; }
+  glm::vec2 uncropped_size() const { return glm::ivec2(width, height) + cropped_away; }
 
   // The same view at another size.
   View resized(int new_width, int new_height) const;

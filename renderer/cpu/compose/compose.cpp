@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "renderer/cpu/compose/line_pixels.h"
 #include "renderer/cpu/gather/fragments.h"
 #include "renderer/cpu/shade/shader.h"
 #include "renderer/image/compositing.h"
@@ -86,8 +87,11 @@ void blend_fragments(const Frame& frame, const Band& band, const GatheredBand& g
     }
     std::array<glm::vec4, 4> colors;
     colors.fill(behind);
+    unsigned line_mask = 0;
     const auto lay_down = [&](const MergedFragment*& fragment, const MergedFragment* end) {
       for (; fragment != end && fragment->pixel == pixel; ++fragment) {
+        if (frame.list.has_strokes && frame.groups[gathered.points.group_of(fragment->point)].is_of_lines)
+          line_mask |= fragment->mask;
         for (unsigned mask = fragment->mask; mask != 0; mask &= mask - 1) {
           glm::vec4& color = colors[std::countr_zero(mask)];
           color = over(gathered.points.shaded(fragment->point), color);
@@ -96,8 +100,10 @@ void blend_fragments(const Frame& frame, const Band& band, const GatheredBand& g
     };
     lay_down(solid, solids_end);
     lay_down(layer, layers_end);
-    pixels[pixel] =
-        to_pixel(samples == 1 ? colors[0] : (colors[0] + colors[1] + colors[2] + colors[3]) * 0.25f, tables);
+    pixels[pixel] = to_pixel(samples == 1     ? colors[0]
+                             : line_mask != 0 ? blend_line_samples(colors, line_mask)
+                                              : (colors[0] + colors[1] + colors[2] + colors[3]) * 0.25f,
+                             tables);
   }
 }
 

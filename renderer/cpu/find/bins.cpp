@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "renderer/cpu/find/strokes.h"
 #include "renderer/cpu/find/triangle_source.h"
 
 #define HWY_TARGET_INCLUDE "renderer/cpu/find/bins.cpp"
@@ -77,6 +78,10 @@ void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> cluste
   right = 0;
   TriangleSource source(list, {.rows = rows, .with_shapes = false});
   for (const Cluster& cluster : clusters) {
+    if (list.drawables[cluster.drawable].strokes) {
+      kernels::bin_strokes(list, cluster, rows, entries, left, right);
+      continue;
+    }
     source.feed_run(list.drawables[cluster.drawable], cluster.first_id, cluster.size,
                     [&](const kernels::Triangles& triangles) {
                       HWY_DYNAMIC_DISPATCH(add_entries)(triangles, rows, entries, left, right);

@@ -1,7 +1,7 @@
 #include "renderer/cpu/find/clusters.h"
 
 #include "base/parallel.h"
-#include "renderer/cpu/find/kernels.h"
+#include "renderer/cpu/find/seen_line.h"
 #include "renderer/plan/frustum.h"
 
 namespace farframe {
@@ -9,24 +9,36 @@ namespace {
 
 constexpr uint32_t cluster_size = Mesh::cluster_corners / 3;
 
+// How far past its boxes a drawable can show. A line's width may be rounded up by a pixel.
+float reach_in_pixels(const Drawable& drawable) {
+  return drawable.strokes ? drawable.strokes->width / 2 + 1 : 0;
+}
+
 }  // namespace
 
 std::vector<Cluster> clusters_in_view(const DrawList& list, const Step& step, Rows rows) {
-  const Frustum frustum = make_frustum(list.view, {-1, rows.top - 1}, {list.view.width + 1, rows.top + rows.count + 1});
+  const auto frustum_within = [&](float margin) {
+    return make_frustum(list.view, {-margin, rows.top - margin},
+                        {list.view.width + margin, rows.top + rows.count + margin});
+  };
+  const Frustum frustum = frustum_within(1);
   std::vector<Cluster> clusters;
   for (auto i = static_cast<uint32_t>(step.begin); i < step.end; ++i) {
     const Drawable& drawable = list.drawables[i];
     const Mesh& mesh = *drawable.mesh;
-    const BoxCuller culler(frustum, drawable);
+    const BoxCuller culler(drawable.strokes ? frustum_within(reach_in_pixels(drawable) + 1) : frustum, drawable);
     if (culler.is_outside(mesh.bounds)) continue;
     const bool is_whole = culler.is_inside(mesh.bounds);
-    const auto count = static_cast<uint32_t>(mesh.primitive_count());
-    for (uint32_t first = 0; first < count; first += cluster_size) {
-      const Box<float>& box = mesh.clusters[first / cluster_size];
-      if (!is_whole && culler.is_outside(box)) continue;
-      clusters.push_back(
-          {i, drawable.first_id + first, std::min(cluster_size, count - first), -drawable.place(box.center()).z});
+    const auto add = [&](uint32_t first, uint32_t size, const Box<float>& box) {
+      if (is_whole || !culler.is_outside(box))
+        clusters.push_back({i, drawable.first_id + first, size, -drawable.place(box.center()).z, &box});
+    };
+    if (drawable.strokes) {
+      for (const Strokes::Run& run : drawable.strokes->runs) add(run.first, run.count, *run.box);
+      continue;
     }
+    for (uint32_t first = 0, count = drawable.id_count(); first < count; first += cluster_size)
+      add(first, std::min(cluster_size, count - first), mesh.clusters[first / cluster_size]);
   }
   return clusters;
 }
@@ -61,9 +73,7 @@ float* BlockDepths::row_at(int y) {
 }
 
 bool BlockDepths::hides(const DrawList& list, const Cluster& cluster) const {
-  const Drawable& drawable = list.drawables[cluster.drawable];
-  const Box<float>& box = drawable.mesh->clusters[(cluster.first_id - drawable.first_id) / cluster_size];
-  return hides(drawable, box.center(), box.size() / 2.f, 5);
+  return hides(list.drawables[cluster.drawable], cluster.box->center(), cluster.box->size() / 2.f, 5);
 }
 
 bool BlockDepths::hides(const Drawable& drawable, const glm::vec3& middle, const glm::vec3& half, int splits) const {
@@ -76,14 +86,17 @@ bool BlockDepths::hides(const Drawable& drawable, const glm::vec3& middle, const
   const glm::vec2 a = view_.project(centre + reach), b = view_.project(centre - reach);
   const glm::vec2 c = view_.project(centre + reach * glm::vec3(1, 1, -1)),
                   d = view_.project(centre - reach * glm::vec3(1, 1, -1));
-  const glm::vec2 low = max(min(min(a, b), min(c, d)), glm::vec2(0, rows_.top));
-  const glm::vec2 high = min(max(max(a, b), max(c, d)), glm::vec2(view_.width, rows_.top + rows_.count) - 0.01f);
+  const float margin = reach_in_pixels(drawable);
+  const glm::vec2 low = max(min(min(a, b), min(c, d)) - margin, glm::vec2(0, rows_.top));
+  const glm::vec2 high =
+      min(max(max(a, b), max(c, d)) + margin, glm::vec2(view_.width, rows_.top + rows_.count) - 0.01f);
   if (!is_finite(low + high)) return false;
   if (low.x > high.x || low.y > high.y) return true;
 
   const glm::ivec2 first = (glm::ivec2(low) - glm::ivec2(0, rows_.top)) / kernels::block_size;
   const glm::ivec2 last = (glm::ivec2(high) - glm::ivec2(0, rows_.top)) / kernels::block_size;
-  const float nearest = kernels::depth_at(view_, -centre.z - reach.z);
+  float nearest = kernels::depth_at(view_, -centre.z - reach.z);
+  if (drawable.strokes) lift(nearest, view_);
   bool is_hidden = true;
   for (int y = first.y; is_hidden && y <= last.y; ++y) {
     const float* row = &depths_[y * columns_];

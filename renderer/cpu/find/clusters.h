@@ -5,12 +5,13 @@
 namespace farframe {
 
 // Up to 128 triangles that follow one another in a mesh, which are culled as one by their box in Mesh::clusters. Files
-// mostly list neighbours together, so the boxes are small with no sorting.
+// mostly list neighbours together, so the boxes are small with no sorting. A run of strokes is a cluster too.
 struct Cluster {
   uint32_t drawable;
   uint32_t first_id;
   uint32_t size;
   float distance;  // Of its middle, along the view axis.
+  const Box<float>* box;
 };
 
 // Those of a step that reach into the rows' frustum, in order of id.

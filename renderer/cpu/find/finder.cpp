@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "renderer/cpu/find/bins.h"
 #include "renderer/cpu/find/masks.h"
+#include "renderer/cpu/find/strokes.h"
 #include "renderer/cpu/find/triangle_source.h"
 
 namespace farframe {
@@ -114,14 +115,25 @@ class BandSearch {
 
   void rasterize(TriangleSource& source, std::span<const uint32_t> ids) {
     MaskedRasterizer masked(list_, mask_test_);
-    source.feed(ids, [&](const kernels::Triangles& triangles) {
-      if (source.drawable().is_masked)
-        return masked.rasterize(&source.drawable() - list_.drawables.data(), triangles, target_);
-      if (layer_count_.load(std::memory_order_relaxed) > most_layers) return;
-      const size_t before = band_.layers.size();
-      kernels::rasterize(triangles, target_);
-      if (band_.layers.size() != before) layer_count_ += band_.layers.size() - before;
-    });
+    source.feed(
+        ids,
+        [&](const kernels::Triangles& triangles) {
+          if (source.drawable().is_masked)
+            return masked.rasterize(&source.drawable() - list_.drawables.data(), triangles, target_);
+          count_layers([&] { kernels::rasterize(triangles, target_); });
+        },
+        [&](const Drawable& drawable, std::span<const uint32_t> strokes) {
+          count_layers([&] { kernels::rasterize_strokes(list_, drawable, strokes, target_); });
+        });
+  }
+
+  // Draws nothing more once there are too many.
+  template <class Draw>
+  void count_layers(const Draw& draw) {
+    if (layer_count_.load(std::memory_order_relaxed) > most_layers) return;
+    const size_t before = band_.layers.size();
+    draw();
+    if (band_.layers.size() != before) layer_count_ += band_.layers.size() - before;
   }
 
   const DrawList& list_;

@@ -2,11 +2,13 @@
 
 #define HWY_TARGET_INCLUDE "renderer/cpu/find/rasterize.cpp"
 #include "base/simd/wide_targets.h"
+// After that, which it builds on.
+#include "renderer/cpu/find/take_samples.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace farframe::HWY_NAMESPACE {
 
-using kernels::block_size, kernels::Target, kernels::Triangles;
+using kernels::Triangles;
 
 // A band's rows are cut into vectors of samples. A visit tests one vector against one triangle's three edge functions,
 // and then against the depth. A small triangle visits its whole box, by a list from a table. A large one visits only
@@ -69,23 +71,6 @@ struct RowSpans {
   unsigned hits = 0;
 };
 
-// The blocks that triangles reach, as columns and as offsets of rows.
-template <class Whole>
-struct Blocks {
-  Whole left, right, top, bottom;
-};
-
-HWY_INLINE bool is_behind_all(const Blocks<int>& blocks, float nearest, const Target& target) {
-  const int columns = target.width / block_size + 1;
-  for (int row = blocks.top; row <= blocks.bottom; row += columns) {
-    const float* depths = target.block_depths + row;
-    bool is_behind = true;
-    for (int column = blocks.left; column <= blocks.right; ++column) is_behind &= nearest < depths[column];
-    if (!is_behind) return false;
-  }
-  return true;
-}
-
 // Where each triangle's visits start, and how many cover its box.
 struct Boxes {
   // Returns a bit for each triangle that is to be drawn.
@@ -127,38 +112,16 @@ struct Boxes {
   int32_t corners[Triangles::capacity], shapes[Triangles::capacity], sizes[Triangles::capacity];
 };
 
-HWY_INLINE void add_layers(const Target& target, size_t row, size_t first_sample, unsigned covered, uint32_t id) {
-  const unsigned pixel_bits = (1u << target.samples) - 1;
-  for (size_t x = first_sample / target.samples; covered != 0; ++x, covered >>= target.samples) {
-    if ((covered & pixel_bits) != 0 && x < static_cast<size_t>(target.width))
-      target.layers->push_back({static_cast<uint32_t>(row * target.width + x), covered & pixel_bits, id});
-  }
-}
-
 template <Step::Kind kind>
 HWY_INLINE void draw_vector(const Triangles& __restrict t, size_t i, const Target& target, size_t row, size_t sample) {
-  using Step::Kind::nearest, Step::Kind::cover, Step::Kind::layers;
   const Floats x = read(target.sample_x + sample), y = read(target.rows_y[row]);
   const Floats ax = t.x[0][i] - x, ay = t.y[0][i] - y, bx = t.x[1][i] - x, by = t.y[1][i] - y, cx = t.x[2][i] - x,
                cy = t.y[2][i] - y;
   // Written this way, an edge's value for the triangle on its other side is exactly the negative, so no sample
   // falls between the two (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
-  Mask covered = min(ax * by - ay * bx, min(bx * cy - by * cx, cx * ay - cy * ax)) >= 0;
+  const Mask covered = min(ax * by - ay * bx, min(bx * cy - by * cx, cx * ay - cy * ax)) >= 0;
   const Floats depth = min(all(t.nearest[i]), t.depth[i] - (ax * t.depth_dx[i] + ay * t.depth_dy[i]));
-  float* depths = target.depths + row * target.stride + sample;
-  uint32_t* ids = target.ids + row * target.stride + sample;
-  const Floats old_depth = read(depths);
-  const Mask id = Mask{} + static_cast<int>(t.id[i]), old_id = read<Mask>(ids);
-  if constexpr (kind == nearest) {
-    covered &= (depth > old_depth) | ((depth == old_depth) & (id > old_id));
-  } else {
-    covered &= depth >= (kind == Step::Kind::depth || kind == layers ? old_depth : all(target.farthest));
-  }
-  if constexpr (kind == nearest || kind == Step::Kind::depth) write(depths, covered ? depth : old_depth);
-  if constexpr (kind == nearest) write(ids, covered ? id : old_id);
-  if constexpr (kind == cover) write(ids, (covered & (id > old_id)) ? id : old_id);
-  if constexpr (kind == layers || kind == Step::Kind::cover_layers)
-    add_layers(target, row, sample, bits(covered), t.id[i]);
+  take_samples<kind>(target, row, sample, covered, depth, t.id[i]);
 }
 
 // Listing the work first, and then doing it in one loop, turns branches that are hard to guess into arithmetic.

@@ -15,16 +15,21 @@ class TriangleSource {
   // That of the triangles that were last handed over.
   const Drawable& drawable() const { return *drawable_; }
 
-  // The ids are in order of drawable. `use` gets a few dozen triangles at a time.
-  template <class Use>
-  void feed(std::span<const uint32_t> ids, const Use& use) {
+  // The ids are in order of drawable. `use` gets a few dozen triangles at a time, and `use_strokes` a drawable and as
+  // many ids of its strokes.
+  template <class Use, class UseStrokes>
+  void feed(std::span<const uint32_t> ids, const Use& use, const UseStrokes& use_strokes) {
     while (!ids.empty()) {
       if (!drawable_ || ids[0] < drawable_->first_id || ids[0] >= end_id_) {
         drawable_ = &list_.drawables[list_.drawable_of(ids[0])];
-        end_id_ = drawable_->first_id + drawable_->mesh->primitive_count();
+        end_id_ = drawable_->first_id + drawable_->id_count();
       }
       size_t count = std::min(ids.size(), kernels::Triangles::capacity);
       if (ids[count - 1] >= end_id_) count = std::ranges::lower_bound(ids.first(count), end_id_) - ids.begin();
+      if (drawable_->strokes) {
+        use_strokes(*drawable_, std::exchange(ids, ids.subspan(count)).first(count));
+        continue;
+      }
       whole_.count = count;
       std::copy_n(ids.begin(), count, whole_.id);
       ids = ids.subspan(count);

@@ -12,7 +12,7 @@ DrawableTable::DrawableTable(const Frame& frame, std::span<const Band> bands)
     const ShadingGroup& group = frame.groups[surface.group];
     records_.push_back(
         {.first_id = drawable.first_id,
-         .count = static_cast<uint32_t>(mesh.primitive_count()),
+         .count = drawable.id_count(),
          .indices = mesh.indices.empty() ? nullptr : mesh.indices.data(),
          .positions = mesh.positions.data(),
          .normals = surface.normals == Surface::Normals::given ? mesh.normals.data() : surface.corner_normals,

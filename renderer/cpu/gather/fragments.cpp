@@ -1,5 +1,7 @@
 #include "renderer/cpu/gather/fragments.h"
 
+#include "renderer/cpu/gather/stroke_fragments.h"
+
 #define FARFRAME_SIXTEEN_LANES
 #define HWY_TARGET_INCLUDE "renderer/cpu/gather/fragments.cpp"
 #include "base/simd/wide_targets.h"
@@ -378,7 +380,9 @@ HWY_EXPORT(copy_points);
 }  // namespace
 
 void Fragments::interpolate_seen() {
-  HWY_DYNAMIC_DISPATCH(interpolate_each_seen)(*this);
+  const auto interpolate_triangles = [](Fragments& all) { HWY_DYNAMIC_DISPATCH(interpolate_each_seen)(all); };
+  table.frame().list.has_strokes ? interpolate_with_strokes(*this, interpolate_triangles)
+                                 : interpolate_triangles(*this);
 }
 
 void Fragments::copy_to(PointList& list) const {

@@ -65,7 +65,7 @@ GeneratedNormals::GeneratedNormals(const Frame& frame, std::span<const Band> ban
           by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
         normals = by_drawable_[drawable];
         first_id = list.drawables[drawable].first_id;
-        count = static_cast<uint32_t>(mesh->primitive_count());
+        count = list.drawables[drawable].id_count();
       }
       if (normals) normals->want(id - first_id);
     }

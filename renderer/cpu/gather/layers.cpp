@@ -36,7 +36,7 @@ Buffer<Layer> joined_layers(const DrawableTable& table, const Band& band) {
         taken = 0;
       }
       // The strokes of one line overlap at each joint, but cover a sample only once.
-      if (record->surface->is_line) layer.mask &= ~taken;
+      if (const auto& strokes = record->drawable->strokes; strokes && strokes->are_lines()) layer.mask &= ~taken;
       taken |= layer.mask;
       if (layer.mask != 0) joined.push_back(layer);
     }

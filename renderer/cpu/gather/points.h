@@ -68,6 +68,7 @@ class PointLists {
   }
 
   std::vector<PointList>& lists() { return lists_; }
+  uint32_t group_of(Place place) const { return lists_[place.list].group; }
   const glm::vec4& shaded(Place place) const { return lists_[place.list].shaded[place.index]; }
 
  private:

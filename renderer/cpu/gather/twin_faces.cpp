@@ -53,8 +53,9 @@ bool hide_back_faces(const DrawList& list, const Band& band, std::span<const uin
     const glm::vec2 place = band.corner_of(pixel, list.view.width) + 0.5f;
     faces.clear();
     for (Layer& layer :
-         std::ranges::equal_range(layers, pixel, {}, [](const Layer& layer) -> uint32_t { return layer.pixel; }))
-      faces.emplace_back(list, layer, place);
+         std::ranges::equal_range(layers, pixel, {}, [](const Layer& layer) -> uint32_t { return layer.pixel; })) {
+      if (!list.drawables[list.drawable_of(layer.id)].strokes) faces.emplace_back(list, layer, place);
+    }
     hid_any |= hide_in_pixel(list.view, faces);
   }
   return hid_any;
