@@ -5,6 +5,7 @@
 
 #include "base/cancellation.h"
 #include "base/parallel.h"
+#include "renderer/cpu/compose/cavities.h"
 #include "renderer/cpu/compose/compose.h"
 #include "renderer/cpu/compose/measure.h"
 #include "renderer/cpu/shade/opacity.h"
@@ -53,12 +54,6 @@ decltype(auto) in_one_go(const Step& step) {
   cancellation_point();
   const CancellationScope held_back;
   return step();
-}
-
-bool finish_band(const DrawableTable& table, const Band& band, GatheredBand& gathered,
-                 const std::optional<GroundShadow>& ground, Image& image) {
-  return compose(table, band, gathered, backdrop_of(table.frame(), band, ground),
-                 {image.row(band.top), image.row(band.top + band.rows)});
 }
 
 // Draws some rows. It returns false if they hold too many layers, and is then called for each half of them.
@@ -128,10 +123,17 @@ class CpuRenderer : public FrameRenderer {
 
     Image image(shot.view.width, shot.view.height);
     std::atomic<bool> shows_anything = false;
+    std::optional<CavityMap> cavities;
+    if (frame.cavities.cell_size > 0) cavities.emplace(frame);
+    const auto finish_band = [&](const DrawableTable& table, const Band& band, GatheredBand& gathered) {
+      const std::span pixels(image.row(band.top), image.row(band.top + band.rows));
+      if (compose(table, band, gathered, backdrop_of(frame, band, ground), pixels)) shows_anything = true;
+      if (cavities) cavities->add(table, band, gathered);
+    };
     if (!frame.is_traced) {
       for_each_band(frame, [&](const DrawableTable& table, const Band& band) {
         GatheredBand gathered = gather(table, band);
-        if (finish_band(table, band, gathered, ground, image)) shows_anything = true;
+        finish_band(table, band, gathered);
       });
     } else {
       // What rays find is averaged across the borders of bands.
@@ -146,12 +148,11 @@ class CpuRenderer : public FrameRenderer {
           for (PointList& list : band->points.lists()) lists.push_back(&list);
         }
         trace_light(RayCaster(*ray_scene, table), lists, rows);
-        parallel_for(bands->size(), [&](size_t i) {
-          if (finish_band(table, (*bands)[i], *gathered[i], ground, image)) shows_anything = true;
-        });
+        parallel_for(bands->size(), [&](size_t i) { finish_band(table, (*bands)[i], *gathered[i]); });
         return true;
       });
     }
+    if (cavities) cavities->darken(image);
     if (!shows_anything) warn_that_nothing_shows(frame, warnings);
     return image;
   }

@@ -24,6 +24,11 @@ struct ShadingGroup {
   std::array<Mapping, texture_slot_count> mappings{};
 
   const ReadyTexture* texture(TextureSlot slot) const { return textures[static_cast<size_t>(slot)]; }
+  // Whether its colour is light from the surroundings, which a cavity would keep from it.
+  bool darkens_in_cavities() const {
+    return material.shading != Shading::unlit && material.depth_test && material.transmission == 0 &&
+           (material.emissive == glm::vec3(0) || texture(TextureSlot::emissive));
+  }
   bool is_textured() const { return uses_uvs[0] || uses_uvs[1]; }
 };
 
@@ -63,6 +68,7 @@ struct Frame {
   uint features = 0;
   Lighting lighting{};
   std::vector<Lamp> lamps;
+  Cavities cavities{};
 };
 
 // The frame points into the shot and into `kept`.

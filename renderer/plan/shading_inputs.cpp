@@ -109,7 +109,59 @@ glm::mat3 view_to_environment(const Shot& shot) {
   return turn * transpose(glm::dmat3(shot.view.from_world)) * shot.view.unit;
 }
 
+SoftBox soft_box(const glm::vec3& way, float illuminance, const glm::vec2& half_size, const glm::mat3& turn) {
+  const glm::vec3 toward = normalize(way), across = normalize(cross(glm::vec3(0, 1, 0), toward));
+  return {toward * turn, illuminance, across * turn, half_size.x, cross(toward, across) * turn, half_size.y};
+}
+
+// The light is set so that nothing matte comes out brighter than a pale grey, which still shows on a white page.
+void describe_studio(Look look, const glm::mat3& turn, Lighting& lighting) {
+  const float contrast = look == Look::technical ? 0.4f : 1;
+  lighting.key = soft_box({-0.54f, 0.58f, 0.61f}, 2.15f * contrast, {0.34f, 0.26f}, turn);
+  lighting.fill = soft_box({0.84f, 0.12f, 0.53f}, 0.5f * contrast, {0.16f, 0.42f}, turn);
+  lighting.rim = soft_box({0.68f, 0.22f, -0.70f}, 0.55f * contrast, {0.14f, 0.5f}, turn);
+  lighting.overhead = soft_box({-0.12f, 0.90f, -0.42f}, 0.62f * contrast, {0.55f, 0.24f}, turn);
+  lighting.room = 1 + 2.2f * (1 - contrast);
+  lighting.front = normalize(glm::vec3(-0.35f, 0, 1)) * turn;
+  lighting.card = normalize(glm::vec3(-0.80f, -0.28f, 0.53f)) * turn;
+  lighting.key_light = lighting.key.toward;
+}
+
+// Half of the golden angle spreads them evenly. The farther ones count for less, so that a shade has no edge.
+void spread_pairs(std::span<NeighbourPair> pairs, float reach, float pixels_a_step, float weight) {
+  const auto count = static_cast<float>(pairs.size());
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const float share = static_cast<float>(i) / count, angle = 1.2f * static_cast<float>(i);
+    const glm::vec2 place = round(glm::vec2(std::cos(angle), std::sin(angle)) * glm::mix(1.f, reach, share));
+    pairs[i] = {static_cast<int>(place.x), static_cast<int>(place.y), 1 / (length(place) * pixels_a_step),
+                weight * (1.6f - 1.2f * share) / count};
+  }
+}
+
+// Rays do it better where they are asked for, and a scene's own light is left as it is.
+Cavities cavities_for(const Shot& shot) {
+  const Scene& scene = shot.scene;
+  const View& view = shot.view;
+  Cavities cavities{
+      view.perspective ? 1 / view.far : -view.far, view.focal.x, shot.is_draft ? 2 : most_pixel_pairs, 0, {}};
+  if (scene.environment() != Environment::Kind::studio || !scene.lights.empty() || scene.settings.ambient_occlusion ||
+      scene.settings.high_fidelity)
+    return cavities;
+  cavities.cell_size = cavity_cell_size(shot);
+  const auto cell = static_cast<float>(cavities.cell_size);
+  spread_pairs(std::span(cavities.pairs, cavities.pixel_pairs), 1.3f * cell, 1, 0.8f);
+  spread_pairs({cavities.pairs + most_pixel_pairs, cell_pair_count}, cavity_reach_in_cells, cell, 2.2f);
+  return cavities;
+}
+
 }  // namespace
+
+int cavity_cell_size(const Shot& shot) {
+  const Output& output = shot.scene.settings.output;
+  // A draft may be smaller than the picture that it stands for.
+  const double scale = shot.is_draft ? static_cast<double>(shot.view.width) / output.width : shot.magnification;
+  return std::max(2, static_cast<int>(std::lround(std::min(output.width, output.height) * scale / 128)));
+}
 
 void describe_material(ShadingGroup& group) {
   group.features = features_of(group);
@@ -146,13 +198,11 @@ void describe_lighting(const Shot& shot, Frame& frame) {
                     .exposure = static_cast<float>(scene.settings.exposure),
                     .to_environment_z = turn[2],
                     .lamp_count = static_cast<int>(frame.lamps.size()),
-                    .key_light = normalize(glm::vec3(-0.54f, 0.62f, 0.57f)) * turn,
                     .panorama_layers = PrefilteredPanorama::layer_count,
-                    .fill_light = normalize(glm::vec3(0.82f, 0.02f, 0.57f)) * turn,
-                    .is_draft = shot.is_draft,
-                    .rim_light = normalize(glm::vec3(0.45f, 0.55f, -0.70f)) * turn,
-                    .card = glm::vec3(-0.86f, -0.15f, 0.49f) * turn,
-                    .ambient = ambient};
+                    .ambient = ambient,
+                    .is_draft = shot.is_draft};
+  describe_studio(scene.settings.look, turn, frame.lighting);
+  frame.cavities = cavities_for(shot);
 }
 
 }  // namespace farframe

@@ -5,10 +5,10 @@ vec2 panorama_place(vec3 direction) {
   return vec2(0.5 + atan(d.z, d.x + 1e-12) * (0.5 / pi), atan(sqrt(d.x * d.x + d.z * d.z), d.y) * (1.0 / pi));
 }
 
-// A bright ceiling over a grey floor. The soft boxes are in lights.glsl.
-vec3 studio_room(real height, real blur) {
-  real horizon = mix(0.08, 1.3, blur);
-  return mix(vec3(0.18, 0.175, 0.17), vec3(0.66, 0.67, 0.70), smoothstep(-horizon, horizon, height + 0.1));
+// How much of a light is in sight. The studio's key light is number 0.
+real unshadowed(int light) {
+  if (!has(shadows_feature) || shadows_attribute + light / 4 >= attribute_count) return 1.0;
+  return point(shadows_attribute + light / 4)[light % 4];
 }
 
 // What a surface of this roughness mirrors.
@@ -20,9 +20,7 @@ vec3 environment_radiance(vec3 direction, real roughness) {
     return mix(fetch_panorama(place), fetch_blurred_panorama(place, layers - 1.0), share * share) * lighting.environment_intensity;
   }
   if (!has(studio_feature)) return vec3(0.0);
-  // A tall white card on the left gives polished things a streak of light to show their shape by.
-  real edge = mix(0.03, 0.6, roughness), card = smoothstep(-edge, edge, dot(direction, lighting.card) - 0.8);
-  return (studio_room(direction.y, roughness) + 0.7 * card) * lighting.environment_intensity;
+  return studio_radiance(direction, roughness, unshadowed(0)) * lighting.environment_intensity;
 }
 
 // What a white matte surface shows.
@@ -30,7 +28,7 @@ vec3 environment_irradiance(vec3 normal) {
   if (has(panorama_feature))
     return fetch_blurred_panorama(panorama_place(normal), lighting.panorama_layers - 1.0) * lighting.environment_intensity;
   if (!has(studio_feature)) return vec3(0.0);
-  return studio_room(normal.y, 1.0) * (0.65f * lighting.environment_intensity);
+  return studio_irradiance(normal) * lighting.environment_intensity;
 }
 
 // Where most of a glossy reflection comes from. It leans toward the normal on a rough surface (Lagarde and de

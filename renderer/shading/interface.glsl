@@ -52,6 +52,16 @@ const uint reflection_feature = 1u << 26;
 const uint transmission_feature = 1u << 27;
 const uint shadows_feature = 1u << 28;
 
+// One of the studio's lights: a rectangle, whose half sizes are the sines of the angles that they span.
+struct SoftBox {
+  vec3 toward;
+  float illuminance;
+  vec3 across;
+  float half_width;
+  vec3 up;
+  float half_height;
+};
+
 // What a whole picture is lit by.
 struct Lighting {
   vec3 to_environment_x;  // The columns of a rotation from view space.
@@ -60,13 +70,17 @@ struct Lighting {
   float exposure;
   vec3 to_environment_z;
   int lamp_count;
-  vec3 key_light;  // The ways toward the studio's soft boxes and its white card.
+  vec3 key_light;  // The way toward the studio's main light.
   float panorama_layers;
-  vec3 fill_light;
-  int is_draft;
-  vec3 rim_light;
-  vec3 card;
+  vec3 front;  // The way toward the studio's open side, where the camera stands.
+  float room;  // How bright its walls and floor are.
   vec3 ambient;
+  int is_draft;
+  vec3 card;  // The way toward its white card.
+  SoftBox key;
+  SoftBox fill;
+  SoftBox rim;
+  SoftBox overhead;
 };
 
 // One of the scene's own lights, as glTF's KHR_lights_punctual defines them.
@@ -115,4 +129,23 @@ struct Mapping {
   vec3 v_row;
   float height;
   int uv_attribute;
+};
+
+// Two neighbours, on opposite sides of a pixel or a cell that cavities.glsl darkens.
+struct NeighbourPair {
+  int x;
+  int y;
+  float per_distance;  // In pixels.
+  float weight;
+};
+
+const int most_pixel_pairs = 4;
+const int cell_pair_count = 16;
+
+struct Cavities {
+  float nothing;  // The nearness of a sample that shows no surface. It is above 0 only in perspective.
+  float focal;    // Pixels to a unit, at a distance of 1 if in perspective.
+  int pixel_pairs;
+  int cell_size;  // In pixels. It is 0 if the picture gets no such shading.
+  NeighbourPair pairs[most_pixel_pairs + cell_pair_count];
 };

@@ -67,16 +67,32 @@ Reflector make_reflector(IN(SurfacePoint) s) {
   return r;
 }
 
-// The radiance toward the eye for unit illuminance from one direction. `spread` is the light's own width, as GGX's alpha.
-vec3 reflect_light(IN(SurfacePoint) s, IN(Reflector) r, vec3 to_light, float spread) {
-  real n_l = saturate(dot(s.normal, to_light));
-  real l_v = dot(to_light, s.to_eye), per_length = inversesqrt(max(2.0 + 2.0 * l_v, 1e-8));
-  vec3 halfway = (to_light + s.to_eye) * per_length;
-  real n_h = saturate(dot(s.normal, halfway));
-  // Blinn's highlight, whose peak is the specular colour as a lit matte surface's is its own.
-  if (has(phong_feature)) return (r.scattered + s.f0 * pow(max(n_h, 1e-6), factors.shininess)) * (n_l * (1.0 / pi));
+vec3 halfway_to(IN(SurfacePoint) s, vec3 to_light) {
+  return (to_light + s.to_eye) * inversesqrt(max(2.0 + 2.0 * dot(to_light, s.to_eye), 1e-8));
+}
 
-  real alpha = min(s.roughness * s.roughness + spread, 1.0), glancing = schlick_weight((1.0 + l_v) * per_length), lobe;
+// The radiance toward the eye for unit illuminance from one direction, from all but the gloss and the clear coat.
+vec3 scatter_light(IN(SurfacePoint) s, IN(Reflector) r, vec3 to_light) {
+  real n_l = saturate(dot(s.normal, to_light));
+  vec3 radiance = r.scattered * (1.0 / pi);
+  if (has(phong_feature) || has(sheen_feature)) {
+    real n_h = saturate(dot(s.normal, halfway_to(s, to_light)));
+    // Blinn's highlight, whose peak is the specular colour as a lit matte surface's is its own.
+    if (has(phong_feature)) radiance += s.f0 * (pow(max(n_h, 1e-6), factors.shininess) * (1.0 / pi));
+    else radiance += s.sheen * (r.under_coat * sheen_lobe(s.sheen_roughness, n_h, n_l, r.n_v));
+  }
+  return radiance * n_l;
+}
+
+// The same from all of the surface.
+vec3 reflect_light(IN(SurfacePoint) s, IN(Reflector) r, vec3 to_light) {
+  const float spread = 0.002f;  // A lamp's own width, as GGX's alpha. Without it a mirror would show no highlight.
+  vec3 radiance = scatter_light(s, r, to_light);
+  if (has(phong_feature)) return radiance;
+
+  vec3 halfway = halfway_to(s, to_light);
+  real n_l = saturate(dot(s.normal, to_light)), n_h = saturate(dot(s.normal, halfway));
+  real alpha = min(s.roughness * s.roughness + spread, 1.0), glancing = schlick_weight(dot(halfway, s.to_eye)), lobe;
   if (has(anisotropy_feature)) {
     mat3 axes = mat3(s.grain, cross(s.normal, s.grain), s.normal);
     vec3 to_eye = s.to_eye * axes;
@@ -85,9 +101,7 @@ vec3 reflect_light(IN(SurfacePoint) s, IN(Reflector) r, vec3 to_light, float spr
   } else {
     lobe = ggx(alpha, n_h, n_l, r.n_v);
   }
-  vec3 radiance = r.scattered * (1.0 / pi) + mix(r.f0, vec3(r.f90), glancing) * r.gain * lobe;
-  if (has(sheen_feature)) radiance += s.sheen * (r.under_coat * sheen_lobe(s.sheen_roughness, n_h, n_l, r.n_v));
-  radiance *= n_l;
+  radiance += mix(r.f0, vec3(r.f90), glancing) * r.gain * (lobe * n_l);
   if (has(clearcoat_feature)) {
     vec3 cosines = saturate(s.clearcoat_normal * mat3(halfway, to_light, s.to_eye));
     real coat_alpha = min(s.clearcoat_roughness * s.clearcoat_roughness + spread, 1.0);

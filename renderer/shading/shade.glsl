@@ -26,6 +26,7 @@ vec4 shade_point() {
       vec4 direction_and_blur = point(normal_attribute);
       color.xyz = environment_radiance(normalize(direction_and_blur.xyz), direction_and_blur.w) * exposure;
     } else {
+      if (has(studio_feature) && !has(lights_feature) && !has_map(MAP(color))) color.xyz = studio_albedo(color.xyz);
       color.xyz = light_from(read_surface(color.xyz), exposure);
     }
     if (!has(eye_feature)) color.xyz = tone_map(color.xyz);

@@ -45,7 +45,7 @@ class BandSearch {
   }
 
   void draw(const Round& round, size_t band_index) {
-    if (round.is_first && round.step.clears_depth) fill(depths_, band_.left, band_.right, target_.farthest);
+    if (round.is_first && round.step.clears_depth) fill(band_.depths, band_.left, band_.right, target_.farthest);
     int left = list_.view.width, right = 0;
     size_t facing = 0, facing_away = 0;
     for (const Bins& bins : round.tasks) {
@@ -77,11 +77,7 @@ class BandSearch {
     }
   }
 
-  // Lets the next band use the same memory while it is still in the processor's cache.
-  Band finish() {
-    depths_ = Samples<float>();
-    return std::move(band_);
-  }
+  Band finish() { return std::move(band_); }
 
  private:
   // Memory is cleared only where triangles reach.
@@ -91,14 +87,15 @@ class BandSearch {
     right = std::min(list_.view.width, (right + step - 1) / step * step);
     if (band_.ids.empty()) {
       band_.ids.resize(band_.stride * band_.rows);
-      depths_.resize(band_.ids.size());
+      // With room for a vector of pixels to be read past the last.
+      band_.depths.resize(band_.ids.size() + 64);
       target_.ids = band_.ids.data();
-      target_.depths = depths_.data();
+      target_.depths = band_.depths.data();
       band_.left = band_.right = left;
     }
     for (const auto& [begin, end] : {std::pair(left, band_.left), std::pair(band_.right, right)}) {
       fill(band_.ids, begin, end, 0u);
-      fill(depths_, begin, end, target_.farthest);
+      fill(band_.depths, begin, end, target_.farthest);
     }
     band_.left = std::min(band_.left, left);
     band_.right = std::max(band_.right, right);
@@ -141,7 +138,6 @@ class BandSearch {
   float* block_depths_;
   std::atomic<size_t>& layer_count_;
   const MaskTest& mask_test_;
-  Samples<float> depths_;
   float rows_y_[Band::most_rows][kernels::widest_vector];
   kernels::Target target_{};
 };

@@ -35,6 +35,7 @@ struct Band {
   int right = 0;
   size_t stride = 0;
   Samples<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
+  Samples<float> depths;  // Laid out as the ids are. Greater is nearer: 1 / distance, or -distance without perspective.
   Buffer<Layer> layers;   // In any order. One triangle may have several in a pixel, for different samples.
 
   // In the picture, which is `width` wide.

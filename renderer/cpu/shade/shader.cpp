@@ -113,6 +113,7 @@ class Shader {
 #include "renderer/shading/microfacets.glsl"
 #include "renderer/shading/thin_film.glsl"
 #include "renderer/shading/reflection.glsl"
+#include "renderer/shading/studio.glsl"
 #include "renderer/shading/environment.glsl"
 #include "renderer/shading/lights.glsl"
 #include "renderer/shading/tone_mapping.glsl"

@@ -37,7 +37,7 @@ def test_the_pyramid_pierces_the_floor(server):
     from_above, from_below = (count(server.picture(bare, elevation=degrees), "#000000") for degrees in (90, -90))
     assert from_above > from_below > 1000
     red, green, blue = np.moveaxis(server.picture(scene, elevation=90)[..., :3], 2, 0)
-    assert all((one > other + third).sum() > 100 for one, other, third in [(red, green, blue), (blue, red, green)])
+    assert (red > blue + 60).sum() > 100 and (blue > red + 60).sum() > 100
 
 
 @pytest.mark.parametrize("key", ["texture", "bump_map", "light_map"])
