@@ -1,9 +1,11 @@
 #include "renderer/geometry/detail_levels.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <sys/resource.h>
-#include <unistd.h>
+
+#include "base/parallel.h"
 
 namespace farframe {
 namespace {
@@ -11,9 +13,35 @@ namespace {
 bool is_worth_simplifying(const Part& part) {
   constexpr size_t fewest_triangles = 48;
   const Mesh& mesh = *part.mesh;
-  return mesh.primitive == Primitive::triangles && mesh.primitive_count() >= fewest_triangles && mesh.uvs[1].empty() &&
+  return mesh.primitive == Primitive::triangles && mesh.primitive_count() >= fewest_triangles &&
          !(part.material && part.material->wireframe);
 }
+
+// Chooses levels for one instance.
+class Chooser {
+ public:
+  Chooser(const View& view, const Instance& instance, float most_error_in_pixels) {
+    const glm::dmat4& placed = instance.transform;
+    const auto squared = [&](int axis) { return dot(glm::dvec3(placed[axis]), glm::dvec3(placed[axis])); };
+    const double scale = std::sqrt(std::max({squared(0), squared(1), squared(2)})) / view.unit;
+    const glm::dvec4 ahead = view.perspective ? -transpose(view.from_world)[2] * placed : glm::dvec4(0, 0, 0, 1);
+    allowed_ = ahead * (most_error_in_pixels / (view.focal.x * scale));
+  }
+
+  // Calls `use` with each mesh to draw, or with null for the original.
+  template <class Use>
+  void choose(const DetailPiece& piece, const Use& use) const {
+    const double allowed = allowed_.w - Box<double>{piece.bounds.min, piece.bounds.max}.reach(-glm::dvec3(allowed_));
+    for (const DetailLevel& level : std::views::reverse(piece.levels)) {
+      if (level.error <= std::max(0.0, allowed)) return use(level.mesh);
+    }
+    if (piece.children.empty()) use(nullptr);
+    for (const DetailPiecePtr& child : piece.children) choose(*child, use);
+  }
+
+ private:
+  glm::dvec4 allowed_;  // The error allowed at a point of the mesh is its dot product with this.
+};
 
 }  // namespace
 
@@ -25,9 +53,10 @@ void DetailLevels::prepare(std::span<const Instance> instances) {
     pieces_.put(mesh, {});
     waiting_.emplace_back(mesh);
   }
-  if (waiting_.empty()) return;
-  if (!builder_.joinable()) builder_ = std::jthread([this](const std::stop_token& stop) { build_waiting(stop); });
-  wake_.notify_one();
+  constexpr size_t most_builders = 4;
+  while (builders_.size() < std::min({waiting_.size(), static_cast<size_t>(core_count()), most_builders}))
+    builders_.emplace_back([this](const std::stop_token& stop) { build_waiting(stop); });
+  wake_.notify_all();
 }
 
 void DetailLevels::build_waiting(const std::stop_token& stop) {
@@ -35,51 +64,36 @@ void DetailLevels::build_waiting(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (wake_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
     const MeshPtr mesh = waiting_.front().lock();
-    const std::vector<DetailPiece> earlier =
-        mesh && mesh->primitive_count() > detail_piece_size ? latest_cut_ : std::vector<DetailPiece>();
+    waiting_.pop_front();
+    if (!mesh) continue;
+    const DetailPiecePtr earlier = latest_cut_;
     lock.unlock();
-    std::vector<DetailPiece> pieces;
+    DetailPiecePtr whole;
     try {
       // Once nobody else holds the mesh, the work is wasted.
-      if (mesh)
-        pieces = simplify_in_pieces(*mesh, earlier, [&] { return stop.stop_requested() || mesh.use_count() == 1; });
+      whole = simplify_in_pieces(*mesh, earlier, [&] { return stop.stop_requested() || mesh.use_count() == 1; });
     } catch (const std::bad_alloc&) {
       // The mesh is then drawn as it is.
     }
     lock.lock();
-    if (pieces.size() > 1) latest_cut_ = pieces;
-    if (mesh) pieces_.put(mesh, std::move(pieces));
-    waiting_.pop_front();
+    if (whole && !whole->children.empty()) latest_cut_ = whole;
+    pieces_.put(mesh, std::move(whole));
   }
 }
 
 void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
   const std::lock_guard lock(mutex_);
-  const View& view = shot.view;
   const auto stand_ins = std::make_shared<std::deque<Part>>();
   std::vector<Instance> chosen;
   chosen.reserve(shot.instances.size());
   for (const Instance& instance : shot.instances) {
-    const std::vector<DetailPiece>* pieces = pieces_.find(instance.part->mesh.get());
-    if (!pieces || pieces->empty() || !is_worth_simplifying(*instance.part)) {
+    const Part& part = *instance.part;
+    const DetailPiecePtr* whole = is_worth_simplifying(part) ? pieces_.find(part.mesh.get()) : nullptr;
+    const auto use = [&](const MeshPtr& level) {
       chosen.push_back(instance);
-      continue;
-    }
-    const glm::dmat4 to_view = view.from_world * instance.transform;
-    const glm::dmat3 linear(to_view);
-    const double scale =
-        std::sqrt(std::max({dot(linear[0], linear[0]), dot(linear[1], linear[1]), dot(linear[2], linear[2])}));
-    const glm::dvec3 toward_eye = transpose(linear)[2];
-    for (const DetailPiece& piece : *pieces) {
-      const double distance = -to_view[3].z - Box<double>{piece.bounds.min, piece.bounds.max}.reach(toward_eye);
-      const double allowed = most_error_in_pixels * (view.perspective ? distance : 1) / (view.focal.x * scale);
-      const auto too_coarse =
-          std::ranges::upper_bound(piece.levels.begin() + 1, piece.levels.end(), allowed, {}, &DetailLevel::error);
-      const MeshPtr& level = too_coarse[-1].mesh;
-      chosen.push_back(instance);
-      if (level)
-        chosen.back().part = &stand_ins->emplace_back(Part{level, instance.part->material, instance.part->is_stray});
-    }
+      if (level) chosen.back().part = &stand_ins->emplace_back(Part{level, part.material, part.is_stray});
+    };
+    whole&&* whole ? Chooser(shot.view, instance, most_error_in_pixels).choose(**whole, use) : use(nullptr);
   }
   shot.instances = std::move(chosen);
   shot.stand_ins.push_back(stand_ins);
@@ -88,7 +102,7 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
 void DetailLevels::drop_unused() {
   const std::lock_guard lock(mutex_);
   pieces_.drop_unused();
-  if (pieces_.empty()) latest_cut_.clear();
+  if (pieces_.empty()) latest_cut_.reset();
 }
 
 }  // namespace farframe

@@ -12,7 +12,7 @@
 namespace farframe {
 
 // Coarser copies of meshes, for frames that are only seen while the view moves. A large mesh is cut into pieces, so
-// that its near side can be finer than its far side. They are built on a thread of their own, at low priority, and
+// that its near side can be finer than its far side. They are built on threads of their own, at low priority, and
 // kept for as long as their mesh exists.
 class DetailLevels {
  public:
@@ -29,10 +29,10 @@ class DetailLevels {
 
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  WeakCache<Mesh, std::vector<DetailPiece>> pieces_;  // Empty until built.
+  WeakCache<Mesh, DetailPiecePtr> pieces_;  // Null until built.
   std::deque<std::weak_ptr<const Mesh>> waiting_;
-  std::vector<DetailPiece> latest_cut_;  // Of the last large mesh, in case the next is an edit of it.
-  std::jthread builder_;
+  DetailPiecePtr latest_cut_;  // Of the last large mesh, in case the next is an edit of it.
+  std::vector<std::jthread> builders_;
 };
 
 }  // namespace farframe

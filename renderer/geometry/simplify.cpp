@@ -1,186 +1,218 @@
 #include "renderer/geometry/simplify.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
 
-#include <meshoptimizer.h>
-
-#include "renderer/geometry/polygon_mesh.h"
+#include "renderer/geometry/creased_normals.h"
+#include "renderer/geometry/submeshes.h"
 #include "renderer/geometry/topology.h"
+#include "renderer/geometry/weld.h"
 
 namespace farframe {
 namespace {
 
-// The triangles as a mesh of their own. If they are simplified, a corner whose normal no longer suits its triangle
-// loses it, or a box's walls would blend into its roof.
-MeshPtr extract(const Mesh& mesh, std::span<const uint32_t> indices, bool is_simplified) {
-  FaceList faces;
-  for (size_t first = 0; first < indices.size(); first += 3) {
-    const glm::dvec3 a = mesh.positions[indices[first]], b = mesh.positions[indices[first + 1]],
-                     c = mesh.positions[indices[first + 2]];
-    const glm::dvec3 facing = cross(b - a, c - a);
-    for (const uint32_t vertex : indices.subspan(first, 3)) {
-      const glm::dvec3 normal = mesh.normals.empty() ? facing : glm::dvec3(mesh.normals[vertex]);
-      const bool suits = !is_simplified || std::abs(dot(normal, facing)) >= 0.8 * length(normal) * length(facing);
-      faces.corners.push_back({vertex, vertex, suits ? vertex : Corner::none});
-    }
+// Normals that were made from a level would show its facets and its border, so levels carry the original's.
+bool needs_normals(const Mesh& mesh) {
+  return mesh.normals.empty() && mesh.smooth_by_angle;
+}
+
+// `normals` has one for each corner.
+Mesh with_normals(const Mesh& mesh, Buffer<glm::vec3> normals) {
+  Mesh corners = pick_vertices(mesh, all_indices(mesh));
+  corners.normals = std::move(normals);
+  corners.bounds = mesh.bounds;
+  return corners;
+}
+
+// Leaves and blades of grass are all border, so no edge of theirs can collapse.
+bool is_scattered(const Mesh& mesh) {
+  return 2 * (size_t{std::ranges::max(number_places(mesh))} + 1) >= 3 * mesh.primitive_count();
+}
+
+std::vector<DetailLevel> thin_out(const Mesh& mesh, size_t fewest_triangles) {
+  std::vector<DetailLevel> levels;
+  size_t triangles = mesh.primitive_count();
+  for (float cells = 256; cells >= 4 && triangles > fewest_triangles; cells /= std::numbers::sqrt2_v<float>) {
+    const float cell_size = mesh.bounds.longest_side() / cells;
+    MeshPtr thinned = cluster_vertices(mesh, cell_size);
+    if (thinned->primitive_count() < fewest_triangles / 4) break;
+    if (2 * thinned->primitive_count() > triangles) continue;
+    triangles = thinned->primitive_count();
+    levels.push_back({std::move(thinned), 1.5f * cell_size});
   }
-  Warnings ignored;
-  return finish_mesh(build_mesh(mesh, faces), ignored);
+  return levels;
 }
 
-// An STL repeats each vertex for every triangle, and edges can't collapse until those are one.
-MeshPtr weld(const MeshPtr& mesh) {
-  if (!mesh->normals.empty() || !mesh->colors.empty() || !mesh->uvs[0].empty()) return mesh;
-  Buffer<uint32_t> indices = all_indices(*mesh);
-  meshopt_generateShadowIndexBuffer(indices.data(), indices.data(), indices.size(), mesh->positions.data(),
-                                    mesh->positions.size(), sizeof(glm::vec3), sizeof(glm::vec3));
-  return extract(*mesh, indices, false);
+// `mesh` is the whole piece, and has this error already.
+void add_levels(const Mesh& mesh, float error, bool is_whole_mesh, DetailPiece& piece) {
+  const size_t fewest_triangles = is_whole_mesh ? 12 : mesh.primitive_count() * 6 / 25;
+  std::vector<DetailLevel> levels =
+      collapse_edges(mesh, is_whole_mesh ? Border::straightened : Border::locked, fewest_triangles);
+  if (levels.empty() && is_scattered(mesh)) levels = thin_out(mesh, fewest_triangles);
+  // Errors made apart are as likely to cancel as to add.
+  for (DetailLevel& level : levels) piece.levels.push_back({std::move(level.mesh), std::hypot(level.error, error)});
 }
 
-// `error` is a share of the finer mesh's size. Returns the coarser mesh, unless it saves too little to keep.
-const Mesh* add_level(const Mesh& finer, std::span<const uint32_t> indices, float error, DetailPiece& piece) {
-  if (indices.empty() || indices.size() > finer.corner_count() * 3 / 5) return nullptr;
-  const float total = std::hypot(error * finer.bounds.longest_side(), piece.levels.back().error);
-  return piece.levels.emplace_back(DetailLevel{extract(finer, indices, true), total}).mesh.get();
-}
-
-float mean_edge(const Mesh& mesh, std::span<const uint32_t> indices) {
-  double sum = 0;
-  for (size_t i = 0; i < indices.size(); i += 3)
-    sum += distance(mesh.positions[indices[i]], mesh.positions[indices[i + 1]]);
-  return static_cast<float>(3 * sum / static_cast<double>(indices.size()));
-}
-
-// Slow, but it keeps outlines and thin parts, so its levels can be used soonest.
-const Mesh* collapse_edges(const Mesh& finer, DetailPiece& piece) {
-  const float* positions = &finer.positions[0].x;
-  Buffer<uint32_t> indices = all_indices(finer), simplified(indices.size());
-  float error = 0;
-  simplified.resize(meshopt_simplify(simplified.data(), indices.data(), indices.size(), positions,
-                                     finer.positions.size(), sizeof(glm::vec3), indices.size() / 12 * 3, 0.01f,
-                                     meshopt_SimplifyLockBorder, &error));
-  // Shading and colours suffer on large triangles even where the shape does not.
-  return add_level(finer, simplified,
-                   std::max(error, 0.12f * mean_edge(finer, simplified) / finer.bounds.longest_side()), piece);
-}
-
-const Mesh* cluster_vertices(const Mesh& finer, float cells, DetailPiece& piece) {
-  Buffer<uint32_t> indices = all_indices(finer), simplified(indices.size());
-  float error = 0;
-  simplified.resize(meshopt_simplifySloppy(simplified.data(), indices.data(), indices.size(), &finer.positions[0].x,
-                                           finer.positions.size(), sizeof(glm::vec3), 0, 1 / cells, &error));
-  // The measured error misses what vanishes altogether, so the size of a cell counts too.
-  return add_level(finer, simplified, std::max(error, 0.3f / cells), piece);
-}
-
-void add_coarser_levels(const Mesh& exact, DetailPiece& piece) {
-  const Mesh* finer = &exact;
-  while (finer->primitive_count() > detail_piece_size / 6) {
-    const Mesh* coarser = collapse_edges(*finer, piece);
-    if (!coarser) break;
-    finer = coarser;
-  }
-  for (int cells = 128; cells >= 2; cells /= 2) {
-    if (const Mesh* coarser = cluster_vertices(*finer, static_cast<float>(cells), piece)) finer = coarser;
-  }
-}
-
-Buffer<uint32_t> indices_of(const Mesh& mesh, std::span<const uint32_t> triangles) {
-  Buffer<uint32_t> indices;
-  for (const size_t triangle : triangles) {
-    for (size_t corner = 0; corner < 3; ++corner) indices.push_back(mesh.vertex_at(3 * triangle + corner));
-  }
-  return indices;
-}
-
-size_t hash_of(const Mesh& mesh, std::span<const uint32_t> indices) {
+size_t hash_of(const Mesh& mesh, std::span<const uint32_t> triangles) {
   std::string bytes(reinterpret_cast<const char*>(&mesh.origin), sizeof mesh.origin);
   bytes += {static_cast<char>(mesh.smooth_by_angle), static_cast<char>(mesh.is_drawn_as_given)};
-  const auto add = [&](const auto& values) {
-    bytes += static_cast<char>(values.empty());
-    for (size_t i = 0; !values.empty() && i < indices.size(); ++i)
-      bytes.append(reinterpret_cast<const char*>(&values[indices[i]]), sizeof values[0]);
-  };
-  add(mesh.positions);
-  add(mesh.normals);
-  add(mesh.uvs[0]);
-  add(mesh.colors);
+  bytes += std::to_string(mesh.crease_angle.value_or(-1));
+  for_each_attribute(
+      [&](const auto& values) {
+        bytes += static_cast<char>(values.empty());
+        if (values.empty()) return;
+        const size_t start = bytes.size();
+        bytes.resize(start + 3 * triangles.size() * sizeof values[0]);
+        for (size_t i = 0; i < 3 * triangles.size(); ++i) {
+          const uint32_t vertex = mesh.vertex_at(size_t{3} * triangles[i / 3] + i % 3);
+          std::memcpy(&bytes[start + i * sizeof values[0]], &values[vertex], sizeof values[0]);
+        }
+      },
+      mesh);
   return std::hash<std::string>()(bytes);
 }
 
-DetailPiece make_piece(const Mesh& mesh, std::shared_ptr<const Buffer<uint32_t>> triangles) {
-  const Buffer<uint32_t> indices = indices_of(mesh, *triangles);
-  const MeshPtr exact = weld(extract(mesh, indices, false));
-  DetailPiece piece{exact->bounds, {{exact, 0}}, std::move(triangles), hash_of(mesh, indices)};
-  add_coarser_levels(*exact, piece);
-  return piece;
+void list_smallest(const DetailPiece& piece, std::vector<const DetailPiece*>& smallest) {
+  if (piece.triangles) smallest.push_back(&piece);
+  for (const DetailPiecePtr& child : piece.children) list_smallest(*child, smallest);
 }
 
-// Empty unless the mesh is an edit of the earlier one.
-std::vector<DetailPiece> update(const Mesh& mesh, std::span<const DetailPiece> earlier) {
-  size_t triangles = 0;
-  for (const DetailPiece& piece : earlier) triangles += piece.triangles->size();
-  if (triangles != mesh.primitive_count()) return {};
-  std::vector<DetailPiece> pieces(earlier.begin(), earlier.end());
-  std::vector<DetailPiece*> changed;
-  for (DetailPiece& piece : pieces) {
-    if (hash_of(mesh, indices_of(mesh, *piece.triangles)) != piece.hash) changed.push_back(&piece);
+class Cutter {
+ public:
+  Cutter(const Mesh& mesh, const std::function<bool()>& should_stop)
+      : mesh_(mesh), submeshes_(mesh), should_stop_(should_stop) {
+    // They take 36 bytes a triangle. In a larger mesh, each piece makes its own.
+    constexpr size_t most_triangles = 4'000'000;
+    if (needs_normals(mesh) && mesh.primitive_count() <= most_triangles) normals_ = creased_normals(mesh);
   }
-  if (2 * changed.size() > pieces.size()) return {};
-  for (DetailPiece* piece : changed) *piece = make_piece(mesh, piece->triangles);
-  return pieces;
-}
 
-struct Triangle {
-  glm::vec3 middle;
-  uint32_t number;
-};
+  DetailPiecePtr cut() {
+    Buffer<Triangle> triangles(mesh_.primitive_count());
+    for (size_t i = 0; i < triangles.size(); ++i) {
+      Box<float> box;
+      for (size_t corner = 3 * i; corner < 3 * i + 3; ++corner) box.add(mesh_.position_at(corner));
+      triangles[i] = {box.center(), box.size(), static_cast<uint32_t>(i)};
+    }
+    return cut(triangles);
+  }
 
-struct Cutter {
-  void cut(std::span<Triangle> triangles) {
-    if (should_stop()) return;
-    if (triangles.size() <= detail_piece_size) return add_piece(triangles);
+  // Null unless the mesh is an edit of the earlier one.
+  DetailPiecePtr update(const DetailPiecePtr& earlier) {
+    std::vector<const DetailPiece*> smallest;
+    list_smallest(*earlier, smallest);
+    size_t triangles = 0;
+    for (const DetailPiece* piece : smallest) triangles += piece->triangles->size();
+    if (triangles != mesh_.primitive_count()) return nullptr;
+    std::set<const DetailPiece*> changed;
+    for (const DetailPiece* piece : smallest) {
+      if (hash_of(mesh_, *piece->triangles) != piece->hash) changed.insert(piece);
+    }
+    return 2 * changed.size() > smallest.size() ? nullptr : redo(earlier, changed, true);
+  }
+
+ private:
+  struct Triangle {
+    glm::vec3 middle, size;  // Of its box.
+    uint32_t number;
+  };
+
+  // Cuts across the axis along which the most triangles lie in a row, so that the new border is short.
+  static std::array<std::span<Triangle>, 2> halve(std::span<Triangle> triangles) {
     Box<float> box;
-    for (const Triangle& triangle : triangles) box.add(triangle.middle);
-    const int axis = box.size().x == box.longest_side() ? 0 : box.size().y == box.longest_side() ? 1 : 2;
+    glm::dvec3 sizes(0);
+    for (const Triangle& triangle : triangles) {
+      box.add(triangle.middle);
+      sizes += triangle.size;
+    }
+    const glm::dvec3 rows = glm::dvec3(box.size()) / (sizes + 0.01 * length(sizes));
+    // With no tilt, a wall that lies in the cut would be dealt out at random.
+    glm::vec3 across(0.011f, 0.007f, 0.005f);
+    across[rows.x >= rows.y && rows.x >= rows.z ? 0 : rows.y >= rows.z ? 1 : 2] = 0.9f;
     const size_t half = triangles.size() / 2;
     std::ranges::nth_element(triangles, triangles.begin() + static_cast<ptrdiff_t>(half), {},
-                             [axis](const Triangle& t) { return t.middle[axis]; });
-    cut(triangles.first(half));
-    cut(triangles.subspan(half));
+                             [across](const Triangle& triangle) { return dot(triangle.middle, across); });
+    return {triangles.first(half), triangles.subspan(half)};
   }
 
-  void add_piece(std::span<Triangle> triangles) {
-    Buffer<uint32_t> numbers;
-    for (const Triangle& triangle : triangles) numbers.push_back(triangle.number);
-    std::ranges::sort(numbers);
-    pieces.push_back(make_piece(mesh, std::make_shared<const Buffer<uint32_t>>(std::move(numbers))));
+  DetailPiecePtr cut(std::span<Triangle> triangles) {
+    if (should_stop_()) return nullptr;
+    if (triangles.size() <= detail_piece_size) {
+      Buffer<uint32_t> numbers;
+      for (const Triangle& triangle : triangles) numbers.push_back(triangle.number);
+      std::ranges::sort(numbers);
+      return make_smallest(std::make_shared<const Buffer<uint32_t>>(std::move(numbers)));
+    }
+    std::vector<DetailPiecePtr> children;
+    for (const std::span<Triangle> half : halve(triangles)) {
+      if (half.size() <= detail_piece_size) {
+        children.push_back(cut(half));
+      } else {
+        for (const std::span<Triangle> quarter : halve(half)) children.push_back(cut(quarter));
+      }
+    }
+    return make_parent(std::move(children), triangles.size() == mesh_.primitive_count());
   }
 
-  const Mesh& mesh;
-  const std::function<bool()>& should_stop;
-  std::vector<DetailPiece> pieces;
+  DetailPiecePtr redo(const DetailPiecePtr& piece, const std::set<const DetailPiece*>& changed, bool is_whole_mesh) {
+    if (should_stop_()) return nullptr;
+    if (piece->triangles) return changed.contains(piece.get()) ? make_smallest(piece->triangles) : piece;
+    std::vector<DetailPiecePtr> children;
+    for (const DetailPiecePtr& child : piece->children) children.push_back(redo(child, changed, false));
+    return children == piece->children ? piece : make_parent(std::move(children), is_whole_mesh);
+  }
+
+  DetailPiecePtr make_smallest(const std::shared_ptr<const Buffer<uint32_t>>& triangles) {
+    Warnings ignored;
+    const MeshPtr part = submeshes_.of(*triangles, ignored);
+    Buffer<glm::vec3> normals = normals_.empty() && needs_normals(mesh_) ? creased_normals(*part) : Buffer<glm::vec3>();
+    for (size_t i = 0; !normals_.empty() && i < 3 * triangles->size(); ++i)
+      normals.push_back(normals_[size_t{3} * (*triangles)[i / 3] + i % 3]);
+    const DetailLevel exact{
+        finish_mesh(normals.empty() ? weld(*part) : weld(with_normals(*part, std::move(normals))), ignored), 0};
+    DetailPiece piece{exact.mesh->bounds, {exact}, {}, triangles, hash_of(mesh_, *triangles)};
+    add_levels(*exact.mesh, 0, false, piece);
+    return std::make_shared<const DetailPiece>(std::move(piece));
+  }
+
+  static DetailPiecePtr make_parent(std::vector<DetailPiecePtr> children, bool is_whole_mesh) {
+    if (std::ranges::count(children, nullptr) > 0) return nullptr;
+    DetailPiece piece{.children = std::move(children)};
+    std::vector<MeshPtr> coarsest;
+    size_t triangles = 0;
+    float error = 0;
+    for (const DetailPiecePtr& child : piece.children) {
+      piece.bounds.add(child->bounds);
+      if (child->levels.empty()) continue;
+      coarsest.push_back(child->levels.back().mesh);
+      triangles += coarsest.back()->primitive_count();
+      error = std::max(error, child->levels.back().error);
+    }
+    // Where the children hardly shrank, going on would cost as much again at every step up.
+    if (coarsest.size() == piece.children.size() && triangles <= 3 * detail_piece_size)
+      add_levels(*join(coarsest), error, is_whole_mesh, piece);
+    return std::make_shared<const DetailPiece>(std::move(piece));
+  }
+
+  const Mesh& mesh_;
+  Buffer<glm::vec3> normals_;  // Made for each corner.
+  Submeshes submeshes_;
+  const std::function<bool()>& should_stop_;
 };
 
 }  // namespace
 
-std::vector<DetailPiece> simplify_in_pieces(const Mesh& mesh, std::span<const DetailPiece> earlier,
-                                            const std::function<bool()>& should_stop) {
+DetailPiecePtr simplify_in_pieces(const Mesh& mesh, const DetailPiecePtr& earlier,
+                                  const std::function<bool()>& should_stop) {
   if (mesh.primitive_count() <= detail_piece_size) {
-    DetailPiece whole{mesh.bounds, {{nullptr, 0}}};
-    add_coarser_levels(mesh, whole);
-    return {std::move(whole)};
+    DetailPiece whole{mesh.bounds};
+    add_levels(needs_normals(mesh) ? with_normals(mesh, creased_normals(mesh)) : mesh, 0, true, whole);
+    return std::make_shared<const DetailPiece>(std::move(whole));
   }
-  if (auto updated = update(mesh, earlier); !updated.empty()) return updated;
-  Buffer<Triangle> triangles(mesh.primitive_count());
-  for (size_t i = 0; i < triangles.size(); ++i) {
-    triangles[i] = {
-        mesh.position_at(3 * i) / 3.f + mesh.position_at(3 * i + 1) / 3.f + mesh.position_at(3 * i + 2) / 3.f,
-        static_cast<uint32_t>(i)};
-  }
-  Cutter cutter{mesh, should_stop};
-  cutter.cut(triangles);
-  return should_stop() ? std::vector<DetailPiece>() : std::move(cutter.pieces);
+  Cutter cutter(mesh, should_stop);
+  const DetailPiecePtr updated = earlier ? cutter.update(earlier) : nullptr;
+  return updated ? updated : cutter.cut();
 }
 
 }  // namespace farframe

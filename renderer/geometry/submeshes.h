@@ -4,6 +4,28 @@
 
 namespace farframe {
 
+// Calls `visit` for each list that has a value to a vertex, with that list of every mesh.
+template <class Visit, class... Meshes>
+void for_each_attribute(const Visit& visit, Meshes&... meshes) {
+  visit(meshes.positions...);
+  visit(meshes.normals...);
+  visit(meshes.uvs[0]...);
+  visit(meshes.uvs[1]...);
+  visit(meshes.colors...);
+  visit(meshes.tangents...);
+}
+
+// The start of a mesh that has these of another's vertices.
+inline Mesh pick_vertices(const Mesh& whole, std::span<const uint32_t> vertices) {
+  Mesh mesh = whole.without_vertices();
+  const auto pick = [&](const auto& values, auto& picked) {
+    picked.resize(values.empty() ? 0 : vertices.size());
+    for (size_t i = 0; i < picked.size(); ++i) picked[i] = values[vertices[i]];
+  };
+  for_each_attribute(pick, whole, mesh);
+  return mesh;
+}
+
 // Makes meshes of some of a mesh's primitives, each with just the vertices that it uses.
 class Submeshes {
  public:
@@ -13,27 +35,18 @@ class Submeshes {
   MeshPtr of(std::span<const uint32_t> primitives, Warnings& warnings) {
     const auto size = static_cast<size_t>(whole_.primitive);
     const bool is_indexed = !whole_.indices.empty();
-    Mesh mesh = whole_.without_vertices();
-    Buffer<uint32_t> vertices;
+    Buffer<uint32_t> vertices, indices;
     for (const size_t primitive : primitives) {
       for (size_t corner = size * primitive; corner < size * (primitive + 1); ++corner) {
         const uint32_t vertex = whole_.vertex_at(corner);
         if (!is_indexed || new_numbers_[vertex] == unused) vertices.push_back(vertex);
         if (!is_indexed) continue;
         if (new_numbers_[vertex] == unused) new_numbers_[vertex] = static_cast<uint32_t>(vertices.size() - 1);
-        mesh.indices.push_back(new_numbers_[vertex]);
+        indices.push_back(new_numbers_[vertex]);
       }
     }
-    const auto pick = [&](const auto& values, auto& picked) {
-      picked.resize(values.empty() ? 0 : vertices.size());
-      for (size_t i = 0; i < picked.size(); ++i) picked[i] = values[vertices[i]];
-    };
-    pick(whole_.positions, mesh.positions);
-    pick(whole_.normals, mesh.normals);
-    pick(whole_.uvs[0], mesh.uvs[0]);
-    pick(whole_.uvs[1], mesh.uvs[1]);
-    pick(whole_.colors, mesh.colors);
-    pick(whole_.tangents, mesh.tangents);
+    Mesh mesh = pick_vertices(whole_, vertices);
+    mesh.indices = std::move(indices);
     for (size_t i = 0; is_indexed && i < vertices.size(); ++i) new_numbers_[vertices[i]] = unused;
     return finish_mesh(std::move(mesh), warnings);
   }

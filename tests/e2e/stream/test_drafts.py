@@ -1,10 +1,13 @@
 """What a moving frame may give up for speed, and what it may not."""
 
+import base64
+
 import numpy as np
+import psutil
 import pytest
 
-from harness import Server, pixels
-from scenes import flat_scene, matte, sun, to_level, unit
+from harness import Server, pixels, wait_until
+from scenes import flat_scene, matte, sun, to_level, unit, unlit
 from stream_peer import Stream
 
 WIDTH, HEIGHT = 203, 150  # Neither is a whole number of cells or bands.
@@ -43,3 +46,57 @@ def test_a_wire_one_pixel_wide_shows_against_its_own_mesh(server, left):
 def test_gl_finds_nothing_in_an_empty_scene():
     with Server("--workers", 1, "--visibility", "gl") as server:
         assert (draft_of(server) == 0).all()
+
+
+def grid_mesh(side, place, keep=lambda x, y: np.ones_like(x, bool), **attributes):
+    """Each function takes x and y from -1 to 1."""
+    def packed(array, kind):
+        return base64.b64encode(np.ascontiguousarray(array, kind).tobytes()).decode()
+
+    x, y = np.indices((side, side)) / (side - 1) * 2 - 1
+    corners = np.arange(side * side).reshape(side, side)[:-1, :-1][keep(x, y)[:-1, :-1]]
+    return {"indices": packed(corners[:, None] + [0, side, side + 1, 0, side + 1, 1], "<u4"),
+            **{name: packed(np.stack(make(x, y), -1), "<f4") for name, make in {"positions": place, **attributes}.items()}}
+
+
+def exact_and_simplified(server, *nodes):
+    """The first draft comes before the levels of detail. The other is the last of those that follow it."""
+    def draft():
+        return pixels(stream.until("frame", final=False, seq=stream.seq)["image"])[..., :3].astype(int)
+
+    def is_simplifying():
+        return any(psutil.Process(thread.id).status() == psutil.STATUS_RUNNING
+                   for worker in psutil.Process(server.pid).children(recursive=True) for thread in worker.threads())
+
+    scene = flat_scene(*nodes, background="lime")
+    scene["camera"]["extent"] = 1.9
+    with Stream(server, adaptive="false", quality=100, width=200, height=200) as stream:
+        stream.load(scene)
+        exact = draft()
+        stream.final()
+        wait_until(lambda: not is_simplifying())
+        stream.send("camera", camera=scene["camera"])
+        simplified = draft()
+    assert (exact != simplified).any(), "no level of detail was used"
+    return exact, simplified
+
+
+def test_fine_colors_on_a_flat_mesh_outlast_simplifying(server):
+    def colors(x, y):
+        field = np.sin(12 * x) * np.cos(12 * y) / 2 + 0.5
+        return field, 0 * x, 1 - field
+
+    mesh = grid_mesh(400, lambda x, y: (x, y, 0 * x), colors=colors)
+    exact, simplified = exact_and_simplified(server, unlit(mesh))
+    assert np.abs(exact - simplified).mean() < 3
+    assert simplified[..., 1].max() < 30
+
+
+def test_meshes_that_meet_on_a_curve_show_no_crack(server):
+    def dome(x, y):
+        return x + np.sin(9 * y) / 20 * (1 - x * x), y, -(x * x + y * y) / 2
+
+    disc = grid_mesh(300, dome, lambda x, y: np.hypot(x, y) < 0.6)
+    rest = grid_mesh(300, dome, lambda x, y: np.hypot(x, y) >= 0.6)
+    _, simplified = exact_and_simplified(server, matte(disc, "red"), matte(rest, "blue"))
+    assert simplified[..., 1].max() < 128
