@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/limits.h"
+#include "renderer/scene/extremes.h"
 #include "renderer/scene/free_ids.h"
 
 namespace farframe {
@@ -91,33 +92,52 @@ std::vector<Instance> flatten(const Node& root, bool number_parts) {
   return std::move(collector.instances);
 }
 
-glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction, Strays strays) {
-  const auto local_direction = [&](const Instance& instance) { return direction * glm::dmat3(instance.transform); };
-  const auto bound = [&](const Instance& instance) {
-    if (strays == Strays::left_out && instance.part->is_stray) return -std::numeric_limits<double>::infinity();
-    const Box<float>& box = instance.part->mesh->bounds;
-    return Box<double>{box.min, box.max}.reach(local_direction(instance)) +
-           dot(direction, glm::dvec3(instance.transform[3]));
-  };
-  const auto search = [&](const Instance& instance) {
-    const glm::dvec3 local = local_direction(instance);
+Extremes::Extremes(std::span<const Instance> instances, Strays strays) {
+  const auto counts = [&](const Instance& instance) { return strays == Strays::included || !instance.part->is_stray; };
+  const bool none_count = std::ranges::none_of(instances, counts);
+  bounds_.reserve(instances.size());
+  for (const Instance& instance : instances) {
+    if (!counts(instance) && !none_count) continue;
+    const Box<double> box{instance.part->mesh->bounds.min, instance.part->mesh->bounds.max};
+    const glm::dmat3 axes(instance.transform);
+    const glm::dvec3 half = box.size() / 2.0;
+    bounds_.push_back({transform_point(instance.transform, box.center()),
+                       {axes[0] * half.x, axes[1] * half.y, axes[2] * half.z},
+                       &instance});
+  }
+}
+
+glm::dvec3 Extremes::along(const glm::dvec3& direction) const {
+  const auto search = [&](const Bound& bound) {
+    const Instance& instance = *bound.instance;
+    const glm::dvec3 local = direction * glm::dmat3(instance.transform);
     const glm::dvec3 unit = local == glm::dvec3(0) ? local : normalize(local);
     return transform_point(instance.transform, farthest_vertex(*instance.part->mesh, unit));
   };
-  const Instance& best = *std::ranges::max_element(instances, {}, bound);
-  glm::dvec3 farthest = search(best);
-  for (const Instance& instance : instances) {
-    if (&instance == &best || bound(instance) <= dot(farthest, direction)) continue;
-    if (const glm::dvec3 point = search(instance); dot(point - farthest, direction) > 0) farthest = point;
+  Buffer<double> reaches(bounds_.size());
+  std::ranges::transform(bounds_, reaches.begin(), [&](const Bound& bound) {
+    return dot(direction, bound.middle) + std::abs(dot(direction, bound.halves[0])) +
+           std::abs(dot(direction, bound.halves[1])) + std::abs(dot(direction, bound.halves[2]));
+  });
+  const size_t best = std::ranges::max_element(reaches) - reaches.begin();
+  glm::dvec3 farthest = search(bounds_[best]);
+  for (size_t i = 0; i < bounds_.size(); ++i) {
+    if (i == best || reaches[i] <= dot(farthest, direction)) continue;
+    if (const glm::dvec3 point = search(bounds_[i]); dot(point - farthest, direction) > 0) farthest = point;
   }
   return farthest;
 }
 
+glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction, Strays strays) {
+  return Extremes(instances, strays).along(direction);
+}
+
 Box<double> bounds_of(std::span<const Instance> instances, Strays strays) {
+  const Extremes extremes(instances, strays);
   Box<double> box;
   for (int axis = 0; axis < 3 && !instances.empty(); ++axis) {
-    box.add(farthest_point(instances, glm::dmat3(1)[axis], strays));
-    box.add(farthest_point(instances, -glm::dmat3(1)[axis], strays));
+    box.add(extremes.along(glm::dmat3(1)[axis]));
+    box.add(extremes.along(-glm::dmat3(1)[axis]));
   }
   return box;
 }

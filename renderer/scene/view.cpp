@@ -140,19 +140,20 @@ Camera fit_camera(const Settings& settings, std::span<const Instance> instances)
 View make_view(const Camera& camera, std::span<const Instance> instances, int width, int height) {
   const glm::dmat3 axes = camera.pose ? glm::dmat3(*camera.pose) : orbit_axes(*camera.azimuth, *camera.elevation);
   const glm::dvec3 eye = camera.pose ? glm::dvec3((*camera.pose)[3]) : *camera.target + axes[2] * *camera.distance;
-  const double deepest = instances.empty() ? 0 : dot(eye - farthest_point(instances, -axes[2]), axes[2]);
+  double deepest = 0, closest = INFINITY;
+  for (const Instance& instance : instances) {
+    const Box<double> box{instance.part->mesh->bounds.min, instance.part->mesh->bounds.max};
+    const glm::dmat3 linear(instance.transform);
+    const glm::dvec3 to_eye = eye - glm::dvec3(instance.transform[3]);
+    deepest = std::max(deepest, dot(to_eye, axes[2]) + box.reach(-axes[2] * linear));
+    closest = std::min(closest, distance(linear * box.center(), to_eye) + length(linear * box.size()));
+  }
 
   View view{.perspective = camera.projection == Projection::perspective, .width = width, .height = height};
   // The unit lies between the nearest and the farthest things, so that floats hold both.
   const double farthest =
       std::max(std::min(deepest, camera.far.value_or(deepest)), view.perspective ? 0 : *camera.extent);
-  double closest = farthest;
-  for (const Instance& instance : instances) {
-    const Box<float>& box = instance.part->mesh->bounds;
-    const double size = length(glm::dmat3(instance.transform) * glm::dvec3(box.size()));
-    if (view.perspective)
-      closest = std::min(closest, distance(transform_point(instance.transform, box.center()), eye) + size);
-  }
+  closest = view.perspective ? std::min(closest, farthest) : farthest;
   view.unit = farthest > 0 ? std::sqrt(farthest * std::max(closest, 1e-16 * farthest)) : 1;
   const double beyond = farthest > 0 ? 3 * farthest / view.unit : 3;
   view.from_world = glm::dmat4(transpose(axes) / view.unit) * translation_matrix(-eye);
