@@ -1,8 +1,7 @@
 // General PNG libraries take longer to write a picture than we take to draw it. This writer uses one filter and
-// ISA-L's deflate, on strips that are compressed side by side and joined into one stream.
+// a deflate of runs alone, on strips that are compressed side by side and joined into one stream.
 
 #include <algorithm>
-#include <stdexcept>
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -10,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "renderer/image/encode.h"
+#include "renderer/image/run_deflater.h"
 
 namespace farframe {
 namespace {
@@ -29,34 +29,36 @@ std::string big_endian(uint32_t value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
+// `chunk` has four bytes of room for its size, its type, and its data.
+std::string close_chunk(std::string chunk) {
+  chunk.replace(0, 4, big_endian(static_cast<uint32_t>(chunk.size() - 8)));
+  chunk += big_endian(crc32_gzip_refl(0, reinterpret_cast<uint8_t*>(&chunk[4]), chunk.size() - 4));
+  return chunk;
+}
+
 std::string chunk(std::string_view type, std::string_view data) {
-  std::string bytes = big_endian(static_cast<uint32_t>(data.size())).append(type).append(data);
-  return bytes.append(big_endian(crc32_gzip_refl(0, reinterpret_cast<uint8_t*>(&bytes[4]), bytes.size() - 4)));
+  return close_chunk(big_endian(0).append(type).append(data));
 }
 
 // Stores each byte as its difference from the one above.
-Buffer<uint8_t> filter_rows(const Raster& image, int first, int last) {
+void filter_row(const Raster& image, int y, uint8_t* out) {
   constexpr uint8_t no_filter = 0, up_filter = 2;
   using Block = uint8_t __attribute__((vector_size(16)));
   const size_t stride = image.stride;
-  Buffer<uint8_t> filtered((stride + 1) * (last - first));
-  uint8_t* out = filtered.data();
-  for (int y = first; y < last; ++y, out += stride) {
-    const uint8_t* row = image.bytes + y * stride;
-    *out++ = y == 0 ? no_filter : up_filter;
-    if (y == 0) {
-      std::memcpy(out, row, stride);
-      continue;
-    }
-    const uint8_t* above = row - stride;
-    size_t i = 0;
-    for (; i + sizeof(Block) <= stride; i += sizeof(Block)) {
-      const Block difference = load<Block>(row + i) - load<Block>(above + i);
-      std::memcpy(out + i, &difference, sizeof difference);
-    }
-    for (; i < stride; ++i) out[i] = row[i] - above[i];
+  const uint8_t* row = image.bytes + y * stride;
+  *out++ = y == 0 ? no_filter : up_filter;
+  if (y == 0) {
+    std::memcpy(out, row, stride);
+    return;
   }
-  return filtered;
+  const uint8_t* above = row - stride;
+  size_t i = 0;
+#pragma GCC unroll 4
+  for (; i + sizeof(Block) <= stride; i += sizeof(Block)) {
+    const Block difference = load<Block>(row + i) - load<Block>(above + i);
+    std::memcpy(out + i, &difference, sizeof difference);
+  }
+  for (; i < stride; ++i) out[i] = row[i] - above[i];
 }
 
 struct Strip {
@@ -66,22 +68,17 @@ struct Strip {
 };
 
 Strip compress_rows(const Raster& image, int first, int last) {
-  Buffer<uint8_t> filtered = filter_rows(image, first, last);
-  Buffer<uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT), compressed(filtered.size() + filtered.size() / 64 + 1024);
-  const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
-  stream->level = 1;
-  stream->level_buf = scratch.data();
-  stream->level_buf_size = static_cast<uint32_t>(scratch.size());
-  stream->end_of_stream = last == image.height;
-  stream->flush = last == image.height ? NO_FLUSH : FULL_FLUSH;
-  stream->next_in = filtered.data();
-  stream->avail_in = static_cast<uint32_t>(filtered.size());
-  stream->next_out = compressed.data();
-  stream->avail_out = static_cast<uint32_t>(compressed.size());
-  if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::runtime_error("PNG compression failed");
-  return {chunk("IDAT", {reinterpret_cast<const char*>(compressed.data()), stream->total_out}),
-          isal_adler32(1, filtered.data(), filtered.size()), filtered.size()};
+  Buffer<uint8_t> row(1 + image.stride);
+  RunDeflater deflater(last - first, row.size());
+  uint32_t checksum = 1;
+  for (int y = first; y < last; ++y) {
+    filter_row(image, y, row.data());
+    checksum = isal_adler32(checksum, row.data(), row.size());
+    deflater.add(row);
+  }
+  std::string data = big_endian(0) + "IDAT";
+  deflater.finish(last == image.height, data);
+  return {close_chunk(std::move(data)), checksum, (last - first) * row.size()};
 }
 
 std::string encode(const Raster& image) {
@@ -99,6 +96,10 @@ std::string encode(const Raster& image) {
       (big_endian(image.width) + big_endian(image.height) + image.bit_depth + image.color_type).append(not_interlaced));
   if (image.color_type == rgba) file += chunk("sRGB", perceptual_intent);
   file += chunk("IDAT", zlib_header);
+  constexpr size_t ending_size = 28;
+  size_t size = file.size() + ending_size;
+  for (const Strip& strip : strips) size += strip.chunk.size();
+  file.reserve(size);
   uLong checksum = 1;
   for (const Strip& strip : strips) {
     file += strip.chunk;
