@@ -3,7 +3,7 @@ find_package(meshoptimizer REQUIRED)
 
 farframe_component(scene USES base)
 farframe_component(geometry USES scene LIBRARIES meshoptimizer::meshoptimizer)
-farframe_component(image USES scene PACKAGES libisal libjpeg libtiff-4 libturbojpeg libwebp libwebpmux OpenEXR spng stb zlib)
+farframe_component(image USES scene PACKAGES libisal libjpeg libtiff-4 libwebp libwebpmux OpenEXR spng stb zlib)
 add_subdirectory(import)
 farframe_component(gl LIBRARIES ${CMAKE_DL_LIBS})
 farframe_component(plan USES geometry image)

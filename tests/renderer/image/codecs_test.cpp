@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <random>
 
 #include <gtest/gtest.h>
@@ -69,6 +70,46 @@ TEST(Png, KeepsEveryPixel) {
       const Image image = noise(width, height, is_opaque), read = decode_image(encode_png(image));
       EXPECT_EQ(read.width, width);
       EXPECT_TRUE(read.pixels == image.pixels) << width << " x " << height;
+    }
+  }
+}
+
+// Runs of every length, and bytes so unevenly common that their best codes would be too long for deflate.
+TEST(Png, KeepsRunsAndRareBytes) {
+  std::mt19937 random(3);
+  for (const int width : {2, 15, 64, 67, 1000}) {
+    Image image(width, 150);
+    for (size_t at = 0; at < image.pixels.size();) {
+      const auto rare = [&] { return static_cast<uint8_t>(std::countr_zero(random() | 1u << 24)); };
+      const size_t run = std::min<size_t>(image.pixels.size() - at, random() % 50 == 0 ? random() % 300 : 1 + at % 2);
+      std::fill_n(&image.pixels[at], run, Pixel{rare(), rare(), rare(), rare()});
+      at += run;
+    }
+    EXPECT_TRUE(decode_image(encode_png(image)).pixels == image.pixels) << width;
+  }
+}
+
+TEST(Png, APlainPictureTakesFewBytes) {
+  Image image(512, 512);
+  std::ranges::fill(image.pixels, Pixel{9, 8, 7, 255});
+  EXPECT_LT(encode_png(image).size(), 8000u);
+}
+
+// Each square of 16 pixels has one grey, which JPEG keeps.
+TEST(Jpeg, PlainAreasAndTheRestStayInTheirPlaces) {
+  for (const auto& [width, height] : {std::pair{1, 1}, {40, 900}, {128, 16}, {1280, 200}, {1141, 203}}) {
+    Image image(width, height);
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) {
+        const int square = x / 16 + y / 16 * 37;
+        const auto level = static_cast<uint8_t>(square % 29 == 0 ? square * 7 : y / 48 % 2 * 255);
+        image.row(y)[x] = {level, level, level, 255};
+      }
+    }
+    for (const int quality : {80, 95}) {
+      const Image read = decode_image(encode_jpeg(image, quality));
+      ASSERT_EQ(std::pair(read.width, read.height), std::pair(width, height));
+      for (size_t i = 0; i < read.pixels.size(); ++i) ASSERT_NEAR(read.pixels[i].g, image.pixels[i].g, 1) << width;
     }
   }
 }
