@@ -127,9 +127,10 @@ class Cutter {
       sizes += triangle.size;
     }
     const glm::dvec3 rows = glm::dvec3(box.size()) / (sizes + 0.01 * length(sizes));
+    const int axis = rows.x >= rows.y && rows.x >= rows.z ? 0 : rows.y >= rows.z ? 1 : 2;
     // With no tilt, a wall that lies in the cut would be dealt out at random.
-    glm::vec3 across(0.011f, 0.007f, 0.005f);
-    across[rows.x >= rows.y && rows.x >= rows.z ? 0 : rows.y >= rows.z ? 1 : 2] = 0.9f;
+    glm::vec3 across = glm::vec3(0.0011f, 0.0007f, 0.0005f) * min(box.size()[axis] / (box.size() + 1e-30f), 1.f);
+    across[axis] = 0.9f;
     const size_t half = triangles.size() / 2;
     std::ranges::nth_element(triangles, triangles.begin() + static_cast<ptrdiff_t>(half), {},
                              [across](const Triangle& triangle) { return dot(triangle.middle, across); });
