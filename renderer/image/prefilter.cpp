@@ -66,20 +66,30 @@ std::vector<float> accumulate(const Sums& sums, Panorama& total) {
   return by_row;
 }
 
-// GGX's lobe for a surface seen head on (Karis, "Real Shading in Unreal Engine 4", 2013). The narrow peak of a smooth
-// one is summed from a fine copy of the panorama, and its long tail from a coarse one.
+Panorama black_layer() {
+  Panorama layer(PrefilteredPanorama::width, PrefilteredPanorama::height);
+  std::ranges::fill(layer.texels, glm::vec3(0));
+  return layer;
+}
+
+Panorama divided(Panorama light, const std::vector<float>& row_weights) {
+  for (size_t i = 0; i < light.texels.size(); ++i) light.texels[i] /= row_weights[i / light.width];
+  return light;
+}
+
+// GGX's lobe, with its masking, for a surface seen head on (after Karis, "Real Shading in Unreal Engine 4", 2013). The
+// narrow peak of a smooth one is summed from a fine copy of the panorama, and its long tail from a coarse one.
 Panorama blur(const std::array<Panorama, 3>& levels, float roughness) {
   const float a2 = std::pow(roughness, 4.f);
   const auto lobe = [&](float cosine) {
     const float d = (1 - cosine) / 2 + (1 + cosine) / 2 * a2;
-    return cosine / (d * d);
+    return cosine > 0 ? cosine / (d * d * (cosine + std::sqrt(cosine * cosine * (1 - a2) + a2))) : 0;
   };
   const bool has_peak = roughness < 0.45f, is_sharp = roughness < 0.25f;
   const float inner = std::cos(is_sharp ? 0.12f : 0.3f), outer = std::cos(is_sharp ? 0.35f : 0.7f);
   const auto peak_share = [&](float cosine) { return has_peak ? glm::smoothstep(outer, inner, cosine) : 0; };
 
-  Panorama blurred(PrefilteredPanorama::width, PrefilteredPanorama::height);
-  std::ranges::fill(blurred.texels, glm::vec3(0));
+  Panorama blurred = black_layer();
   std::vector<float> weights =
       accumulate(convolve(levels[2], [&](float c) { return lobe(c) * (1 - peak_share(c)); }), blurred);
   if (has_peak) {
@@ -87,8 +97,13 @@ Panorama blur(const std::array<Panorama, 3>& levels, float roughness) {
         convolve(levels[is_sharp ? 0 : 1], [&](float c) { return c > outer ? lobe(c) * peak_share(c) : 0; });
     std::ranges::transform(weights, accumulate(peak, blurred), weights.begin(), std::plus());
   }
-  for (size_t i = 0; i < blurred.texels.size(); ++i) blurred.texels[i] /= weights[i / blurred.width];
-  return blurred;
+  return divided(std::move(blurred), weights);
+}
+
+Panorama irradiance(const Panorama& coarse) {
+  Panorama light = black_layer();
+  const std::vector<float> weights = accumulate(convolve(coarse, [](float cosine) { return cosine; }), light);
+  return divided(std::move(light), weights);
 }
 
 void find_lights(const Panorama& panorama, PrefilteredPanorama& out) {
@@ -121,9 +136,10 @@ PrefilteredPanorama prefilter(const Panorama& panorama) {
     levels[i] =
         resize(i == 0 ? panorama : levels[0], PrefilteredPanorama::width >> i, PrefilteredPanorama::height >> i);
   PrefilteredPanorama out;
-  for (int layer = 1; layer <= PrefilteredPanorama::layer_count; ++layer) {
-    out.layers.push_back(blur(levels, static_cast<float>(layer) / PrefilteredPanorama::layer_count));
-  }
+  constexpr int glossy_layers = PrefilteredPanorama::layer_count - 1;
+  for (int layer = 1; layer <= glossy_layers; ++layer)
+    out.layers.push_back(blur(levels, static_cast<float>(layer) / glossy_layers));
+  out.layers.push_back(irradiance(levels[2]));
   find_lights(levels[0], out);
   return out;
 }

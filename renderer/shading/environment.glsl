@@ -16,7 +16,7 @@ vec3 environment_radiance(vec3 direction, real roughness) {
   if (has(panorama_feature)) {
     // The first blurred layer is for a roughness of one layer's share, and the panorama itself for none.
     vec2 place = panorama_place(direction);
-    real layers = roughness * lighting.panorama_layers, share = saturate(layers);
+    real layers = roughness * (lighting.panorama_layers - 1.0), share = saturate(layers);
     return mix(fetch_panorama(place), fetch_blurred_panorama(place, layers - 1.0), share * share) * lighting.environment_intensity;
   }
   if (!has(studio_feature)) return vec3(0.0);
@@ -31,11 +31,26 @@ vec3 environment_irradiance(vec3 normal) {
   return studio_irradiance(normal) * lighting.environment_intensity;
 }
 
-// Where most of a glossy reflection comes from. It leans toward the normal on a rough surface (Lagarde and de
-// Rousiers, "Moving Frostbite to Physically Based Rendering", 2014).
-vec3 mirrored(vec3 normal, vec3 to_eye, real roughness) {
-  real alpha = roughness * roughness;
-  return normalize(mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)));
+// A glossy reflection, as the round lobe that is most like it.
+struct Lobe {
+  vec3 direction;
+  real roughness;
+};
+
+// It leans toward the normal on a rough surface. On one that reflects little head on, Fresnel's term favours the
+// glancing part of the lobe, which is narrower and leans less. These are least-squares fits to the mean direction of
+// GGX's lobe and to its spread, within 5 degrees and 0.1.
+Lobe mirrored(vec3 normal, vec3 to_eye, real roughness, real head_on) {
+  real alpha = roughness * roughness, n_v = dot(normal, to_eye), m = saturate(1.0 - n_v), m2 = m * m;
+  real metal = saturate(2.5 * head_on - 0.1);
+  real toward_mirror = (1.0 - alpha + alpha * m2 * (0.72 - 0.72 * metal)) /
+                       (1.0 + alpha * mix(m2 - 0.42, 1.68 * m2 - 0.3, metal));
+  real widening = m * mix(0.7 * alpha - 0.51, 0.31 * m2 - 0.08, metal);
+  return Lobe(normalize(mix(normal, normal * (2.0 * n_v) - to_eye, toward_mirror)), min(roughness * (1.0 + widening), 1.0));
+}
+
+vec3 environment_radiance(IN(Lobe) lobe) {
+  return environment_radiance(lobe.direction, lobe.roughness);
 }
 
 // How much of the light from all around reaches a point, as a matte surface and a glossy one take it.
@@ -65,14 +80,14 @@ vec3 environment_light(IN(SurfacePoint) s, IN(Reflector) r, IN(Openness) e) {
     normal = normalize(mix(cross(cross(across, s.to_eye), across), normal, straight * straight * straight * straight));
   }
   vec3 matte = environment_irradiance(s.normal) * e.matte;
-  vec3 glossy = environment_radiance(mirrored(normal, s.to_eye, s.roughness), s.roughness) * e.glossy;
+  vec3 glossy = environment_radiance(mirrored(normal, s.to_eye, s.roughness, max_of(r.f0))) * e.glossy;
   if (has(surroundings_feature)) matte += point(surroundings_attribute).xyz;
   if (has(reflection_feature)) glossy += point(reflection_attribute).xyz;
   vec3 radiance = (has(sheen_feature) ? r.scattered + r.sheen : r.scattered) * matte + r.glossy * glossy;
   if (has(clearcoat_feature)) {
     vec4 ahead = has(reflection_feature) ? point(coat_attribute) : vec4(vec3(0.0), e.glossy);
-    vec3 direction = mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness);
-    radiance += r.coat * (environment_radiance(direction, s.clearcoat_roughness) * ahead.w + ahead.xyz);
+    Lobe lobe = mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness, 0.04);
+    radiance += r.coat * (environment_radiance(lobe) * ahead.w + ahead.xyz);
   }
   if (has(transmission_feature)) radiance += r.transmitted * point(transmission_attribute).xyz;
   return radiance;

@@ -32,14 +32,16 @@ vec2 ggx_reflectance(real roughness, real n_v) {
   return vec2(1.0 - lost, clamp(glancing, 0.0, 1.0 - lost));
 }
 
-// The gain from light that bounces again and again among the microfacets, so that none is lost (Fdez-Aguera, "A
-// Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting", 2019).
-vec3 multiple_scattering(vec3 f0, vec2 once) {
-  return 1.0 / (1.0 - f0 * (1.0 - once.x));
+// The gain from light that bounces again and again among the microfacets, so that a white surface loses none. Each
+// bounce tints it once more (Kulla and Conty, "Revisiting Physically Based Shading at Imageworks", 2017).
+vec3 multiple_scattering(vec3 f0, vec2 once, real roughness) {
+  real mean_lost = 0.6 * roughness * roughness;  // By one bounce, over all directions.
+  vec3 mean_fresnel = f0 * (20.0 / 21.0) + 1.0 / 21.0;
+  return 1.0 + mean_fresnel * ((1.0 - mean_lost) * (1.0 - once.x)) / (once.x * (1.0 - mean_fresnel * mean_lost));
 }
 
-vec3 glossy_reflectance(vec3 f0, real f90, vec2 once) {
-  return (f0 * (once.x - once.y) + f90 * once.y) * multiple_scattering(f0, once);
+vec3 glossy_reflectance(vec3 f0, real f90, vec2 once, real roughness) {
+  return (f0 * (once.x - once.y) + f90 * once.y) * multiple_scattering(f0, once, roughness);
 }
 
 // Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017, with Neubelt and Pettineo's masking.

@@ -36,20 +36,20 @@ Reflector make_reflector(IN(SurfacePoint) s) {
     metal = mix(metal, film, s.iridescence);
   }
   vec2 once = ggx_reflectance(s.roughness, r.n_v);
-  r.glossy = glossy_reflectance(dielectric, s.f90, once);
+  r.glossy = glossy_reflectance(dielectric, s.f90, once, s.roughness);
   real matte = 1.0 - max_of(r.glossy);
   r.f0 = dielectric;
   if (!has(plain_feature)) {
     r.f0 = mix(dielectric, metal, s.metallic);
     r.f90 = mix(s.f90, 1.0, s.metallic);
-    r.glossy = mix(r.glossy, glossy_reflectance(metal, 1.0, once), s.metallic);
+    r.glossy = mix(r.glossy, glossy_reflectance(metal, 1.0, once, s.roughness), s.metallic);
     matte *= 1.0 - s.metallic;
   }
 
   real through = 1.0;
   if (has(clearcoat_feature)) {
     vec2 coat_once = ggx_reflectance(s.clearcoat_roughness, clamp(dot(s.clearcoat_normal, s.to_eye), 1e-3, 1.0));
-    r.coat = s.clearcoat * glossy_reflectance(vec3(0.04), 1.0, coat_once).x;
+    r.coat = s.clearcoat * glossy_reflectance(vec3(0.04), 1.0, coat_once, s.clearcoat_roughness).x;
     through = r.under_coat = 1.0 - r.coat;
   }
   if (has(sheen_feature)) {
@@ -57,7 +57,7 @@ Reflector make_reflector(IN(SurfacePoint) s) {
     r.sheen = sheen * through;
     through *= 1.0 - max_of(sheen);
   }
-  r.gain = multiple_scattering(r.f0, once) * through;
+  r.gain = multiple_scattering(r.f0, once, s.roughness) * through;
   r.glossy *= through;
   r.scattered *= matte * through;
   if (has(transmission_feature)) {
