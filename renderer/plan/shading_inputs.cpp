@@ -48,6 +48,7 @@ uint features_of(const ShadingGroup& group) {
       {clearcoat_feature, m.clearcoat > 0},
       {sheen_feature, m.sheen != glm::vec3(0)},
       {iridescence_feature, m.iridescence > 0},
+      {translucent_feature, m.diffuse_transmission > 0},
       {anisotropy_feature, m.anisotropy > 0},
   });
 }
@@ -64,6 +65,8 @@ Factors factors_of(const Material& m) {
           .specular_strength = m.specular_strength,
           .sheen = m.sheen,
           .sheen_roughness = m.sheen_roughness,
+          .translucent_color = m.diffuse_transmission_color,
+          .translucency = m.diffuse_transmission,
           .metallic = m.metallic,
           .roughness = m.roughness,
           .transmission = m.transmission,

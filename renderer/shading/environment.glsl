@@ -42,7 +42,8 @@ struct Lobe {
 // GGX's lobe and to its spread, within 5 degrees and 0.1.
 Lobe mirrored(vec3 normal, vec3 to_eye, real roughness, real head_on) {
   real alpha = roughness * roughness, n_v = dot(normal, to_eye), m = saturate(1.0 - n_v), m2 = m * m;
-  real metal = saturate(2.5 * head_on - 0.1);
+  // A model is most likely to block its own glancing directions. With no rays to tell, they count for less.
+  real metal = clamp(2.5 * head_on - 0.1, has(reflection_feature) ? 0.0f : 0.7f, 1.0);
   real toward_mirror = (1.0 - alpha + alpha * m2 * (0.72 - 0.72 * metal)) /
                        (1.0 + alpha * mix(m2 - 0.42, 1.68 * m2 - 0.3, metal));
   real widening = m * mix(0.7 * alpha - 0.51, 0.31 * m2 - 0.08, metal);
@@ -61,13 +62,19 @@ struct Openness {
 
 Openness find_openness(IN(SurfacePoint) s, IN(Reflector) r) {
   if (has(reflection_feature)) return Openness(vec3(point(surroundings_attribute).w), point(reflection_attribute).w);
-  if (!has(surroundings_feature) && !has_map(MAP(occlusion))) return Openness(vec3(1.0), 1.0);
-  real open = s.occlusion;
+  if (!has(surroundings_feature) && !has_map(MAP(occlusion)) && !has(tangents_feature)) return Openness(vec3(1.0), 1.0);
+  // A normal that a map has tilted faces partly into its own surface.
+  real open = s.occlusion * (0.5 + 0.5 * dot(s.normal, s.mesh_normal));
   if (has(surroundings_feature)) open = min(open, point(surroundings_attribute).w);
   // What stands in the way is taken to be of the same colour and as brightly lit, and gives some light back.
   vec3 matte = open / (1.0 - s.albedo * (0.7 * (1.0 - open)));
   // The glossy share is from the same notes by Lagarde and de Rousiers.
   real glossy = saturate(pow(r.n_v + open, exp2(-16.0 * s.roughness * s.roughness - 1.0)) - 1.0 + open);
+  if (has(tangents_feature)) {
+    // So may what it mirrors.
+    real above = dot(reflect(-s.to_eye, s.normal), s.mesh_normal), width = 0.1 + s.roughness * s.roughness;
+    glossy *= saturate(1.0 + above / width);
+  }
   return Openness(matte, mix(glossy, 1.0, 0.7 * (1.0 - glossy) * max_of(r.glossy)));
 }
 
@@ -83,7 +90,14 @@ vec3 environment_light(IN(SurfacePoint) s, IN(Reflector) r, IN(Openness) e) {
   vec3 glossy = environment_radiance(mirrored(normal, s.to_eye, s.roughness, max_of(r.f0))) * e.glossy;
   if (has(surroundings_feature)) matte += point(surroundings_attribute).xyz;
   if (has(reflection_feature)) glossy += point(reflection_attribute).xyz;
-  vec3 radiance = (has(sheen_feature) ? r.scattered + r.sheen : r.scattered) * matte + r.glossy * glossy;
+  vec3 radiance = r.scattered * matte + r.glossy * glossy;
+  if (has(sheen_feature) || has(translucent_feature)) {
+    vec3 behind = environment_irradiance(-s.normal);
+    // Sheen takes its light from near the horizon, which the two sides share.
+    radiance += r.sheen * mix(matte, behind * e.matte, 0.4 - 0.4 * s.sheen_roughness * s.sheen_roughness);
+    if (has(behind_feature)) behind = behind * point(behind_attribute).w + point(behind_attribute).xyz;
+    radiance += r.diffused * behind;
+  }
   if (has(clearcoat_feature)) {
     vec4 ahead = has(reflection_feature) ? point(coat_attribute) : vec4(vec3(0.0), e.glossy);
     Lobe lobe = mirrored(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness, 0.04);

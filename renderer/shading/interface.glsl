@@ -16,8 +16,9 @@ const int surroundings_attribute = 7;
 const int reflection_attribute = 8;
 const int coat_attribute = 9;
 const int transmission_attribute = 10;  // The radiance from behind.
-const int shadows_attribute = 11;  // Four of these: how much of each light is in sight. The studio's key light is first.
-const int attribute_count = 15;
+const int behind_attribute = 11;  // As the surroundings, but on the far side of a translucent surface.
+const int shadows_attribute = 12;  // Four of these: how much of each light is in sight. The studio's key light is first.
+const int attribute_count = 16;
 
 // Features, which has() asks for. First those of a whole picture,
 const uint perspective_feature = 1u << 0;
@@ -45,12 +46,14 @@ const uint clearcoat_feature = 1u << 20;
 const uint sheen_feature = 1u << 21;
 const uint iridescence_feature = 1u << 22;
 const uint anisotropy_feature = 1u << 23;
+const uint translucent_feature = 1u << 24;
 // and those of points that have the attribute of that name.
-const uint eye_feature = 1u << 24;
-const uint surroundings_feature = 1u << 25;
-const uint reflection_feature = 1u << 26;
-const uint transmission_feature = 1u << 27;
-const uint shadows_feature = 1u << 28;
+const uint eye_feature = 1u << 25;
+const uint surroundings_feature = 1u << 26;
+const uint reflection_feature = 1u << 27;
+const uint transmission_feature = 1u << 28;
+const uint shadows_feature = 1u << 29;
+const uint behind_feature = 1u << 30;
 
 // One of the studio's lights: a rectangle, whose half sizes are the sines of the angles that they span.
 struct SoftBox {
@@ -105,6 +108,8 @@ struct Factors {
   float specular_strength;
   vec3 sheen;
   float sheen_roughness;
+  vec3 translucent_color;
+  float translucency;
   float metallic;
   float roughness;
   float transmission;

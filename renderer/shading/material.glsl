@@ -3,6 +3,7 @@
 struct SurfacePoint {
   vec3 position;
   vec3 normal;
+  vec3 mesh_normal;  // Before any map has tilted it.
   vec3 to_eye;
   vec3 albedo;
   real metallic;
@@ -11,6 +12,8 @@ struct SurfacePoint {
   vec3 f0;   // What the part that is not metal reflects head on,
   real f90;  // and at a glancing angle.
   real transmission;
+  real translucency;  // glTF's diffuse transmission.
+  vec3 translucent_color;
   real clearcoat;
   real clearcoat_roughness;
   vec3 clearcoat_normal;
@@ -163,6 +166,10 @@ void read_layers(INOUT(SurfacePoint) s, IN(mat3) axes) {
   s.sheen_roughness = factors.sheen_roughness;
   s.iridescence = factors.iridescence;
   s.film_thickness = factors.most_film;
+  s.translucency = factors.translucency;
+  s.translucent_color = factors.translucent_color;
+  if (has_map(MAP(diffuse_transmission))) s.translucency *= read_map(MAP(diffuse_transmission)).w;
+  if (has_map(MAP(diffuse_transmission_color))) s.translucent_color *= read_map(MAP(diffuse_transmission_color)).xyz;
   if (has_map(MAP(clearcoat))) s.clearcoat *= red(read_map(MAP(clearcoat)));
   if (has_map(MAP(clearcoat_roughness))) s.clearcoat_roughness *= green(read_map(MAP(clearcoat_roughness)));
   if (has_map(MAP(clearcoat_normal)))
@@ -194,6 +201,7 @@ SurfacePoint read_surface(vec3 albedo) {
   mat3 axes = read_axes();
   s.position = point(position_attribute).xyz;
   s.normal = read_normal(axes);
+  s.mesh_normal = axes[2];
   s.albedo = albedo;
   read_base(s);
   read_specular(s);

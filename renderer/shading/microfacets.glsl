@@ -44,14 +44,18 @@ vec3 glossy_reflectance(vec3 f0, real f90, vec2 once, real roughness) {
   return (f0 * (once.x - once.y) + f90 * once.y) * multiple_scattering(f0, once, roughness);
 }
 
-// Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017, with Neubelt and Pettineo's masking.
-real sheen_lobe(real roughness, real n_h, real n_l, real n_v) {
-  real sharpness = 1.0 / max(roughness * roughness, 0.02);
-  return (2.0 + sharpness) * pow(max(1.0 - n_h * n_h, 1e-6), 0.5 * sharpness) / (8.0 * pi * (n_l + n_v - n_l * n_v));
+// Sheen is a thin layer of upright fibres, as in Zeltner, Burley and Chiang, "Practical Multiple-Scattering Sheen Using
+// Linearly Transformed Cosines", 2022. These two are least-squares fits to their tables.
+
+// The share of the light from an eye's direction that the fibres scatter.
+real sheen_reflectance(real roughness, real n_v) {
+  real r = max(roughness, 0.07), x = max(n_v, 0.05), steepness = x / r;
+  return (0.642 + 0.129 * r) * exp2(-steepness * (1.658 - 1.755 * x + 1.456 * steepness)) + 0.04 * r * r * r * r;
 }
 
-// A least-squares fit to its integral, within 0.08 where n.v is above 0.2.
-real sheen_reflectance(real roughness, real n_v) {
-  real a = roughness * roughness, m = 1.0 - n_v;
-  return saturate((7.1465 * a + m * m * (5.2751 + 11.9559 * a)) / (1.0 + 5.3634 * n_v / (a + 0.1217) + 40.02 * a));
+// How that light is spread, times n.l: a cosine lobe that is flattened toward the horizon. It sums to 1.
+real sheen_lobe(real roughness, real n_l, real n_v) {
+  real r = max(roughness, 0.07), flat_by = r * (0.884 * r + 2.307 * n_v) / (1.0 + 2.652 * n_v * r);
+  real squared = flat_by * flat_by, stretched = mix(squared, 1.0, n_l * n_l);
+  return n_l * squared / (pi * stretched * stretched);
 }

@@ -9,6 +9,7 @@ struct Reflector {
   vec3 glossy;
   vec3 scattered;
   vec3 transmitted;
+  vec3 diffused;  // Through the surface, from behind.
   vec3 sheen;
   real coat;
   real under_coat;
@@ -21,7 +22,7 @@ real max_of(vec3 value) {
 Reflector make_reflector(IN(SurfacePoint) s) {
   Reflector r;
   r.n_v = clamp(dot(s.normal, s.to_eye), 1e-3, 1.0);
-  r.transmitted = r.sheen = r.glossy = r.gain = vec3(0.0);
+  r.transmitted = r.diffused = r.sheen = r.glossy = r.gain = vec3(0.0);
   r.f0 = s.f0;
   r.f90 = s.f90;
   r.coat = 0.0;
@@ -64,6 +65,11 @@ Reflector make_reflector(IN(SurfacePoint) s) {
     r.transmitted = r.scattered * s.transmission;
     r.scattered -= r.transmitted;
   }
+  if (has(translucent_feature)) {
+    real unbent = has(transmission_feature) ? s.transmission : real(0.0);
+    r.diffused = s.translucent_color * (matte * through * s.translucency * (1.0 - unbent));
+    r.scattered *= 1.0 - s.translucency;
+  }
   return r;
 }
 
@@ -73,15 +79,14 @@ vec3 halfway_to(IN(SurfacePoint) s, vec3 to_light) {
 
 // The radiance toward the eye for unit illuminance from one direction, from all but the gloss and the clear coat.
 vec3 scatter_light(IN(SurfacePoint) s, IN(Reflector) r, vec3 to_light) {
-  real n_l = saturate(dot(s.normal, to_light));
-  vec3 radiance = r.scattered * (1.0 / pi);
-  if (has(phong_feature) || has(sheen_feature)) {
-    real n_h = saturate(dot(s.normal, halfway_to(s, to_light)));
-    // Blinn's highlight, whose peak is the specular colour as a lit matte surface's is its own.
-    if (has(phong_feature)) radiance += s.f0 * (pow(max(n_h, 1e-6), factors.shininess) * (1.0 / pi));
-    else radiance += s.sheen * (r.under_coat * sheen_lobe(s.sheen_roughness, n_h, n_l, r.n_v));
-  }
-  return radiance * n_l;
+  real cosine = dot(s.normal, to_light), n_l = saturate(cosine);
+  vec3 radiance = r.scattered * (n_l * (1.0 / pi));
+  // Blinn's highlight, whose peak is the specular colour as a lit matte surface's is its own.
+  if (has(phong_feature))
+    radiance += s.f0 * (pow(max(dot(s.normal, halfway_to(s, to_light)), 1e-6), factors.shininess) * n_l * (1.0 / pi));
+  if (has(sheen_feature)) radiance += r.sheen * sheen_lobe(s.sheen_roughness, n_l, r.n_v);
+  if (has(translucent_feature)) radiance += r.diffused * (saturate(-cosine) * (1.0 / pi));
+  return radiance;
 }
 
 // The same from all of the surface.

@@ -199,6 +199,7 @@ void shade(PointList& list, const Frame& frame, ShaderOutput output) {
                                                          {surroundings_attribute, surroundings_feature},
                                                          {reflection_attribute, reflection_feature},
                                                          {transmission_attribute, transmission_feature},
+                                                         {behind_attribute, behind_feature},
                                                          {shadows_attribute, shadows_feature}};
   uint features = frame.features | frame.groups[list.group].features;
   for (const auto& [attribute, feature] : features_of_points) {

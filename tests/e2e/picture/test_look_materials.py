@@ -54,15 +54,26 @@ def test_a_clear_coat_has_a_highlight_of_its_own(server):
     assert_close(lit(server, coated, intensity=10), 10 * 0.04 / (4 * np.pi * 0.5 ** 4))
 
 
-@pytest.mark.parametrize("roughness", [0.5, 1])
-@pytest.mark.parametrize("degrees", [20, 50, 80])
-def test_sheen_follows_the_charlie_distribution(server, roughness, degrees):
-    angle, sharpness = np.radians(degrees), roughness ** -2
-    distribution = (2 + sharpness) * np.sin(angle / 2) ** sharpness / (2 * np.pi)
+@pytest.mark.parametrize("roughness, albedo", [(0.5, 0.028), (1, 0.345)])
+def test_sheen_scatters_what_a_layer_of_fibres_does_from_a_sky_or_from_lamps(server, roughness, albedo):
+    """The albedos are Zeltner, Burley and Chiang's, seen square on."""
     velvet = lambert(BLACK, sheen={"sheenColorFactor": [1, 0.5, 0], "sheenRoughnessFactor": roughness})
-    # Seen square on, Ashikhmin's visibility term is a quarter.
-    assert_close(lit(server, velvet, (np.sin(angle), 0, np.cos(angle)), 20),
-                 np.multiply((1, 0.5, 0), 20 * distribution / 4 * np.cos(angle)))
+    from_sky = shown(server, swatch(velvet, environment=sky(1)))
+    assert_near(from_sky, np.multiply((1, 0.5, 0), albedo), 0.02)
+    # Each lamp stands for a ring of that sky.
+    rings = [sun((np.sqrt(1 - height ** 2), 0, height), 2 * np.pi / 16) for height in (np.arange(16) + 0.5) / 16]
+    assert_close(shown(server, swatch(velvet, lights=rings)), from_sky)
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 1])
+def test_diffuse_transmission_moves_light_from_the_front_to_the_back(server, share):
+    leaf = lambert((0.8, 0.8, 0.8), diffuse_transmission={"diffuseTransmissionFactor": share,
+                                                          "diffuseTransmissionColorFactor": [0.2, 0.6, 0]})
+    front, back = 0.8 * (1 - share), np.multiply((0.2, 0.6, 0), share)
+    assert_close(lit(server, leaf, (0, 0, 1), np.pi), front)
+    assert_close(lit(server, leaf, (0, 0.6, -0.8), np.pi), 0.8 * back)
+    assert_near(shown(server, swatch(leaf, environment=sky(lambda x, y, z: z < 0))), back, 0.03)
+    assert_close(shown(server, swatch(leaf, environment=sky(1))), front + back)
 
 
 @pytest.mark.parametrize("waves, reflectance", [(0, 1 / 9), (1 / 4, 0), (1 / 2, 1 / 9)])
