@@ -29,6 +29,8 @@ constexpr size_t header_limit = 32 << 10, buffer_limit = 128 << 10;
 constexpr double slowest_rate = 4096;
 // Seconds for a header once it has begun, for a client to read a refusal, and for either on a crowded connection.
 constexpr double header_time = 10, linger_time = 10, crowded_time = 2;
+// The bytes that a quick upload gathers before it wakes us, and the size of a read that shows it to be quick.
+constexpr int upload_step = 256 << 10, quick_read = 32 << 10;
 constexpr std::string_view status_line_start = "HTTP/1.1 ";
 
 Request describe(const Parser& parser) {
@@ -123,10 +125,18 @@ class Connection final : public std::enable_shared_from_this<Connection>, BodyRe
                          Clock::now() + seconds(listener_->config.idle_timeout));
   }
 
+  void wake_after(int bytes) {
+    error_code ignored;
+    if (std::exchange(low_water_mark_, bytes) != bytes)
+      socket_.set_option(tcp::socket::receive_low_watermark(bytes), ignored);
+  }
+
+  Clock::duration watch_period() const { return seconds(std::min(listener_->config.idle_timeout / 4, crowded_time)); }
+
   // One lazy timer serves every read and write, which only move the deadline.
   void watch_deadline() {
-    const double period = std::min(listener_->config.idle_timeout / 4, crowded_time);
-    watchdog_.expires_at(std::min(deadline_, Clock::now() + seconds(period)));
+    wake_after(1);
+    watchdog_.expires_at(std::min(deadline_, Clock::now() + watch_period()));
     watchdog_.async_wait([weak = weak_from_this()](error_code /*error*/) {
       const auto self = weak.lock();
       if (!self) return;
@@ -197,6 +207,10 @@ class Connection final : public std::enable_shared_from_this<Connection>, BodyRe
     observer_->received(count);
     note_progress(count);
     body_time_left_ = std::exchange(deadline_, Clock::time_point::max()) - Clock::now();
+    // Being woken for each packet costs as much as copying it. If the client slows down, the watchdog lets in what has
+    // gathered, in good time for it to count.
+    const bool is_quick = count >= quick_read && *body_time_left_ > 2 * watch_period();
+    wake_after(is_quick && length().value_or(0) >= body_size_ + upload_step ? upload_step : 1);
     if (is_done()) watch_for_hang_up();
     co_return count;
   }
@@ -349,6 +363,7 @@ class Connection final : public std::enable_shared_from_this<Connection>, BodyRe
   std::string client_;
   std::coroutine_handle<> waiter_;
   size_t transferred_ = 0;
+  int low_water_mark_ = 1;
 
   // Of the request under way.
   std::optional<Parser> parser_;

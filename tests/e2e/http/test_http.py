@@ -182,6 +182,21 @@ def test_stalled_clients_hold_up_nobody_and_are_dropped(strict_server):
         assert silent.is_closed() and mid_body.is_closed()
 
 
+def test_an_upload_that_starts_quickly_may_go_on_slowly_for_longer_than_the_idle_timeout():
+    burst, pieces = 1 << 20, 30
+    body = SCENE.ljust(3 * burst)
+    with Server("--workers", 1, "--idle-timeout", 2) as server, Connection(server) as connection:
+        connection.begin("POST /v1/render", f"Content-Length: {len(body)}")
+        connection.send(body[:burst])
+        for piece in range(pieces):
+            assert not select.select([connection.socket], [], [], 0.1)[0]
+            connection.send(body[burst + 2048 * piece:][:2048])
+        connection.send(body[burst + 2048 * pieces:])
+        assert_is_the_picture(connection.reply())
+        connection.render(SCENE)
+        assert_is_the_picture(connection.reply())
+
+
 def test_a_trickle_does_not_keep_a_connection(strict_server):
     with Connection(strict_server) as connection:
         connection.begin("POST /v1/render", "Content-Length: 1000")
