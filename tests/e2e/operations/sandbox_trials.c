@@ -40,6 +40,11 @@ int prctl(int option, ...) {
   return syscall(SYS_prctl, option, words[0], words[1], words[2], words[3]);
 }
 
+int access(const char* path, int mode) {
+  if (getenv("NVIDIA_PRETENDED") && strcmp(path, "/dev/nvidiactl") == 0) return 0;
+  return syscall(SYS_faccessat, AT_FDCWD, path, mode);
+}
+
 static void report(const char* name, long result) {
   fprintf(stderr, "trial %s %s\n", name, result < 0 ? "refused" : "allowed");
 }

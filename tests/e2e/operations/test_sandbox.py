@@ -115,6 +115,18 @@ def test_a_worker_with_no_gl_is_refused_everything_and_writes_nothing(targets, k
     assert not any(targets.cache.iterdir())
 
 
+def test_a_worker_that_finds_no_driver_for_a_gpu_is_confined_as_one_with_no_gl(targets):
+    env = {**targets.env, "NVIDIA_PRETENDED": "1"}
+    with Server("--workers", 1, "--backend", "auto", data_dir=targets.data, env=env) as server:
+        info = server.get("/v1/info").json()
+        if info["backend"] == "gpu":
+            pytest.skip("this machine has a GPU")
+        assert at(server.picture(SCENE), 0, 0) == RED
+        assert any("libEGL" in part.path for part in server.workers()[0].memory_maps())
+        assert targets.allowed(server.log()) == set()
+    assert info["backend"] == "cpu" and info["sandbox"]["allow_list"]
+
+
 def test_a_worker_with_no_gl_uses_every_core_and_has_no_code_but_that_of_its_libraries():
     scene = {"environment": sky(1), "shadows": True, "ambient_occlusion": True, "output": {"size": 256},
              "nodes": [{"mesh": {"shape": "sphere"}, "material": {"texture": texture([[RED]]), "transmission": 0.5}}]}
