@@ -221,7 +221,6 @@ CLI::App* add_thumbnails(CLI::App& app, ThumbnailsCommand& thumbnails) {
   add_list(
       command, "--size", "Width and height in pixels, or several, as in 128,512. 512 by default",
       [&options](const std::string& list) { options[list.find(',') == std::string::npos ? "size" : "sizes"] = list; });
-  add_list(command, "--view", "The same as --views", [&options](const std::string& list) { options["views"] = list; });
   command
       .add_option_function<std::string>(
           "--frames",

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "protocol/looks.h"
+#include "renderer/scene/best_view.h"
 
 namespace farframe {
 namespace {
@@ -111,17 +113,43 @@ Variation parse_size(Text text) {
   return {side, {{"size", side}}};
 }
 
+// Those of `best` are left for the scene's shape to decide.
+const std::vector<std::pair<Text, std::optional<Angles>>> named_views{
+    {"best", {}},         {"corner", usual_angles}, {"front", {{0, 0}}}, {"right", {{90, 0}}},
+    {"back", {{180, 0}}}, {"left", {{270, 0}}},     {"top", {{0, 90}}},  {"bottom", {{0, -90}}}};
+
+std::vector<Text> view_names() {
+  std::vector<Text> names;
+  for (const auto& [name, angles] : named_views) names.push_back(name);
+  return names;
+}
+
 Variation parse_view(Text text) {
-  static const std::map<Text, Text> sides{{"front", "0:0"},  {"right", "90:0"}, {"back", "180:0"},
-                                          {"left", "270:0"}, {"top", "0:90"},   {"bottom", "0:-90"}};
-  if (text == "default") return {"default"};
-  const std::string angles(sides.contains(text) ? sides.at(text) : text);
-  const size_t colon = angles.find(':');
-  if (colon == Text::npos) expected("default, front, right, back, left, top, bottom or AZIMUTH:ELEVATION", text);
-  const OptionValues options{{"azimuth", angles.substr(0, colon)}, {"elevation", angles.substr(colon + 1)}};
+  const std::string word(text);
+  if (word == "default") return {word};
+  if (std::ranges::count(view_names(), word) > 0) return {word, {{"view", word}}};
+  const size_t colon = word.find(':');
+  if (colon == Text::npos)
+    expected("default, best, corner, front, right, back, left, top, bottom or AZIMUTH:ELEVATION", text);
+  const OptionValues options{{"azimuth", word.substr(0, colon)}, {"elevation", word.substr(colon + 1)}};
   const Camera camera = with_options({}, options).camera;
-  return {sides.contains(text) ? std::string(text) : fmt::format("{:g}_{:g}", *camera.azimuth, *camera.elevation),
-          options};
+  return {fmt::format("{:g}_{:g}", *camera.azimuth, *camera.elevation), options};
+}
+
+// In the order of CSS: all four; top and bottom, then the sides; or clockwise from the top.
+Margins parse_margins(Text text) {
+  constexpr double most = 0.9;
+  std::vector<double> shares;
+  for (size_t at = 0, end = 0; at <= text.size() && shares.size() <= 4; at = end + 1) {
+    end = std::min(text.find(',', at), text.size());
+    shares.push_back(number(0, most).parse(text.substr(at, end - at)));
+  }
+  const size_t count = shares.size();
+  if (4 % count != 0) expected("1, 2 or 4 numbers: top, right, bottom and left, as in CSS", text);
+  const Margins margins{shares[0], shares[1 % count], shares[2 % count], shares[3 % count]};
+  if (std::max(margins.top + margins.bottom, margins.left + margins.right) > most + 1e-9)
+    expected(fmt::format("opposite margins that come to at most {}", most), text);
+  return margins;
 }
 
 template <class Value>
@@ -155,6 +183,14 @@ Camera& orbiting(Options& options) {
   return options.camera;
 }
 
+void set_view(Options& options, size_t view) {
+  const std::optional<Angles>& angles = named_views[view].second;
+  Camera& camera = orbiting(options);
+  camera.seeks_best_view = !angles;
+  camera.azimuth = angles ? std::optional(angles->azimuth) : std::nullopt;
+  camera.elevation = angles ? std::optional(angles->elevation) : std::nullopt;
+}
+
 template <Use... Uses>
 constexpr unsigned uses = ((1U << static_cast<int>(Uses)) | ...);
 
@@ -162,7 +198,8 @@ constexpr unsigned uses = ((1U << static_cast<int>(Uses)) | ...);
 template <class Value, class Target>
 Option row(Text name, Text default_value, const Type<Value>& type, unsigned used_for, Option::Place place, Text help,
            Target target) {
-  const auto set = [parse = type.parse, target](Options& options, Text text) {
+  const auto set = [name, parse = type.parse, target](Options& options, Text text) {
+    if (!is_given(options, name)) options.given.push_back(name);
     if constexpr (std::is_member_pointer_v<Target>) {
       options.*target = parse(text);
     } else {
@@ -188,6 +225,11 @@ std::vector<Option> make_table() {
                           Option::Form::color};
   const Type<Text> text{{{"type", "string"}}, std::identity()};
   const Type<Text> name_or_number{{{"type", Json::Array{"string", "integer"}}}, std::identity()};
+  const Json::Object share = number(0, 0.9).schema,
+                     shares{{"type", "array"}, {"items", share}, {"minItems", 1}, {"maxItems", 4}};
+  const Type<Margins> margins{{{"anyOf", Json::Array{share, shares}}}, parse_margins, Option::Form::list};
+  const auto finish =
+      choice<Finish>({"none", "matte", "glossy", "silk", "metal", "gold", "copper", "glass", "resin", "clay", "paper"});
   const auto format = with_synonyms(choice<ImageFormat>({"png", "jpeg", "webp", "npy"}), {{"jpg", "jpeg"}});
   const auto axis =
       with_synonyms(choice<int>({"auto", "x", "y", "z", "-x", "-y", "-z"}), {{"+x", "x"}, {"+y", "y"}, {"+z", "z"}});
@@ -212,20 +254,31 @@ std::vector<Option> make_table() {
           [](Options& o, double v) { o.output.depth_scale = v; }),
       row("antialias", "true", on_or_off, drawing, output, "Take four samples in each pixel",
           [](Options& o, bool v) { o.output.antialias = v; }),
+      row("supersample", "1", whole_number(1, 4), drawing, output,
+          "Draw 2 to 4 times as large, and reduce in linear light",
+          [](Options& o, int v) { o.output.supersample = v; }),
       row("sizes", "", list_of(side.schema, parse_size), files, output, "Several square sizes, as in 128,512",
           &Options::sizes),
       row("views", "", list_of(text.schema, parse_view), files, output,
-          "Any of default, front, right, back, left, top, bottom and AZIMUTH:ELEVATION", &Options::views),
+          "Any of default, the names that view takes, and AZIMUTH:ELEVATION", &Options::views),
       row("turntable", "false", frames, files, output, "Add an animated WebP of one turn, in 36 frames or this many",
           &Options::turntable),
       row("facts", "false", on_or_off, uses<Use::upload, Use::stored>, output,
           "Add facts.json: counts, bounds, time and warnings", &Options::facts),
       row("background", "transparent", color, drawing, top, "A colour. A JPEG is white where it is transparent",
           &Options::background),
+      row("view", "", choice<size_t>(view_names()), drawing, camera,
+          "best, which goes by the model's shape, or corner, front, right, back, left, top or bottom", set_view),
       row("azimuth", "30", number(-1e6, 1e6), drawing, camera, "Degrees round the model, from +Z toward +X",
           [](Options& o, double v) { orbiting(o).azimuth = v; }),
       row("elevation", "20", number(-360, 360), drawing, camera, "Degrees above the horizon",
           [](Options& o, double v) { orbiting(o).elevation = v; }),
+      row("fit", "view", choice<Fit>({"view", "orbit"}), drawing, camera,
+          "view, or orbit to keep the model in the picture from every side",
+          [](Options& o, Fit v) { o.camera.fit = v; }),
+      row("margin", "0.05", margins, drawing, camera,
+          "The share of the picture left empty at each side, or at the top, right, bottom and left",
+          [](Options& o, const Margins& v) { o.camera.margins = v; }),
       row("zoom", "1", number(0.001, 10000), drawing, camera, "2 doubles the model's size in the picture",
           [](Options& o, double v) { o.camera.zoom = v; }),
       row("projection", "perspective", choice<Projection>({"perspective", "orthographic"}), drawing, camera,
@@ -234,7 +287,17 @@ std::vector<Option> make_table() {
           [](Options& o, double v) { o.camera.fov = v; }),
       row("up", "auto", axis, drawing, model, "A model's up axis: auto, x, y, z, -x, -y or -z",
           [](Options& o, int v) { o.up = v == 0 ? std::nullopt : std::optional(static_cast<Axis>(v - 1)); }),
-      row("color", "#7f9cc0", color, drawing, top, "The colour of surfaces that have none", &Options::color),
+      row("look", "studio", choice<Look>({"studio", "product", "technical", "clay"}), drawing, top,
+          "Defaults for the other options: studio, product, technical or clay", use_look),
+      row("color", "#7f9cc0", color, drawing, top, "The colour of surfaces that have none, and of a finish",
+          &Options::color),
+      row("finish", "none", finish, drawing, model,
+          "Replaces every material: matte, glossy, silk, metal, gold, copper, glass, resin, clay or paper",
+          &Options::finish),
+      row("edges", "false", on_or_off, drawing, top, "Draw lines on outlines, creases and borders", &Options::edges),
+      row("crease_angle", "", number(0, 180), drawing, top,
+          "Make normals anew: smooth where faces meet at up to this many degrees",
+          [](Options& o, double v) { o.crease_angle = static_cast<float>(v); }),
       row("tone_mapping", "neutral", choice<ToneMapping>({"neutral", "aces", "none"}), drawing, top,
           "neutral, aces or none", &Options::tone_mapping),
       row("exposure", "1", number(0, 1e6), drawing, top, "Multiplies all light", &Options::exposure),
@@ -285,6 +348,10 @@ const Option& find_option(std::string_view name) {
   throw Error(ErrorCode::invalid_option, "unknown option {}; {}", quote(name), suggest(name, names));
 }
 
+bool is_given(const Settings& settings, std::string_view name) {
+  return std::ranges::count(settings.given, name) > 0;
+}
+
 Options with_options(Options options, const OptionValues& values) {
   for (const auto& [name, value] : values) find_option(name);
   for (const Option& option : all_options()) {
@@ -298,6 +365,7 @@ Options with_options(Options options, const OptionValues& values) {
   const size_t views = std::max<size_t>(1, options.views.size()) + (options.turntable > 0 ? 1 : 0);
   if (views * std::max<size_t>(1, options.sizes.size()) > most_pictures)
     throw Error(ErrorCode::limit_exceeded, "sizes and views together may ask for up to {} pictures", most_pictures);
+  limit_supersampling(options);
   return options;
 }
 

@@ -60,6 +60,9 @@ std::span<const Option> all_options();
 // Throws `invalid_option`, with the nearest name.
 const Option& find_option(std::string_view name);
 
+// Whether a request or a scene asked for the option, even if at its default.
+bool is_given(const Settings& settings, std::string_view name);
+
 // Throws `invalid_option` or `limit_exceeded`, naming the option.
 Options with_options(Options options, const OptionValues& values);
 // The same from the defaults, but it also refuses what has no meaning for this use. Each way in calls it.

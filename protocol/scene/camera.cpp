@@ -70,10 +70,12 @@ Camera read_camera(const Field& field) {
     if (camera.projection != Projection::perspective) intrinsics->fail("intrinsics describe a perspective camera");
     camera.intrinsics = read_intrinsics(*intrinsics);
     camera.pose = scale_matrix({1, -1, -1});
-    if (!field.find("position")) field.forbid_beside("intrinsics", {"azimuth", "elevation", "target", "distance"});
+    if (!field.find("position"))
+      field.forbid_beside("intrinsics", {"view", "azimuth", "elevation", "target", "distance"});
   }
   if (const auto extrinsics = field.find("extrinsics")) {
-    field.forbid_beside("extrinsics", {"position", "rotation", "target", "up", "azimuth", "elevation", "distance"});
+    field.forbid_beside("extrinsics",
+                        {"position", "rotation", "target", "up", "view", "azimuth", "elevation", "distance"});
     camera.pose = read_extrinsics(*extrinsics);
   }
   const auto position = field.find("position");
@@ -82,7 +84,7 @@ Camera read_camera(const Field& field) {
       field.fail("a camera with a rotation or an up direction needs a position");
     return camera;
   }
-  field.forbid_beside("position", {"azimuth", "elevation", "distance"});
+  field.forbid_beside("position", {"view", "azimuth", "elevation", "distance"});
   if (const auto rotation = field.find("rotation")) {
     field.forbid_beside("rotation", {"target", "up"});
     camera.pose = translation_matrix(position->vector<3>()) * read_rotation(*rotation);

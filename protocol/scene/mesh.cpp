@@ -28,7 +28,7 @@ void project_uvs(const Field& projection, Mesh& mesh) {
 }
 
 MeshPtr read_shape(const Field& field, Warnings& warnings) {
-  field.forbid_beside("shape", {"positions", "normals", "uvs", "colors", "indices", "mode", "faces"});
+  field.forbid_beside("shape", {"positions", "normals", "uvs", "colors", "indices", "mode", "faces", "crease_angle"});
   const auto shape = field.require("shape").choice<Shape>({"box", "plane", "sphere", "cylinder", "cone"});
   const auto projection = field.find("uv_projection");
   if (!projection && !is_clockwise(field)) {
@@ -49,6 +49,11 @@ Buffer<glm::vec2> read_vertex_uvs(const Field& field, size_t count) {
 Mesh read_vertices(const Field& field, MeshArrays& arrays) {
   if (!field.find("positions")) field.fail(R"(a mesh needs "positions" or a "shape")");
   Mesh mesh{.smooth_by_angle = false, .is_drawn_as_given = true};
+  if (field.find("crease_angle")) {
+    field.forbid_beside("crease_angle", {"normals"});
+    field.read("crease_angle", mesh.crease_angle, 0, 180);
+    mesh.smooth_by_angle = true;
+  }
   set_positions(mesh, read_positions(field.require("positions")));
   const size_t count = mesh.positions.size();
   if (const auto normals = field.find("normals")) mesh.normals = arrays.get(*normals, count, read_normals);
@@ -127,7 +132,7 @@ Mesh read_indexed(const Field& field, Mesh mesh, MeshArrays& arrays) {
   check_count(indices ? *indices : field.require("positions"), mesh.corner_count(), topology);
   is_polygon ? fill_only_polygon(mesh) : apply_topology(mesh, topology);
   if (is_clockwise(field)) reverse_winding(mesh);
-  if (mesh.primitive == Primitive::triangles && mesh.normals.empty() && !mesh.indices.empty()) {
+  if (mesh.primitive == Primitive::triangles && mesh.normals.empty() && !mesh.indices.empty() && !mesh.crease_angle) {
     mesh.normals = vertex_normals(mesh.positions, mesh.indices);
   }
   return mesh;
@@ -174,7 +179,7 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
     list.corners.insert(list.corners.end(), corners.begin(), corners.end());
     list.sizes.insert(list.sizes.end(), is_one_polygon ? 1 : corners.size() / 3, is_one_polygon ? corners.size() : 3);
   }
-  if (pool.normals.empty()) {
+  if (pool.normals.empty() && !pool.crease_angle) {
     if (is_reversed) std::ranges::reverse(triangles);
     pool.normals = vertex_normals(pool.positions, triangles);
   }
@@ -184,8 +189,8 @@ void read_faces(const Field& field, Mesh pool, MeshPieces& out) {
 }  // namespace
 
 MeshPieces read_mesh(const Field& field, MeshArrays& arrays) {
-  field.allow_keys(
-      {"shape", "positions", "normals", "uvs", "colors", "indices", "mode", "faces", "front_face", "uv_projection"});
+  field.allow_keys({"shape", "positions", "normals", "uvs", "colors", "indices", "mode", "faces", "front_face",
+                    "uv_projection", "crease_angle"});
   MeshPieces read;
   if (field.find("shape")) {
     read.pieces.push_back({read_shape(field, read.warnings)});

@@ -65,10 +65,11 @@ void use_model_extras(const ModelsByRoot& models, Scene& scene) {
   Extras extras{models};
   extras.collect(scene.root, glm::dmat4(1));
   if (settings.model_camera) {
-    const double zoom = settings.camera.zoom;
+    const Camera asked = settings.camera;
     settings.camera =
         extras.cameras[choose_by_name_or_number("camera", *settings.model_camera, extras.camera_names, 0)];
-    settings.camera.zoom *= zoom;
+    settings.camera.zoom *= asked.zoom;
+    settings.camera.margins = asked.margins;
   }
   if (!settings.model_lights) return;
   scene.lights.insert(scene.lights.end(), extras.lights.begin(), extras.lights.end());

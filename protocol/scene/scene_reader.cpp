@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "protocol/scene/parts.h"
+#include "protocol/scene/repainter.h"
 #include "protocol/scene/settings.h"
 #include "renderer/scene/free_ids.h"
 
@@ -72,17 +73,12 @@ struct Inherited {
   int depth = 1;
 };
 
-NodePtr upright(const Model& model, std::optional<Axis> up) {
-  return share({.transform = stand_upright(up.value_or(model.up)), .children = {model.root}, .holds_model = true});
+NodePtr upright(NodePtr root, Axis up) {
+  return share({.transform = stand_upright(up), .children = {std::move(root)}, .holds_model = true});
 }
 
-NodePtr repainted(const NodePtr& node, const MaterialPtr& material, std::map<const Node*, NodePtr>& copies) {
-  NodePtr& copy = copies[node.get()];
-  if (copy) return copy;
-  Node painted = *node;
-  for (Part& part : painted.parts) part.material = material;
-  for (NodePtr& child : painted.children) child = repainted(child, material, copies);
-  return copy = share(std::move(painted));
+std::optional<Color> tint_of(const Settings& settings) {
+  return is_given(settings, "color") ? std::optional(settings.color) : std::nullopt;
 }
 
 // `name` is a JSON Pointer, or else the option's name.
@@ -134,7 +130,8 @@ class SceneReader::Reading {
         warnings_(warnings),
         has_up_(scene.find("up")),
         meshes_(scene, "meshes"),
-        materials_(scene, "materials") {
+        materials_(scene, "materials"),
+        repainter_(tint_of(settings)) {
     made_.add_tree(scene.json().find("nodes"));
     ids_.emplace(scene.json().find("nodes"));
     // A mistake in one that is not used yet is still a mistake.
@@ -196,6 +193,7 @@ class SceneReader::Reading {
       if (!read.empty()) made_.add(1);
       read.push_back(
           {piece, face ? material(materials_.resolve(field.require("faces")[*face].require("material"))) : paint});
+      repainter_.apply(settings_.finish, read.back());
     }
     return read;
   }
@@ -214,21 +212,17 @@ class SceneReader::Reading {
   NodePtr model(const Field& source, const Field& node, const MaterialPtr& paint) {
     Options own;
     own.model = settings_.model;
+    own.finish = settings_.finish;
     read_options(node, Option::Place::model, own);
     const auto loaded = source.blame([&] { return reader_.sources_.model(source.string(), own.model); });
     warnings_.add(loaded->warnings);
-    models[loaded->root.get()] = loaded.get();
+    const size_t known = repainter_.nodes_made();
+    const NodePtr root = repainter_.repaint(loaded->root, paint, own.finish);
+    made_.add(repainter_.nodes_made() - known);
+    models[root.get()] = loaded.get();
     // Where nothing speaks of `up`, the file's axes are kept.
     const bool keeps_axes = !settings_.up && !has_up_ && !node.find("up");
-    NodePtr placed = upright(*loaded, keeps_axes ? Axis::y : own.up ? own.up : settings_.up);
-    if (!paint) return placed;
-    Node painted = *placed;
-    auto& copies = repainted_[paint.get()];
-    const size_t known = copies.size();
-    painted.children[0] = repainted(loaded->root, paint, copies);
-    made_.add(copies.size() - known);
-    models[painted.children[0].get()] = loaded.get();
-    return share(std::move(painted));
+    return upright(root, keeps_axes ? Axis::y : own.up.value_or(settings_.up.value_or(loaded->up)));
   }
 
   SceneReader& reader_;
@@ -237,7 +231,7 @@ class SceneReader::Reading {
   bool has_up_;
   Definitions meshes_, materials_;
   std::unordered_map<const void*, MaterialPtr> read_materials_;
-  std::map<const Material*, std::map<const Node*, NodePtr>> repainted_;
+  Repainter repainter_;
   NodeCount made_;
   std::optional<NodeIds> ids_;
 };
@@ -253,8 +247,9 @@ bool looks_like_json(std::string_view text) {
 
 Scene bare_scene(const Model& model, Settings settings, Sources& sources) {
   Scene scene{std::move(settings)};
-  scene.root.children = {share({.id = 1, .children = {upright(model, scene.settings.up)}})};
-  use_model_extras({{model.root.get(), &model}}, scene);
+  const NodePtr root = Repainter(tint_of(scene.settings)).repaint(model.root, nullptr, scene.settings.finish);
+  scene.root.children = {share({.id = 1, .children = {upright(root, scene.settings.up.value_or(model.up))}})};
+  use_model_extras({{root.get(), &model}}, scene);
   load_environment(sources, "environment", scene.settings.environment);
   return scene;
 }

@@ -39,6 +39,8 @@ Json describe(const Camera& camera, const Box<double>& bounds) {
     members.emplace_back("fov", camera.fov);
   }
   members.emplace_back("zoom", camera.zoom);
+  if (const auto& [top, right, bottom, left] = camera.margins; camera.margins != Margins())
+    members.emplace_back("margin", Json::Array{top, right, bottom, left});
   if (!is_perspective) members.emplace_back("extent", *camera.extent);
   if (camera.near) members.emplace_back("near", *camera.near);
   if (camera.far) members.emplace_back("far", *camera.far);

@@ -1,5 +1,6 @@
 #include "renderer/geometry/creased_normals.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -10,7 +11,9 @@ namespace farframe {
 namespace {
 
 // Just under 30 degrees, so that the usual chamfers of 30 and 45 stay crisp.
-constexpr float crease_cosine = 0.87f;
+constexpr float machined_cosine = 0.87f;
+// 70 degrees: a coarse limb or ear is round, and the cut that a bust stands on is still crisp.
+constexpr float sculpted_cosine = 0.34f;
 // More faces than this meet at a cone's tip or a fan's hub, where each is best left its own normal.
 constexpr size_t most_faces_at_a_point = 128;
 constexpr uint32_t absent = UINT32_MAX;
@@ -133,22 +136,77 @@ Buffer<IncidentCorner> find_incident_corners(const Mesh& mesh, const CornerPoint
   return {room.data(), next};
 }
 
-glm::vec3 blend(Lanes own, std::span<const IncidentCorner* const> around) {
+using Fan = std::span<const IncidentCorner* const>;
+
+glm::vec3 blend(Lanes own, Fan around, float crease_cosine) {
   if (around.size() > most_faces_at_a_point) return to_vector(own);
+  // Only a face that is nearly opposite is taken to be wound the other way.
+  const float flipped_cosine = -std::max(crease_cosine, machined_cosine);
   Lanes sum{};
   for (const IncidentCorner* other : around) {
     const Lanes normal = load<Lanes>(other), agreement = Lanes{} + dot3(own, normal), weight = spread<3>(normal);
-    sum += normal * (agreement > crease_cosine ? weight : agreement < -crease_cosine ? -weight : Lanes{});
+    sum += normal * (agreement < flipped_cosine ? -weight : agreement > crease_cosine ? weight : Lanes{});
   }
   const float size = std::sqrt(dot3(sum, sum));
   return to_vector(size > 0 ? sum / size : own);
 }
 
+// The triangles that a mesh's kind is judged by, evenly spread over its area. There are none for a mesh so simple that
+// it is a polyhedron, or so fine that the angle hardly shows.
+std::vector<uint32_t> witnesses_of(const Mesh& mesh) {
+  constexpr size_t count = 256, fewest_triangles = 64, most_triangles = 100'000;
+  if (mesh.primitive_count() < fewest_triangles || mesh.primitive_count() > most_triangles) return {};
+  const float scale = 1 / mesh.bounds.longest_side();
+  Buffer<double> areas(mesh.primitive_count());
+  double total = 0;
+  for (size_t i = 0; i < areas.size(); ++i) areas[i] = total += Face(mesh, 3 * i, scale).area;
+  std::vector<uint32_t> witnesses;
+  for (size_t i = 0; i < count && std::isnormal(total); ++i) {
+    const double share = (static_cast<double>(i) + 0.5) / count;
+    witnesses.push_back(static_cast<uint32_t>(std::ranges::lower_bound(areas, share * total) - areas.begin()));
+  }
+  return witnesses;
+}
+
+// Tells a coarse sculpture from a machined part. Planes, cylinders and chamfers are cut into triangles that share their
+// planes with a neighbour. A sculpture's triangles seldom do, and most of its vertices are blunt points.
+class ShapeCensus {
+ public:
+  void add_corner(Lanes own, Fan around) {
+    constexpr float same_plane = 0.99999f, slight_bend = 0.97f;
+    size_t in_plane = 0;
+    float least = 1;
+    for (const IncidentCorner* other : around.first(std::min(around.size(), most_faces_at_a_point))) {
+      const float agreement = dot3(own, load<Lanes>(other));
+      in_plane += std::abs(agreement) > same_plane;
+      least = std::min(least, agreement < -machined_cosine ? -agreement : agreement);
+    }
+    ++corners_;
+    flat_ += in_plane > 1 || around.size() > most_faces_at_a_point;
+    blunt_ += least < slight_bend && least > sculpted_cosine;
+  }
+
+  bool is_sculpted() const { return flat_ < 0.3 * corners_ && blunt_ > 0.3 * corners_; }
+
+ private:
+  int corners_ = 0, flat_ = 0, blunt_ = 0;
+};
+
+// Faces that meet at exactly the angle are smoothed, whatever the rounding.
+float cosine_for(float degrees) {
+  return degrees > 0 ? std::cos(glm::radians(std::min(degrees + 0.05f, 180.f))) : 2;
+}
+
 }  // namespace
 
-CreasedNormals::CreasedNormals(const Mesh& mesh) : mesh_(&mesh), wanted_(divide_up(mesh.primitive_count(), 64)) {}
+CreasedNormals::CreasedNormals(const Mesh& mesh, std::optional<float> crease_angle)
+    : mesh_(&mesh),
+      crease_angle_(mesh.crease_angle ? mesh.crease_angle : crease_angle),
+      wanted_(divide_up(mesh.primitive_count(), 64)) {}
 
 void CreasedNormals::compute() {
+  const std::vector<uint32_t> witnesses = crease_angle_ ? std::vector<uint32_t>() : witnesses_of(*mesh_);
+  for (const uint32_t triangle : witnesses) want(triangle);
   wanted_before_.resize(wanted_.size());
   std::vector<uint32_t> triangles;
   for (size_t word = 0; word < wanted_.size(); ++word) {
@@ -179,21 +237,33 @@ void CreasedNormals::compute() {
     for (const IncidentCorner& corner : incident) sorted[ends[corner.point + 1]++] = &corner;
   }
 
+  const auto fan_at = [&](size_t corner) {
+    return Fan(sorted.data() + ends[points[corner]], sorted.data() + ends[points[corner] + 1]);
+  };
+  const float scale = 1 / mesh_->bounds.longest_side();
+  ShapeCensus census;
+  for (const uint32_t triangle : witnesses) {
+    const Lanes own = Face(*mesh_, size_t{3} * triangle, scale).normal;
+    const size_t first = 3 * (std::ranges::lower_bound(triangles, triangle) - triangles.begin());
+    for (size_t corner = first; corner < first + 3; ++corner) census.add_corner(own, fan_at(corner));
+  }
+  const float crease_cosine = crease_angle_          ? cosine_for(*crease_angle_)
+                              : census.is_sculpted() ? sculpted_cosine
+                                                     : machined_cosine;
+
   normals_.resize(3 + points.size());
   std::fill_n(normals_.begin(), 3, glm::vec3(0));
-  const float scale = 1 / mesh_->bounds.longest_side();
   parallel_runs(triangles.size(), 512, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       const Lanes own = Face(*mesh_, size_t{3} * triangles[i], scale).normal;
       for (size_t corner = 3 * i; corner < 3 * i + 3; ++corner)
-        normals_[3 + corner] =
-            blend(own, {sorted.data() + ends[points[corner]], sorted.data() + ends[points[corner] + 1]});
+        normals_[3 + corner] = blend(own, fan_at(corner), crease_cosine);
     }
   });
 }
 
-Buffer<glm::vec3> creased_normals(const Mesh& mesh) {
-  CreasedNormals normals(mesh);
+Buffer<glm::vec3> creased_normals(const Mesh& mesh, std::optional<float> crease_angle) {
+  CreasedNormals normals(mesh, crease_angle);
   for (uint32_t triangle = 0; triangle < mesh.primitive_count(); ++triangle) normals.want(triangle);
   normals.compute();
   return {normals.normals() + 3, normals.normals() + 3 + mesh.corner_count()};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <optional>
 
 #include "renderer/scene/mesh.h"
 
@@ -15,7 +16,8 @@ namespace farframe {
 // leaving out those that are more than the crease angle from its own face's.
 class CreasedNormals {
  public:
-  explicit CreasedNormals(const Mesh& mesh);
+  // The angle is the mesh's own, or else this one, in degrees. Without either it is chosen from the mesh's shape.
+  explicit CreasedNormals(const Mesh& mesh, std::optional<float> crease_angle = {});
 
   void want(uint32_t triangle) { wanted_[triangle / 64] |= uint64_t{1} << triangle % 64; }
 
@@ -30,12 +32,13 @@ class CreasedNormals {
 
  private:
   const Mesh* mesh_;
+  std::optional<float> crease_angle_;
   std::vector<uint64_t> wanted_;
   Buffer<uint32_t> wanted_before_;  // Each word of `wanted_`.
   Buffer<glm::vec3> normals_;       // The zeros, then each wanted triangle's.
 };
 
 // The same for every triangle, three to each.
-Buffer<glm::vec3> creased_normals(const Mesh& mesh);
+Buffer<glm::vec3> creased_normals(const Mesh& mesh, std::optional<float> crease_angle = {});
 
 }  // namespace farframe

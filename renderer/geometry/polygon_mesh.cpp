@@ -59,6 +59,7 @@ Mesh build_mesh(const Mesh& pool, const FaceList& faces) {
             .uvs = {pick(pool.uvs[0], vertices, &Corner::uv)},
             .colors = pick(pool.colors, vertices, &Corner::position),
             .smooth_by_angle = pool.smooth_by_angle,
+            .crease_angle = pool.crease_angle,
             .is_drawn_as_given = pool.is_drawn_as_given};
   if (std::ranges::all_of(faces.sizes, [](uint32_t size) { return size == 3; })) {
     mesh.indices = std::move(outlines);

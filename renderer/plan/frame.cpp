@@ -40,6 +40,16 @@ bool is_behind_sheet(const Shot& shot) {
   return normal && !shot.camera.pose && (glm::dmat3(shot.view.from_world) * *normal).z < 0;
 }
 
+// In the view's pixels, of which a supersampled picture has several to each of its own.
+float stroke_width(const Part& part, const Material& material, const Drawable& drawable, const Shot& shot) {
+  const auto magnification = static_cast<float>(shot.magnification);
+  if (part.mesh->primitive != Primitive::points) return magnification * material.line_width;
+  if (material.point_size || part.is_stray) return magnification * material.point_size.value_or(smallest_point_size);
+  if (shot.magnification == 1) return fitting_point_size(drawable, shot.view);
+  const View picture = shot.view.resized(shot.view.width / shot.magnification, shot.view.height / shot.magnification);
+  return magnification * fitting_point_size(drawable, picture);
+}
+
 Item make_item(const Instance& instance, const Shot& shot, const Material& material, Purpose purpose,
                const ShadingGroupTable::Choice& choice, bool shows_backs, Kept& kept) {
   const Mesh& mesh = *instance.part->mesh;
@@ -51,10 +61,7 @@ Item make_item(const Instance& instance, const Shot& shot, const Material& mater
   const glm::dmat3 linear(to_view);
   item.surface.normal_matrix = normal_matrix(linear);
   if (is_drawn_as_strokes(material, mesh)) {
-    const StrokeStyle style{.width = mesh.primitive != Primitive::points ? material.line_width
-                                     : material.point_size               ? *material.point_size
-                                     : instance.part->is_stray           ? smallest_point_size
-                                                                         : fitting_point_size(item.drawable, shot.view),
+    const StrokeStyle style{.width = stroke_width(*instance.part, material, item.drawable, shot),
                             .hides_own = !item.is_see_through && item.tests_depth,
                             .has_eye_dome = purpose == Purpose::color && needs_eye_dome(material, mesh),
                             .may_use_levels = shot.is_draft};
@@ -70,10 +77,10 @@ Item make_item(const Instance& instance, const Shot& shot, const Material& mater
   const bool needs_normals =
       purpose == Purpose::color ? material.shading != Shading::unlit : purpose == Purpose::normals;
   if (material.flat_shading || !needs_normals) return item;
-  if (!mesh.normals.empty()) {
-    item.surface.normals = Surface::Normals::given;
-  } else if (mesh.smooth_by_angle) {
+  if (shot.scene.settings.crease_angle || (mesh.normals.empty() && mesh.smooth_by_angle)) {
     item.surface.normals = Surface::Normals::creased;
+  } else if (!mesh.normals.empty()) {
+    item.surface.normals = Surface::Normals::given;
   }
   return item;
 }

@@ -23,8 +23,8 @@ struct Kept {
 
   TextureCache textures;
   WeakCache<EncodedImage, ReadyEnvironment> environments;
-  WeakCache<Mesh, Buffer<glm::vec3>> corner_normals;
-  WeakCache<Mesh, Buffer<glm::vec4>, int> tangents;  // By UV set.
+  WeakCache<Mesh, Buffer<glm::vec3>, std::optional<float>> corner_normals;  // By the option's crease angle.
+  WeakCache<Mesh, Buffer<glm::vec4>, int> tangents;                         // By UV set.
   WeakCache<Mesh, Edges> edges;
   BackgroundCache<Mesh, CloudLevels> cloud_levels{make_cloud_levels};
   BackgroundCache<Mesh, LineLevels> line_levels{make_line_levels};

@@ -42,9 +42,9 @@ void make_corner_normals(Frame& frame, Kept& kept, size_t most_triangles) {
       [&](const Surface& surface, const Mesh& mesh) {
         const bool is_wanted = surface.normals == Surface::Normals::creased && !surface.corner_normals &&
                                mesh.primitive_count() <= most_triangles;
-        return is_wanted ? std::optional(std::monostate()) : std::nullopt;
+        return is_wanted ? std::make_optional(frame.scene.settings.crease_angle) : std::nullopt;
       },
-      [](const Mesh& mesh, std::monostate /*only*/) { return creased_normals(mesh); },
+      creased_normals,
       [](Surface& surface, const Buffer<glm::vec3>& normals) { surface.corner_normals = normals.data(); });
 }
 

@@ -35,6 +35,18 @@ void settle_alpha(Texture& texture, const ReadyTexture& ready) {
   texture.ignores_alpha &= ready.has_alpha;
 }
 
+// A colour map that is wanted only for its alpha serves as the opacity map, unless there is one.
+void keep_only_alpha(ShadingGroup& group) {
+  constexpr auto color = static_cast<size_t>(TextureSlot::color), opacity = static_cast<size_t>(TextureSlot::opacity);
+  const ReadyTexture* ready = std::exchange(group.textures[color], nullptr);
+  Texture texture = std::exchange(group.material.textures[color], {});
+  if (!ready || !ready->has_alpha || group.textures[opacity]) return;
+  settle_alpha(texture, *ready);
+  if (texture.ignores_alpha) return;
+  group.textures[opacity] = ready;
+  group.material.textures[opacity] = std::move(texture);
+}
+
 }  // namespace
 
 bool needs_eye_dome(const Material& material, const Mesh& mesh) {
@@ -60,7 +72,7 @@ ShadingGroupTable::Choice ShadingGroupTable::choose(const Material& material, co
 
 ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& material, const Mesh& mesh,
                                                          Warnings& warnings) {
-  ShadingGroup group{.material = material, .has_point_colors = !mesh.colors.empty()};
+  ShadingGroup group{.material = material, .has_point_colors = !mesh.colors.empty() && !material.ignores_vertex_colors};
   group.is_of_lines = is_drawn_as_strokes(material, mesh) && mesh.primitive != Primitive::points;
   // An unlit material does not glow, but a stroke that is unlit for want of normals does.
   if (material.shading == Shading::unlit) group.material.emissive = glm::vec3(0);
@@ -90,6 +102,7 @@ ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& materia
 
   if (!group.tangent_uv_set) group.material.anisotropy = 0;
 
+  if (material.texture(TextureSlot::color).ignores_color) keep_only_alpha(group);
   const ReadyTexture* painted = group.texture(TextureSlot::color);
   Texture& paint = group.material.texture(TextureSlot::color);
   if (painted) settle_alpha(paint, *painted);
@@ -97,7 +110,7 @@ ShadingGroupTable::Choice ShadingGroupTable::choose_anew(const Material& materia
   Color color = material.color.value_or(has_own_color ? Color(1) : default_color_);
   color.a *= material.opacity;
   group.has_point_colors |= needs_eye_dome(material, mesh);
-  const bool has_alpha = color.a < 1 || mesh.has_translucent_colors ||
+  const bool has_alpha = color.a < 1 || (mesh.has_translucent_colors && !material.ignores_vertex_colors) ||
                          (painted && painted->has_alpha && !paint.ignores_alpha) || group.texture(TextureSlot::opacity);
   const bool is_see_through = has_alpha && material.alpha_mode != AlphaMode::opaque;
   if (!is_see_through) group.material.alpha_mode = AlphaMode::opaque;
@@ -114,6 +127,8 @@ uint32_t ShadingGroupTable::add(ShadingGroup group, const Color& color) {
     if (group.is_of_lines != other.is_of_lines) continue;
     group.material.color = other.material.color;
     if (group.material != other.material || group.is_masked != other.is_masked) continue;
+    // Points with colours of their own would take the mesh's too.
+    if (group.material.ignores_vertex_colors && other.material.color != color) continue;
     other.has_point_colors |= group.has_point_colors || other.material.color != color;
     return entry->second;
   }

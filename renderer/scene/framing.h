@@ -8,4 +8,7 @@ namespace farframe {
 // then stays put.
 Camera fit_camera(const Settings& settings, std::span<const Instance> instances);
 
+// How far the ground's shadow spreads beyond a scene with these bounds. A product's picture leaves room for it.
+double ground_reach(const Box<double>& bounds);
+
 }  // namespace farframe

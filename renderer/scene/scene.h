@@ -51,7 +51,7 @@ struct Settings {
   Look look = Look::studio;
   bool edges = false;
   Finish finish = Finish::none;       // It is applied as the scene is read.
-  std::optional<float> crease_angle;  // For meshes that have neither normals nor an angle of their own.
+  std::optional<float> crease_angle;  // Makes normals anew for all meshes that have no angle of their own.
 
   std::optional<Axis> up;  // Unset is the model's own.
   std::string name;

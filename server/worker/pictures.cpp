@@ -5,6 +5,7 @@
 #include "renderer/image/animation.h"
 #include "renderer/image/compositing.h"
 #include "renderer/image/encode.h"
+#include "renderer/image/reduce.h"
 #include "renderer/scene/framing.h"
 
 namespace farframe {
@@ -30,6 +31,16 @@ std::string encode_map(const SurfaceMaps& maps, Pass pass, const Settings& setti
   }
   const auto show = pass == Pass::depth ? show_depths : pass == Pass::normal ? show_normals : show_ids;
   return encode_image(show(maps, to_pixel(background_of(settings))), output.format, output.quality);
+}
+
+// A draft is never supersampled.
+Image draw_color(Renderer& renderer, const Shot& shot, Warnings& warnings) {
+  const int factor = shot.is_draft ? 1 : shot.scene.settings.output.supersample;
+  if (factor == 1) return renderer.draw(shot, warnings);
+  Shot large = shot;
+  large.magnification = factor;
+  large.view = shot.view.resized(shot.view.width * factor, shot.view.height * factor);
+  return reduce(renderer.draw(large, warnings), factor);
 }
 
 Json rows_of(const glm::dmat4& matrix) {
@@ -60,7 +71,7 @@ std::vector<std::string> make_pictures(Renderer& renderer, const Shot& shot, std
   const Settings& settings = shot.scene.settings;
   const auto count = [&](Pass pass) { return std::ranges::count(passes, pass); };
   Stopwatch stopwatch;
-  const Image image = count(Pass::color) > 0 ? renderer.draw(shot, warnings) : Image();
+  const Image image = count(Pass::color) > 0 ? draw_color(renderer, shot, warnings) : Image();
   const SurfaceMaps maps = count(Pass::color) < std::ssize(passes)
                                ? renderer.measure(shot, count(Pass::normal) > 0, warnings)
                                : SurfaceMaps();

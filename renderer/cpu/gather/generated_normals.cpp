@@ -62,7 +62,7 @@ GeneratedNormals::GeneratedNormals(const Frame& frame, std::span<const Band> ban
         const size_t drawable = list.drawable_of(id);
         const Mesh* mesh = list.drawables[drawable].mesh.get();
         if (!by_drawable_[drawable] && lacks_normals(frame.surfaces[drawable]))
-          by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh).first->second;
+          by_drawable_[drawable] = &by_mesh_.try_emplace(mesh, *mesh, frame.scene.settings.crease_angle).first->second;
         normals = by_drawable_[drawable];
         first_id = list.drawables[drawable].first_id;
         count = list.drawables[drawable].id_count();

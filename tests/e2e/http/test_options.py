@@ -89,18 +89,26 @@ CASES = {
     "ids": Case("parts", beside={"pass": "id"}),
     "depth_scale": Case(10, beside={"pass": "depth"}),
     "antialias": Case(False),
+    "supersample": Case(3),
     "sizes": Case([8, 12], FILES, gives={"8.png": (1, 8, 8), "12.png": (1, 12, 12)}),
     "views": Case(["top", "45:10"], FILES, gives={"top.png": (1, SIDE, SIDE), "45_10.png": (1, SIDE, SIDE)}),
     "turntable": Case(3, FILES, gives={"png": (1, SIDE, SIDE), "turntable.webp": (3, SIDE, SIDE)}),
     "facts": Case(True, FILES - {"thumbnails"}, gives={"png": (1, SIDE, SIDE), "facts.json": ()}),
     "background": Case([1, 0, 0.5]),
+    "view": Case("top"),
+    "fit": Case("orbit"),
+    "margin": Case([0.1, 0, 0.1, 0.5]),
     "azimuth": Case(100),
     "elevation": Case(-40),
     "zoom": Case(0.5),
     "projection": Case("orthographic"),
     "fov": Case(100),
     "up": Case("x"),
+    "look": Case("product"),
     "color": Case("red"),
+    "finish": Case("gold"),
+    "edges": Case(True),
+    "crease_angle": Case(100),
     "tone_mapping": Case("aces"),
     "exposure": Case(0.25),
     "environment": Case("none"),
@@ -275,6 +283,8 @@ def test_every_option_has_a_case_and_is_described_where_it_works(ways):
 @pytest.mark.parametrize("name", CASES)
 def test_an_option_works_or_is_refused_on_every_way_in(ways, name):
     case = CASES[name]
+    if name == "edges":
+        pytest.xfail("no renderer draws edges yet")
     for way in sorted(LOADING - case.works_on):
         with pytest.raises(Refused, match=f'unknown key "{name}"' if way == "scene" else f"{name}: .* no meaning"):
             ways.take(way, case.model, {name: case.value})
