@@ -15,7 +15,7 @@ type Camera = Partial<Orbit> & {position?: Vector, up?: Vector};
 
 /** A camera pinned by its target, direction and distance. */
 type Orbit = {
-  projection: string, fov: number, zoom: number, extent?: number,
+  projection: string, fov: number, zoom: number, extent?: number, margin?: number[],
   azimuth: number, elevation: number, target: Vector, distance: number,
 };
 

@@ -18,7 +18,7 @@ const eyeOf = (camera) => add(camera.target, scale(axesOf(camera).back, camera.d
  * @returns {Orbit}
  */
 export function toOrbit(pinned) {
-  const {projection = 'perspective', fov = 30, zoom = 1, extent, target = [0, 0, 0], position} = pinned;
+  const {projection = 'perspective', fov = 30, zoom = 1, extent, margin, target = [0, 0, 0], position} = pinned;
   let {azimuth = 0, elevation = 0, distance = 1} = pinned;
   if (position) {
     const [x, y, z] = subtract(position, target);
@@ -26,7 +26,7 @@ export function toOrbit(pinned) {
     azimuth = Math.atan2(x, z) / RADIANS;
     elevation = Math.atan2(y, Math.hypot(x, z)) / RADIANS;
   }
-  return {projection, fov, zoom, extent, target, azimuth, elevation, distance};
+  return {projection, fov, zoom, extent, margin, target, azimuth, elevation, distance};
 }
 
 /**

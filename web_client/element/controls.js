@@ -66,7 +66,7 @@ export class Controls {
     this.setFirstPerson(false);
     const now = cameras.toOrbit(session.camera);
     const [azimuth, elevation] = name ? STANDARD_VIEWS[name] : [now.azimuth, now.elevation];
-    session.aim({projection: now.projection, fov: now.fov, azimuth, elevation});
+    session.aim({projection: now.projection, fov: now.fov, margin: now.margin, azimuth, elevation});
   }
 
   toggleProjection() {

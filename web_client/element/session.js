@@ -1,5 +1,6 @@
 import {Refusal, request} from '../shared/api.js';
 import {difference, withValue} from '../shared/json-patch.js';
+import {fitForOrbit} from '../shared/scenes.js';
 import {Stream} from './stream.js';
 
 // Changes merge for this long, so that a fast mouse or screen does not flood the server.
@@ -202,7 +203,7 @@ export class Session {
   /** A signed stream has its own scene, and an empty aim keeps its own camera. */
   #sendView() {
     if (this.#aim && this.#needsScene) {
-      if (Object.keys(this.#aim).length) this.#change('camera', {camera: this.#aim});
+      if (Object.keys(this.#aim).length) this.#change('camera', {camera: fitForOrbit(this.#aim)});
       this.#sent.camera = this.#aim;
       this.#sceneSeq = this.#change('resize', {...this.#size, report: true});
     }
@@ -216,7 +217,7 @@ export class Session {
    */
   #sendScene(scene, sent) {
     const camera = this.#sent.camera = this.#aim ?? this.camera;
-    this.#sceneSeq = this.#change('scene', {scene: {...sent, camera}});
+    this.#sceneSeq = this.#change('scene', {scene: {...sent, camera: this.#aim ? fitForOrbit(camera) : camera}});
     this.#versions.push({seq: this.#sceneSeq, scene, sent});
     this.#needsScene = this.#hasFailed = false;
   }

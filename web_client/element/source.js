@@ -1,8 +1,8 @@
 import {getJson, render, request, serverUrl, withQuery} from '../shared/api.js';
-import {isSeeThrough, onePicture, sceneOfAsset} from '../shared/scenes.js';
+import {fitForOrbit, isSeeThrough, onePicture, sceneOfAsset} from '../shared/scenes.js';
 
 // An option overrides the scene, so these must move into it, or the view could never change.
-const CAMERA_OPTIONS = ['azimuth', 'elevation', 'zoom', 'fov', 'projection'];
+const CAMERA_OPTIONS = ['view', 'azimuth', 'elevation', 'fit', 'margin', 'zoom', 'fov', 'projection'];
 const PICTURE_OPTIONS = ['size', 'width', 'height', 'format', 'quality'];
 
 /**
@@ -15,8 +15,9 @@ export async function readSource(src) {
   if (!id) {
     const scene = onePicture(await getJson(url));
     /** @type {(size: Size, backdrop: string) => Promise<Blob>} */
-    const still = (size, backdrop) => render(withQuery(serverUrl('v1/render'), size),
-      isSeeThrough(scene.background) ? {...scene, background: backdrop} : scene);
+    const still = (size, backdrop) => render(withQuery(serverUrl('v1/render'), size), {
+      ...scene, camera: fitForOrbit(scene.camera ?? {}), ...isSeeThrough(scene.background) && {background: backdrop},
+    });
     return {scene, streamUrl: serverUrl('v1/stream'), still};
   }
 
@@ -26,12 +27,12 @@ export async function readSource(src) {
   }
 
   for (const name of PICTURE_OPTIONS) url.searchParams.delete(name);
-  const options = Object.fromEntries(url.searchParams);
+  const options = fitForOrbit(Object.fromEntries(url.searchParams));
   /** @type {Scene} */
   const scene = {...sceneOfAsset(id), camera: {}};
   const streamUrl = new URL('v1/stream', root);
-  for (const [name, value] of Object.entries(options)) {
-    if (CAMERA_OPTIONS.includes(name)) scene.camera[name] = name === 'projection' ? value : Number(value);
+  for (const [name, value] of url.searchParams) {
+    if (CAMERA_OPTIONS.includes(name)) scene.camera[name] = Number.isNaN(Number(value)) ? value : Number(value);
     else if (name === 'background') scene.background = value.replace(/^(?=[\da-f]+$)/i, '#');
     else streamUrl.searchParams.set(name, value);
   }

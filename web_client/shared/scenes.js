@@ -28,6 +28,12 @@ export function onePicture(scene) {
     (rest, path) => valueAt(rest, path) === undefined ? rest : withValue(rest, path, undefined), scene);
 }
 
+/**
+ * A camera that is about to be turned by hand, and so should keep the scene in the picture from every side.
+ * @param {Json} camera
+ */
+export const fitForOrbit = (camera) => isNested(camera) && !Array.isArray(camera) ? {fit: 'orbit', ...camera} : camera;
+
 /** @param {Json} background */
 export const isSeeThrough = (background) => background === undefined || background === 'transparent';
 

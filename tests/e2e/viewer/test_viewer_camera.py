@@ -98,7 +98,7 @@ def test_keys_orbit_zoom_and_fit(page):
     assert middle(turned, GREEN)[0] > -middle(turned, RED)[0] + 2, "the right box is now the nearer"
     page.press("f")
     columns = np.nonzero(~mask(page.picture(unlike=turned), BLACK).all(axis=0))[0]
-    assert 0.85 < np.ptp(columns) / start.shape[1] < 0.95
+    assert 0.7 < np.ptp(columns) / start.shape[0] < 0.9, "the boxes would fit the height if they were turned upright"
 
 
 def test_standard_views_show_each_side(page):

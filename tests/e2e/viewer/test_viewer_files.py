@@ -44,7 +44,7 @@ def test_it_opens_on_the_examples(page, server):
     page.until(lambda: page.find(f"{card} img").get_property("naturalWidth") == 360)
     page.click(card)
     picture = page.picture()
-    assert same(picture, server.picture(scene, width=picture.shape[1], height=picture.shape[0]))
+    assert same(picture, server.picture(scene, fit="orbit", width=picture.shape[1], height=picture.shape[0]))
     page.driver.back()
     page.text("#library")
 
@@ -82,7 +82,8 @@ def test_a_dropped_file_shows_its_progress_and_then_the_model(page, server):
         page.devtools("Network.disable")
     page.until(lambda: page.text("#title") == "part.stl")
     picture = page.picture()
-    assert same(picture, server.picture(model, width=picture.shape[1], height=picture.shape[0], background="e9ecf1"))
+    height, width = picture.shape[:2]
+    assert same(picture, server.picture(model, fit="orbit", width=width, height=height, background="e9ecf1"))
     assert "4,800" in page.text("#facts") and "1 × 2 × 3" in page.text("#facts")
 
 

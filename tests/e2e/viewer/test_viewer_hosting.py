@@ -80,7 +80,7 @@ def test_the_element_is_a_still_until_it_is_touched(page, proxy, server):
     asset = server.post("/v1/assets", MODEL).json()["id"]
     embed(page, proxy, f"/v1/assets/{asset}/render?azimuth=70&amp;background=123456&amp;color=orange&amp;size=64")
     page.wait_for_state("still")
-    still = server.picture(MODEL, azimuth=70, background="123456", color="orange", width=480, height=320)
+    still = server.picture(MODEL, fit="orbit", azimuth=70, background="123456", color="orange", width=480, height=320)
     assert same(page.canvas(), still) and proxy.streams() == 0
     page.touch([(0, 0), (0, 0)])
     assert same(page.picture(), still) and proxy.streams() == 1

@@ -62,7 +62,7 @@ def test_the_up_axis_and_the_theme(page, server):
     page.choose("#up", "y")
     lying = page.picture(unlike=standing)
     size = {"width": lying.shape[1], "height": lying.shape[0]}
-    assert np.abs(lying - server.picture(model, up="y", background="e9ecf1", **size)).mean() < 0.01
+    assert np.abs(lying - server.picture(model, fit="orbit", up="y", background="e9ecf1", **size)).mean() < 0.01
     assert not page.shows("#motion")
     page.prefer(scheme="dark")
     assert page.picture(unlike=lying)[0, 0].tolist() == [0x17, 0x1b, 0x24, 255]
