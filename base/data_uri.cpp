@@ -21,6 +21,27 @@ constexpr auto digit_values = [] {
   return values;
 }();
 
+// Takes eight digits at a time until it meets anything else, and leaves at least four, whose room its writes run into.
+// Returns how many it took.
+size_t decode_plain_groups(std::string_view text, char*& out) {
+  size_t taken = 0;
+  char* next = out;
+  for (; taken + 12 <= text.size(); taken += 8, next += 6) {
+    uint64_t bits = 0, flags = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) {
+      const uint64_t value = digit_values[static_cast<unsigned char>(text[taken + i])];
+      bits |= value << (58 - 6 * i);
+      flags |= value;
+    }
+    if (flags >= blank) break;
+    bits = __builtin_bswap64(bits);
+    std::memcpy(next, &bits, sizeof bits);
+  }
+  out = next;
+  return taken;
+}
+
 }  // namespace
 
 std::optional<Bytes> decode_base64(std::string_view text) {
@@ -28,8 +49,9 @@ std::optional<Bytes> decode_base64(std::string_view text) {
   std::string bytes(text.size() / 4 * 3 + 2, '\0');
   char* out = bytes.data();
   uint32_t bits = 0, digits = 0;
-  for (const unsigned char c : text) {
-    const uint8_t value = digit_values[c];
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (digits % 4 == 0) i += decode_plain_groups(text.substr(i), out);
+    const uint8_t value = digit_values[static_cast<unsigned char>(text[i])];
     if (value == invalid) return std::nullopt;
     if (value == blank) continue;
     bits = bits << 6 | value;

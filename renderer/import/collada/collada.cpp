@@ -89,6 +89,7 @@ class SceneReader {
   };
   struct Skinned {
     const Element *node, *instance;
+    Controlled controlled;
   };
 
   static std::string name_of(const Element& node, std::string_view first, std::string_view second) {
@@ -134,10 +135,10 @@ class SceneReader {
         const Camera lens = read_lens(document_.find("camera", child.attribute("url")), document_);
         dcc::add_camera(name_of(element, "id", "name"), lens, world[3], -world[2], world[1], model_);
       } else if (child.name == "instance_geometry" || child.name == "instance_controller") {
-        if (*follow_instance(child, document_).skin) {
-          skinned_.push_back({&element, &child});
+        if (const Controlled controlled = follow_instance(child, document_); *controlled.skin) {
+          skinned_.push_back({&element, &child, controlled});
         } else {
-          add_instance(child, nullptr, world, node);
+          add_instance(child, controlled, nullptr, world, node);
         }
       }
     }
@@ -150,15 +151,16 @@ class SceneReader {
   void add_skinned(Node& root) {
     if (skinned_.empty()) return;
     Skins skins(nodes_, places_, document_, model_.warnings);
-    for (const auto& [holder, instance] : skinned_) {
+    for (const auto& [holder, instance, controlled] : skinned_) {
       Node node{.name = name_of(*holder, "name", "id")};
-      add_instance(*instance, &skins, places_[holder], node);
+      add_instance(*instance, controlled, &skins, places_[holder], node);
       root.children.push_back(assembler_.keep(std::move(node)));
     }
   }
 
-  void add_instance(const Element& instance, Skins* skins, const glm::dmat4& world, Node& node) {
-    const auto [element, skin, morph] = follow_instance(instance, document_);
+  void add_instance(const Element& instance, const Controlled& controlled, Skins* skins, const glm::dmat4& world,
+                    Node& node) {
+    const auto [element, skin, morph] = controlled;
     const Geometry& geometry = geometry_of(*element);
     if (!*element) return warn_of_missing(instance.attribute("url"));
     dcc::Deformation deformation;

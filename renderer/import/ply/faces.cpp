@@ -107,14 +107,27 @@ class BlockReader {
     for (size_t i = 0; i < filling_.size(); i += 3) add(outline, {filling_[i], filling_[i + 1], filling_[i + 2]});
   }
 
-  // A strip ends at -1. Repeated vertices join strips with triangles that have no area.
+  // A strip ends at -1. Repeated vertices join strips with triangles that have no area. A scan's one row may hold all
+  // its strips, so plain ones get a shortcut.
   void read_strips(std::span<const double> strips) {
+    const bool is_plain = !has_colors_ && !has_uvs_ && !has_textures_;
+    Buffer<uint32_t>& corners = block_.triangles.corners;
+    size_t filled = corners.size();
+    if (is_plain) corners.resize(filled + 3 * strips.size());
     for (size_t i = 0, length = 0; i < strips.size(); ++i) {
       length = strips[i] == -1 || strips[i] == UINT32_MAX ? 0 : length + 1;
       if (length < 3 || strips[i] == strips[i - 1] || strips[i] == strips[i - 2] || strips[i - 1] == strips[i - 2])
         continue;
-      add(strips, {i - 1 - length % 2, i - 2 + length % 2, i});
+      const size_t first = i - 1 - length % 2, second = i - 2 + length % 2;
+      if (!is_plain) {
+        add(strips, {first, second, i});
+        continue;
+      }
+      corners[filled++] = vertex(strips[first]);
+      corners[filled++] = vertex(strips[second]);
+      corners[filled++] = vertex(strips[i]);
     }
+    if (is_plain) corners.resize(filled);
   }
 
   const Table& table_;

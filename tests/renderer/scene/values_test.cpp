@@ -26,6 +26,15 @@ TEST(Base64, ReadsEveryLengthWithOrWithoutPadding) {
   }
 }
 
+TEST(Base64, ABreakOrAFlawCountsAnywhereInALongText) {
+  const std::string encoded = "VGhlIHF1aWNrIGJyb3duIGZveCBqdW1wcyBvdmVyIGl0Lg";
+  for (size_t at = 0; at <= encoded.size(); ++at) {
+    EXPECT_EQ(text_of(decode_base64(std::string(encoded).insert(at, "\r\n"))), "The quick brown fox jumps over it.")
+        << at;
+    EXPECT_FALSE(decode_base64(std::string(encoded).insert(at, "*"))) << at;
+  }
+}
+
 TEST(Base64, RefusesOtherText) {
   for (const char* text : {"Q", "Q3ViZ", "Q3*i", "Qw==Qw==", "Q3V\xc3\xa9"}) EXPECT_FALSE(decode_base64(text)) << text;
 }
