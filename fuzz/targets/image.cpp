@@ -1,6 +1,6 @@
-// Our PNG rows, held to libspng's, and our guards around the Radiance, TIFF and OpenEXR readers. A PNG may come as all
-// that is before its IDAT chunks with a file named IDAT beside it, which is deflated here so that a mutation reaches
-// the filters.
+// Our PNG rows, held to libspng's, our JPEG scans, and our guards around the Radiance, TIFF and OpenEXR readers. A PNG
+// may come as all that is before its IDAT chunks with a file named IDAT beside it, which is deflated here so that a
+// mutation reaches the filters.
 
 #include <spng.h>
 
@@ -53,10 +53,10 @@ bool run(std::string_view input) {
     return true;
   }
   // A small file may truly hold a huge picture, which takes long and shows nothing new.
-  const auto header =
-      file.starts_with("\x89PNG") || file.starts_with("II") || file.starts_with("MM") || file.starts_with("v/1")
-          ? read_image_header(file)
-          : std::nullopt;
+  const auto header = file.starts_with("\x89PNG") || file.starts_with("\xFF\xD8") || file.starts_with("II") ||
+                              file.starts_with("MM") || file.starts_with("v/1")
+                          ? read_image_header(file)
+                          : std::nullopt;
   if (!header || int64_t{header->width} * header->height > 1 << 17) return false;
   if (header->format == "png") compare_with_libspng(file, *header);
   if (header->has_floats) expect_finite_light(file);

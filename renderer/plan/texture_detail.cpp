@@ -60,6 +60,9 @@ bool can_show(const Material& material, TextureSlot slot) {
       return material.iridescence > 0;
     case anisotropy:
       return material.anisotropy > 0;
+    case diffuse_transmission:
+    case diffuse_transmission_color:
+      return material.diffuse_transmission > 0;
     default:
       return true;
   }
@@ -127,6 +130,8 @@ int UvDensities::finest_level(const MeshPtr& mesh, const Texture& texture, Textu
   constexpr double sharpness = 0.35;
   // The share of the mesh, and the pixels besides, that may be one level short. A quarter of it may be far short.
   constexpr double blurred_share = 0.01, blurred_pixels = 8, worst_shortfall = 2;
+  // A triangle whose UVs are one point takes its colour from a swatch, and none is finer than a texel of this size.
+  constexpr int side_for_swatches = 2048;
 
   const auto texels_per = [&](int axis) {
     const glm::dvec2 texels = abs(glm::dvec2(texture.uv_transform[axis])) * glm::dvec2(size);
@@ -149,6 +154,7 @@ int UvDensities::finest_level(const MeshPtr& mesh, const Texture& texture, Textu
   const auto blur_at = [&](int level) {
     double blur = 0;
     for (const Bin& bin : bins) {
+      if (bin.log_density == -INFINITY && std::max(size.x, size.y) >> level >= side_for_swatches) continue;
       const double shortfall = std::clamp(level - (bin.log_density + to_level), 0., worst_shortfall);
       blur += bin.area * shortfall * shortfall;
     }

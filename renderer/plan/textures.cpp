@@ -155,10 +155,18 @@ void TextureCache::decode_missing(std::span<const Need> needs, bool is_draft) {
 
   // The largest start first, so that no core is left with one at the end.
   std::ranges::stable_sort(missing, std::greater(), [](const Need& need) { return need.image->bytes.size(); });
+  // Exporters often write one image again for each material that uses it.
+  const auto is_repeat = [&](size_t i) {
+    const auto content = [](const Need& need) { return std::tuple(need.use, need.level, need.image->bytes.view()); };
+    return i > 0 && content(missing[i]) == content(missing[i - 1]);
+  };
   std::vector<Decoded> made(missing.size());
+  std::vector<uint8_t> repeats(missing.size());
   std::atomic<size_t> next = 0;
   parallel_for(std::min<size_t>(missing.size(), core_count()), [&](size_t /*core*/) {
     for (size_t i; (i = next++) < missing.size();) {
+      repeats[i] = is_repeat(i);
+      if (repeats[i]) continue;
       const Need& need = missing[i];
       const std::string_view file = need.image->bytes.view();
       try {
@@ -170,8 +178,12 @@ void TextureCache::decode_missing(std::span<const Need> needs, bool is_draft) {
     }
   });
   for (size_t i = 0; i < missing.size(); ++i) {
-    held_.push_back(made[i].texture.mipmaps.storage);
-    decoded_.put(missing[i].image, std::move(made[i]), {missing[i].use, missing[i].halvings()});
+    if (repeats[i]) {
+      made[i] = made[i - 1];
+    } else {
+      held_.push_back(made[i].texture.mipmaps.storage);
+    }
+    decoded_.put(missing[i].image, made[i], {missing[i].use, missing[i].halvings()});
   }
 }
 

@@ -21,6 +21,12 @@ bool is_radiance(std::string_view file) {
          (file.starts_with("#?RADIANCE") || file.substr(0, 4096).find("\nFORMAT=") != std::string_view::npos);
 }
 
+ImageHeader read_through(std::string_view file) {
+  const ImageHeader header = require_image_header(file);
+  decode_rows(file, header, true, [](const Pixel* /*row*/) {});
+  return header;
+}
+
 // Only decoding all of it shows that it is whole.
 template <class Decode>
 Findings inspect_pixels(std::string kind, std::string_view format, std::string_view file, const Decode& decode) {
@@ -45,7 +51,7 @@ Findings inspect(const OptionValues& options, JobSources& sources) {
   if (is_radiance(file)) return inspect_pixels("environment", "hdr", file, decode_panorama);
   const auto header = read_image_header(file);
   if (header && header->format == "exr") return inspect_pixels("environment", "exr", file, decode_panorama);
-  if (header && header->format != "image") return inspect_pixels("image", header->format, file, decode_image);
+  if (header && header->format != "image") return inspect_pixels("image", header->format, file, read_through);
   try {
     const auto [model, scene] = sources.read_input();
     if (scene) return inspect_scene(*scene, options, sources);
@@ -53,7 +59,7 @@ Findings inspect(const OptionValues& options, JobSources& sources) {
   } catch (const Error& error) {
     // A TGA has no signature, so the rarer images are only believed of what is no model.
     if (!header || error.pointer() || error.code() == ErrorCode::limit_exceeded) throw;
-    return inspect_pixels("image", header->format, file, decode_image);
+    return inspect_pixels("image", header->format, file, read_through);
   }
 }
 

@@ -16,14 +16,30 @@ struct PictureSummary {
   bool is_grey_blot = false;
 };
 
-PictureSummary summarize(const Image& image) {
-  constexpr int steps = 32, tolerance = 12;
+constexpr int steps = 32;
+
+// Pixels at even steps from edge to edge. The rest of the image is never held.
+Image sample_grid(std::string_view file) {
+  const ImageHeader header = require_image_header(file);
+  Image grid(steps, steps);
+  int y = 0, filled = 0;
+  decode_rows(file, header, true, [&](const Pixel* row) {
+    for (; filled < steps && filled * (header.height - 1) / (steps - 1) == y; ++filled) {
+      for (int x = 0; x < steps; ++x) grid.row(filled)[x] = row[x * (header.width - 1) / (steps - 1)];
+    }
+    ++y;
+  });
+  return grid;
+}
+
+PictureSummary summarize(const Image& grid) {
+  constexpr int tolerance = 12;
   PictureSummary summary{.is_grey_blot = true};
-  const int border = image.pixels[0].g;
+  const int border = grid.pixels[0].g;
   int darkest = border;
   for (int i = 0; i < steps * steps; ++i) {
     const int x = i % steps, y = i / steps;
-    const Pixel pixel = image.row(y * (image.height - 1) / (steps - 1))[x * (image.width - 1) / (steps - 1)];
+    const Pixel pixel = grid.pixels[i];
     summary.alpha += static_cast<float>(pixel.a) / (255 * steps * steps);
     summary.red += static_cast<float>(pixel.r) / (255 * steps * steps);
     const bool is_on_border = x % (steps - 1) == 0 || y % (steps - 1) == 0;
@@ -37,7 +53,7 @@ PictureSummary summarize(const Image& image) {
 }
 
 std::optional<PictureSummary> summarize(const Texture& texture) try {
-  return texture.image ? std::optional(summarize(decode_image(texture.image->bytes.view()))) : std::nullopt;
+  return texture.image ? std::optional(summarize(sample_grid(texture.image->bytes.view()))) : std::nullopt;
 } catch (const Error&) {
   return std::nullopt;  // It gets its warning when it is drawn.
 }

@@ -114,6 +114,11 @@ def test_alpha_does_not_darken_a_colour(server, file):
     assert_near(shown(server, file), (188, 0, 0, 128))
 
 
+@pytest.mark.parametrize("values, expected", [((0.5, 0, 0, 0), (188, 0, 0, 255)), ((0, 0, 0, 0), (0, 0, 0, 0))])
+def test_floats_with_colour_but_no_alpha_anywhere_are_opaque(server, values, expected):
+    assert_near(shown(server, exr(planes(np.full((2, 2, 4), values)))), expected)
+
+
 def test_floats_in_a_normal_map_are_not_taken_as_a_colour(server):
     tilted = data_uri(exr(planes(np.full((2, 2, 3), (0.8, 0.5, 0.9)))))
     picture = server.picture(flat_scene(matte(rectangle(), normal_map=tilted), lights=[sun((0, 0, 1))]))

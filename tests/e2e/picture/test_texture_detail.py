@@ -109,6 +109,19 @@ def test_a_large_texture_takes_a_thumbnail_little_memory(kind, keys):
         assert peak_memory(server) - before < side * side / 2
 
 
+def test_a_swatch_keeps_its_colour_without_the_whole_of_a_large_texture():
+    side = 8192
+    image = Image.new("L", (side, side), 255)
+    image.paste(60, (4096, 4096, 4104, 4104))
+    swatch = rectangle(uvs=[[4100 / side, 1 - 4100 / side]] * 4)
+    with Server("--workers", "1") as server:
+        server.picture(flat_scene())
+        before = peak_memory(server)
+        picture = server.picture(flat_scene(unlit(swatch, texture=data_uri(saved(image, "PNG", compress_level=1)))))
+        assert_near(picture[..., 0], 60)
+        assert peak_memory(server) - before < side * side
+
+
 def test_textures_count_toward_the_limit_at_the_size_that_is_needed(server):
     image = saved(Image.new("1", (4096, 4096), 1), "PNG")
     model = tiles([image] * 70)
@@ -116,6 +129,14 @@ def test_textures_count_toward_the_limit_at_the_size_that_is_needed(server):
     refusal = problem(server.render(model, size=16384, projection="orthographic", zoom=4, shadows="true"), 422,
                       "limit_exceeded")
     assert "pixels of its textures" in refusal["detail"]
+
+
+def test_images_of_the_same_length_keep_their_own_pixels(server):
+    red, blue = (saved(Image.new("RGB", (8, 8), color), "BMP") for color in ("red", "blue"))
+    picture = server.picture(tiles([red, red, blue, blue, red]), azimuth=0, elevation=0, size=100)
+    row = picture[50][picture[50, :, 3] == 255]
+    middles = row[np.arange(1, 10, 2) * len(row) // 10]
+    assert list(middles[:, 0] > middles[:, 2]) == [True, True, False, False, True]
 
 
 def test_a_texture_out_of_view_is_not_decoded(server):
