@@ -29,7 +29,7 @@ CASES = [
     thumbnail_case("3MF, 500 parts, 100,000", lambda: stored("parts.3mf", lambda: files.threemf(*assembly(500))),
                    TARGETS[100_000]),
     *(thumbnail_case(f"PLY, {points:,} points", partial(cloud, points), 4.0)
-      for points in (50_000, 500_000, 5_000_000)),
+      for points in (500_000, 5_000_000)),
     thumbnail_case("Text STL, organic, 100,000", lambda: model("text.stl", files.text_stl, organic, 100_000),
                    TARGETS[100_000]),
     *(case(suffix, write, organic, triangles, None)

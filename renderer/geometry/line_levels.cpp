@@ -31,14 +31,12 @@ class Joints {
     return errors[lines];
   }
 
-  // A negative error gives every line.
   LineLevels::Level add_level(float error, Buffer<uint32_t>& indices) const {
     const size_t before = indices.size();
     for (size_t begin = 0, end = 1; end <= count_; ++end) {
       if (errors_[end] > error) indices.insert(indices.end(), {start_of(std::exchange(begin, end)), end_of(end - 1)});
     }
-    return {static_cast<uint32_t>(before / 2), static_cast<uint32_t>((indices.size() - before) / 2),
-            std::max(error, 0.f)};
+    return {static_cast<uint32_t>(before / 2), static_cast<uint32_t>((indices.size() - before) / 2), error};
   }
 
  private:
@@ -86,16 +84,26 @@ class Joints {
 
 LineLevels make_line_levels(const Mesh& mesh, const std::function<bool()>& is_wasted) {
   LineLevels levels;
-  for (size_t first = 0; first < mesh.primitive_count() && !is_wasted(); first += cluster_size) {
-    const Joints joints(mesh, first, std::min<size_t>(cluster_size, mesh.primitive_count() - first));
+  const auto lines = static_cast<uint32_t>(mesh.primitive_count());
+  for (uint32_t first = 0; first < lines && !is_wasted(); first += cluster_size) {
     auto& cluster = levels.clusters.emplace_back();
-    cluster[0] = joints.add_level(-1, levels.indices);
+    // Until the others are all made, `first` is where it lies among the mesh's own lines.
+    cluster[0] = {first, std::min(cluster_size, lines - first), 0};
+    const Joints joints(mesh, first, cluster[0].count);
     for (size_t i = 1; i < cluster.size(); ++i) {
       const float error = joints.error_for(cluster[i - 1].count * 2 / 5);
       cluster[i] = std::isfinite(error) ? joints.add_level(error, levels.indices) : cluster[i - 1];
     }
   }
-  levels.indices.shrink_to_fit();
+  const size_t coarser = levels.indices.size();
+  levels.positions.resize(coarser);
+  for (size_t i = 0; i < coarser; ++i) levels.positions[i] = mesh.positions[levels.indices[i]];
+  levels.indices.resize(coarser + mesh.corner_count());
+  for (size_t i = 0; i < mesh.corner_count(); ++i) levels.indices[coarser + i] = mesh.vertex_at(i);
+  for (auto& cluster : levels.clusters) {
+    const uint32_t own_count = cluster[0].count;
+    for (LineLevels::Level& level : cluster) level.first += level.count == own_count ? coarser / 2 : 0;
+  }
   return levels;
 }
 

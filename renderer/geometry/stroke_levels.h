@@ -39,7 +39,8 @@ struct LineLevels {
   };
 
   std::vector<std::array<Level, 5>> clusters;  // From the mesh's own lines to the coarsest.
-  Buffer<uint32_t> indices;
+  Buffer<uint32_t> indices;                    // The mesh's own lines come last.
+  Buffer<glm::vec3> positions;                 // For each index before those.
 };
 
 LineLevels make_line_levels(const Mesh& mesh, const std::function<bool()>& is_wasted);

@@ -17,7 +17,7 @@ constexpr float fraction_of_depth = 1.f / (1 << 18);
 constexpr float pixels_of_slope = 0.01f;
 }  // namespace back_face_bias
 
-class EyeDome;
+struct EyeDome;
 
 // Lines or points between a mesh's vertices, whose width is in pixels at any distance.
 struct Strokes {
@@ -30,17 +30,17 @@ struct Strokes {
   bool are_lines() const { return corners == 2; }
   uint32_t vertex_at(size_t corner) const { return indices ? indices[corner] : static_cast<uint32_t>(corner); }
   const glm::vec3* position_at(const Mesh& mesh, size_t corner) const {
-    return positions ? positions + corner : mesh.positions.data() + vertex_at(corner);
+    return corner < copies.size() ? &copies[corner] : mesh.positions.data() + vertex_at(corner);
   }
 
   float width = 1;
   uint32_t corners = 1;               // Of each.
   uint32_t count = 0;                 // Only those in `runs` are drawn, or may be read.
   const uint32_t* indices = nullptr;  // Null means the vertices in order.
-  const glm::vec3* positions =
-      nullptr;                        // If given, a copy for each corner, which saves searching a large mesh's memory.
-  std::shared_ptr<const void> owner;  // Of those two, unless they last as long as the mesh.
-  std::vector<Run> runs;              // In order.
+  // The positions of the first corners, if any. Reading these in order is quicker than picking them from a large mesh.
+  std::span<const glm::vec3> copies;
+  std::shared_ptr<const void> owner;  // Of the indices and the copies, unless they last as long as the mesh.
+  std::vector<Run> runs;              // In any order.
   std::shared_ptr<const EyeDome> eye_dome;
 };
 

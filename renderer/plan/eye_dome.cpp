@@ -25,34 +25,35 @@ Lanes shades_of(const float* nearest, ptrdiff_t stride, Lanes distances, Lanes p
 }  // namespace
 
 EyeDome::EyeDome(const PointGrid& grid, const View& view, float spacing)
-    : corner_(grid.first - 1),
-      size_(max(grid.size, 1) + glm::ivec2(5, 2)),
-      per_spacing_(1 / spacing),
-      cell_width_(spacing / view.focal.x),
-      is_perspective_(view.perspective),
-      nearest_(static_cast<size_t>(size_.x) * size_.y + 4, INFINITY),
-      shades_(nearest_.size()) {
-  const size_t columns = grid.size.x, stride = size_.x;
+    : corner(grid.first - 1),
+      size(max(grid.size, 1) + glm::ivec2(5, 2)),
+      per_spacing(1 / spacing),
+      cell_width(spacing / view.focal.x),
+      is_perspective(view.perspective),
+      nearest(static_cast<size_t>(size.x) * size.y + 4, INFINITY),
+      shades(nearest.size()) {
+  const size_t columns = grid.size.x, stride = size.x;
   parallel_runs(grid.size.y, 64, [&](size_t begin, size_t end) {
     for (size_t y = begin; y < end; ++y) {
-      for (size_t x = 0; x < columns; ++x) nearest_[(y + 1) * stride + x + 1] = grid.distance_in(y * columns + x);
+      for (size_t x = 0; x < columns; ++x) nearest[(y + 1) * stride + x + 1] = grid.distance_in(y * columns + x);
     }
   });
   parallel_runs(grid.size.y, 64, [&](size_t begin, size_t end) {
     for (size_t y = begin + 1; y <= end; ++y) {
       for (size_t cell = y * stride + 1; cell <= y * stride + columns; cell += 4) {
-        const auto distances = load<Lanes>(&nearest_[cell]);
+        const auto distances = load<Lanes>(&nearest[cell]);
         if (collect(distances < INFINITY) == 0) continue;
-        const Lanes per_cell = 1 / (cell_width_ * (is_perspective_ ? distances : Lanes{} + 1));
-        const Lanes shades = shades_of(&nearest_[cell], size_.x, distances, per_cell);
-        std::memcpy(&shades_[cell], &shades, sizeof shades);
+        const Lanes per_cell = 1 / (cell_width * (is_perspective ? distances : Lanes{} + 1));
+        const Lanes four = shades_of(&nearest[cell], size.x, distances, per_cell);
+        std::memcpy(&shades[cell], &four, sizeof four);
       }
     }
   });
 }
 
-float EyeDome::shade_behind(size_t cell, float distance) const {
-  return shades_of(&nearest_[cell], size_.x, Lanes{} + distance, Lanes{} + 1 / cell_width_at(distance))[0];
+float EyeDome::shade_at(size_t cell, float distance) const {
+  return shades_of(&nearest[cell], size.x, Lanes{} + distance,
+                   Lanes{} + 1 / (cell_width * (is_perspective ? distance : 1)))[0];
 }
 
 }  // namespace farframe

@@ -223,7 +223,10 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   }
   make_tangents(frame, kept);
   make_corner_normals(frame, kept, most_triangles_for_normals(frame));
-  frame.is_coarse = shot.is_draft && !frame.is_traced;
+  // Strokes seldom share a block of pixels, and merging them costs more than shading each.
+  frame.is_coarse =
+      shot.is_draft && !frame.is_traced &&
+      std::ranges::any_of(frame.list.drawables, [](const Drawable& drawable) { return !drawable.strokes; });
   return frame;
 }
 

@@ -23,7 +23,7 @@ HWY_FLATTEN void drop_points(const Drawable& drawable, const View& in_cells, con
     const glm::vec3* positions = points.position_at(*drawable.mesh, first);
     // Whole vectors are read, from points that lie in a row.
     glm::vec3 copies[batch + 1];
-    if (count % width != 0 || (points.indices && !points.positions)) {
+    if (count % width != 0 || (points.indices && first + count > points.copies.size())) {
       for (size_t i = 0; i <= divide_up(count, width) * width; ++i)
         copies[i] = *points.position_at(*drawable.mesh, first + std::min(i, count - 1));
       positions = copies;

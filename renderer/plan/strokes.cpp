@@ -65,6 +65,7 @@ Strokes plan_lines(const Drawable& drawable, const View& view, const StrokeStyle
   Strokes strokes{.corners = 2,
                   .count = static_cast<uint32_t>(levels->indices.size() / 2),
                   .indices = levels->indices.data(),
+                  .copies = levels->positions,
                   .owner = levels};
   const PixelLength pixel(drawable, view);
   strokes.runs.reserve(mesh.clusters.size());
@@ -101,7 +102,7 @@ Strokes points_in(const PointGrid& grid, const Strokes& all, const Mesh& mesh) {
   const auto copies = std::make_shared<Copies>(Buffer<uint32_t>(cells), Buffer<glm::vec3>(cells));
   uint32_t* const vertices = copies->vertices.data();
   glm::vec3* const positions = copies->positions.data();
-  Strokes held{.count = cells, .indices = vertices, .positions = positions, .owner = copies};
+  Strokes held{.count = cells, .indices = vertices, .copies = copies->positions, .owner = copies};
   held.runs.resize(rows);
   parallel_runs(rows, 32, [&](size_t begin, size_t end) {
     for (auto row = static_cast<uint32_t>(begin); row < end; ++row) {
@@ -127,7 +128,7 @@ Strokes choose_points(const std::shared_ptr<const CloudLevels>& levels, const Pi
   const float cell_in_pixels = std::min(0.55f * point_size, 1.5f);
   Strokes strokes{.count = static_cast<uint32_t>(levels->vertices.size()),
                   .indices = levels->vertices.data(),
-                  .positions = levels->positions.data(),
+                  .copies = levels->positions,
                   .owner = levels};
   for (const CloudLevels::Piece& piece : levels->pieces)
     strokes.runs.push_back({piece.first, levels->count_for(piece, cell_in_pixels * pixel.at(piece.box)), &piece.box});
@@ -140,7 +141,8 @@ Strokes plan_points(const Drawable& drawable, const View& view, const StrokeStyl
   const Mesh& mesh = *drawable.mesh;
   Strokes strokes = own_primitives(mesh);
   const Rectangle outline = outline_of(drawable, view);
-  const float margin = std::ceil(style.width / 2);
+  // A point's shade depends on its neighbours.
+  const float margin = std::ceil(style.width * (style.has_eye_dome ? 2.5f : 0.5f));
   const float most_area =
       std::min(outline.area(), Rectangle{glm::vec2(-margin), view.uncropped_size() + margin}.area());
   const bool is_thinned =

@@ -1,10 +1,9 @@
 #include "renderer/cpu/find/strokes.h"
 
-#include "renderer/cpu/find/seen_line.h"
-
 #define HWY_TARGET_INCLUDE "renderer/cpu/find/strokes.cpp"
 #include "base/simd/wide_targets.h"
-// After that, which it builds on.
+// After that, which they build on.
+#include "renderer/cpu/find/seen_strokes.h"
 #include "renderer/cpu/find/take_samples.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -36,11 +35,6 @@ struct alignas(64) StrokeBatch {
   uint64_t drawn;  // A bit for each.
 };
 
-struct End {
-  Floats x, y, depth;
-  Mask is_ahead;
-};
-
 // How far a pixel's outer samples are from its middle, with a little to spare for rounding.
 HWY_INLINE float sample_reach(int samples) {
   return samples == 1 ? 0.02f : 0.395f;
@@ -63,46 +57,20 @@ class StrokeSetUp {
     }
     s.drawn = 0;
     for (size_t i = 0; i < count; i += width) {
-      End a = project(addresses[0] + i);
+      End a, b;
       Mask is_drawn = counting() < static_cast<float>(count - i);
       if constexpr (are_lines) {
-        End b = project(addresses[1] + i);
-        is_drawn &= a.is_ahead | b.is_ahead;
-        const Mask is_whole =
-            a.is_ahead & b.is_ahead & (abs(a.x) + abs(a.y) + abs(b.x) + abs(b.y) < kernels::guard_band);
-        for (unsigned cut = bits(is_drawn & ~is_whole); cut != 0; cut &= cut - 1) {
-          const int lane = std::countr_zero(cut);
-          is_drawn[lane] = -cut_lane(*addresses[0][i + lane], *addresses[1][i + lane], lane, a, b);
-        }
+        is_drawn &= see_lines(view_, drawable_, addresses[0] + i, addresses[1] + i, a, b);
         is_drawn &= store_line(a, b, i, s);
       } else {
-        is_drawn &= a.is_ahead & store_point(a, i, s);
+        is_drawn &= see_points(view_, drawable_, addresses[0] + i, a);
+        is_drawn &= store_point(a, i, s);
       }
       s.drawn |= uint64_t{bits(is_drawn)} << i;
     }
   }
 
  private:
-  HWY_INLINE End project(const glm::vec3* const* addresses) const {
-    const Matrices linear{all(drawable_.linear[0]), all(drawable_.linear[1]), all(drawable_.linear[2])};
-    const Vectors own = gather([&](size_t lane) { return addresses[lane]; }).xyz;
-    const Vectors placed = linear * (own - all(drawable_.pivot)) + all(drawable_.offset);
-    const Floats shrink = view_.perspective ? -1 / placed.z : all(1);
-    return {view_.center.x + placed.x * shrink * view_.focal.x, view_.center.y + placed.y * shrink * view_.focal.y,
-            view_.perspective ? shrink : placed.z, -placed.z >= view_.near};
-  }
-
-  HWY_INLINE bool cut_lane(const glm::vec3& from, const glm::vec3& to, int lane, End& a, End& b) const {
-    const auto line = cut_to_view(view_, drawable_.place(from), drawable_.place(to), strokes_.width);
-    for (size_t i = 0; line && i < 2; ++i) {
-      End& end = i == 0 ? a : b;
-      end.x[lane] = line->places[i].x;
-      end.y[lane] = line->places[i].y;
-      end.depth[lane] = line->depths[i];
-    }
-    return line.has_value();
-  }
-
   // Stores the pixels from `first` to `last` that have a sample between `low` and `high`, and says where there are any.
   HWY_INLINE Mask store_pixels(Floats low, Floats high, int first, int last, int32_t* from, int32_t* to) const {
     const float reach = sample_reach(samples_);

@@ -119,12 +119,12 @@ TEST(Strokes, AreFoundTheSameWithEveryWidthOfVectorAsWithNoCulling) {
       for (const Strokes::Run& run : together.drawables[0].strokes->runs) {
         Drawable drawable = together.drawables[0];
         const size_t corners = drawable.strokes->corners;
-        drawable.strokes =
-            std::make_shared<Strokes>(Strokes{.width = stroke_width,
-                                              .corners = drawable.strokes->corners,
-                                              .count = run.count,
-                                              .positions = &drawable.mesh->positions[corners * run.first],
-                                              .runs = {{0, run.count, &drawable.mesh->bounds}}});
+        drawable.strokes = std::make_shared<Strokes>(
+            Strokes{.width = stroke_width,
+                    .corners = drawable.strokes->corners,
+                    .count = run.count,
+                    .copies = std::span(drawable.mesh->positions).subspan(corners * run.first),
+                    .runs = {{0, run.count, &drawable.mesh->bounds}}});
         apart.steps.push_back({Step::Kind::nearest, apart.drawables.size(), apart.drawables.size() + 1});
         apart.add(drawable);
       }
