@@ -54,7 +54,7 @@ template <size_t... lane>
 HWY_INLINE void transpose(Mask (&v)[4], std::index_sequence<lane...> /*lanes*/) {
 #define FARFRAME_ZIP(a, b, run, half) \
   __builtin_shufflevector(            \
-      a, b, (lane / 4 * 4 + 2 * (half) + (run == 1 ? lane % 4 / 2 : lane % 2) + lane / run % 2 * width)...)
+      a, b, (lane / 4 * 4 + 2 * (half) + ((run) == 1 ? lane % 4 / 2 : lane % 2) + lane / (run) % 2 * width)...)
   const Mask a = FARFRAME_ZIP(v[0], v[1], 1, 0), b = FARFRAME_ZIP(v[0], v[1], 1, 1), c = FARFRAME_ZIP(v[2], v[3], 1, 0),
              d = FARFRAME_ZIP(v[2], v[3], 1, 1);
   v[0] = FARFRAME_ZIP(a, c, 2, 0);
