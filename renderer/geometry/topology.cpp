@@ -63,37 +63,46 @@ void reverse_winding(Mesh& mesh) {
   for (size_t i = 2; i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i - 1], mesh.indices[i]);
 }
 
-Edges distinct_edges(const Mesh& mesh) {
+Buffer<uint32_t> match_edges(const Mesh& mesh) {
   constexpr uint32_t none = UINT32_MAX;
-  // An open hash table of the edges' numbers, with room for every corner to start one.
+  // An open hash table of first corners, with room for every corner to be one.
   const size_t corners = mesh.corner_count(), size = corners + corners / 4 + 1;
   std::vector<uint32_t> table(size, none);
-  Edges edges;
-  edges.indices.reserve(corners);
+  Buffer<uint32_t> matches(corners);
   for (size_t first = 0; first < corners; first += Mesh::cluster_corners) {
     const size_t count = std::min(Mesh::cluster_corners, corners - first);
-    const auto next = [](size_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; };
     std::array<uint32_t, Mesh::cluster_corners> hashes, slots;
     for (size_t i = 0; i < count; ++i) hashes[i] = hash_of(mesh.position_at(first + i));
     for (size_t i = 0; i < count; ++i) {
-      slots[i] = (hashes[i] + hashes[next(i)]) * size >> 32;
+      slots[i] = (hashes[i] + hashes[next_corner(i)]) * size >> 32;
       __builtin_prefetch(&table[slots[i]]);
     }
     for (size_t i = 0; i < count; ++i) {
-      const uint32_t from = mesh.vertex_at(first + i), to = mesh.vertex_at(first + next(i));
-      const auto is_same = [&](size_t edge) {
-        const glm::vec3 &a = mesh.positions[edges.indices[2 * edge]], &b = mesh.positions[edges.indices[2 * edge + 1]];
-        return (a == mesh.positions[to] && b == mesh.positions[from]) ||
-               (a == mesh.positions[from] && b == mesh.positions[to]);
+      const glm::vec3 &from = mesh.position_at(first + i), &to = mesh.position_at(first + next_corner(i));
+      const auto is_same = [&](size_t corner) {
+        const glm::vec3 &a = mesh.position_at(corner), &b = mesh.position_at(next_corner(corner));
+        return (a == to && b == from) || (a == from && b == to);
       };
       size_t slot = slots[i];
       while (table[slot] != none && !is_same(table[slot])) slot = slot + 1 == size ? 0 : slot + 1;
-      if (table[slot] != none) continue;
-      table[slot] = static_cast<uint32_t>(edges.indices.size() / 2);
-      edges.indices.push_back(from);
-      edges.indices.push_back(to);
+      if (table[slot] == none) table[slot] = static_cast<uint32_t>(first + i);
+      matches[first + i] = table[slot];
     }
-    edges.cluster_ends.push_back(static_cast<uint32_t>(edges.indices.size() / 2));
+  }
+  return matches;
+}
+
+Edges distinct_edges(const Mesh& mesh) {
+  const Buffer<uint32_t> matches = match_edges(mesh);
+  Edges edges;
+  edges.indices.reserve(matches.size());
+  for (size_t corner = 0; corner < matches.size(); ++corner) {
+    if (matches[corner] == corner) {
+      edges.indices.push_back(mesh.vertex_at(corner));
+      edges.indices.push_back(mesh.vertex_at(next_corner(corner)));
+    }
+    if ((corner + 1) % Mesh::cluster_corners == 0 || corner + 1 == matches.size())
+      edges.cluster_ends.push_back(static_cast<uint32_t>(edges.indices.size() / 2));
   }
   return edges;
 }

@@ -1,6 +1,7 @@
 #include "renderer/plan/frame.h"
 
 #include "base/limits.h"
+#include "base/sampling.h"
 #include "renderer/plan/made_attributes.h"
 #include "renderer/plan/shading_groups.h"
 #include "renderer/plan/shading_inputs.h"
@@ -83,6 +84,29 @@ Item make_item(const Instance& instance, const Shot& shot, const Material& mater
     item.surface.normals = Surface::Normals::given;
   }
   return item;
+}
+
+// The lines of the option `edges`, in an ink that shows on the surface.
+Item edges_over(const Item& surface, const Shot& shot, ShadingGroupTable& groups, Kept& kept, Warnings& warnings) {
+  const auto ink = [](const Color& color) {
+    return Material{.shading = Shading::unlit, .color = color, .ignores_vertex_colors = true, .wireframe = true};
+  };
+  static const Material dark = ink(from_srgb8(0x1c, 0x20, 0x26)), pale = ink(from_srgb8(0xc8, 0xcc, 0xd2));
+  const bool is_on_black = luminance(surface.surface.tint) < 0.03f;
+  const auto choice = groups.choose(is_on_black ? pale : dark, *surface.drawable.mesh, warnings);
+  const Drawable& placed = surface.drawable;
+  Item item{{placed.mesh, placed.linear, placed.pivot, placed.offset},
+            {choice.group, surface.surface.id, choice.color},
+            false,
+            surface.tests_depth};
+  item.drawable.strokes = plan_feature_edges(placed, shot, kept);
+  return item;
+}
+
+// The outline of a leaf or a decal is in its map, and not where its triangles end.
+bool is_cut_out_by_map(const Item& item, const Material& material) {
+  return (item.drawable.is_masked || item.is_see_through) &&
+         (material.texture(TextureSlot::color).image || material.texture(TextureSlot::opacity).image);
 }
 
 // Puts items in the order that they are drawn, as steps.
@@ -209,6 +233,9 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
     const Material& material = *materials[i];
     items.push_back(make_item(instance, shot, material, purpose,
                               groups.choose(material, *instance.part->mesh, warnings), shows_backs, kept));
+    const Item& item = items.back();
+    if (settings.edges && purpose == Purpose::color && !item.drawable.strokes && !is_cut_out_by_map(item, material))
+      items.push_back(edges_over(item, shot, groups, kept, warnings));
   }
 
   const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/background_cache.h"
+#include "renderer/geometry/feature_edges.h"
 #include "renderer/geometry/stroke_levels.h"
-#include "renderer/geometry/topology.h"
 #include "renderer/plan/environments.h"
 #include "renderer/plan/textures.h"
 #include "renderer/scene/mesh.h"
@@ -17,6 +17,7 @@ struct Kept {
     corner_normals.drop_unused();
     tangents.drop_unused();
     edges.drop_unused();
+    feature_edges.drop_unused();
     cloud_levels.drop_unused();
     line_levels.drop_unused();
   }
@@ -26,6 +27,7 @@ struct Kept {
   WeakCache<Mesh, Buffer<glm::vec3>, std::optional<float>> corner_normals;  // By the option's crease angle.
   WeakCache<Mesh, Buffer<glm::vec4>, int> tangents;                         // By UV set.
   WeakCache<Mesh, Edges> edges;
+  WeakCache<Mesh, FeatureEdges, std::optional<float>> feature_edges;  // By the option's crease angle.
   BackgroundCache<Mesh, CloudLevels> cloud_levels{make_cloud_levels};
   BackgroundCache<Mesh, LineLevels> line_levels{make_line_levels};
 };

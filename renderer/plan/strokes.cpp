@@ -42,8 +42,7 @@ Strokes own_primitives(const Mesh& mesh) {
   return strokes;
 }
 
-Strokes plan_edges(const MeshPtr& mesh, Kept& kept) {
-  const Edges& edges = kept.edges.find_or_make(mesh, [&] { return distinct_edges(*mesh); });
+Strokes strokes_along(const MeshPtr& mesh, const Edges& edges) {
   Strokes strokes{
       .corners = 2, .count = static_cast<uint32_t>(edges.indices.size() / 2), .indices = edges.indices.data()};
   uint32_t first = 0;
@@ -52,6 +51,10 @@ Strokes plan_edges(const MeshPtr& mesh, Kept& kept) {
       strokes.runs.push_back({first, edges.cluster_ends[i] - first, &mesh->clusters[i]});
   }
   return strokes;
+}
+
+Strokes plan_edges(const MeshPtr& mesh, Kept& kept) {
+  return strokes_along(mesh, kept.edges.find_or_make(mesh, [&] { return distinct_edges(*mesh); }));
 }
 
 Strokes plan_lines(const Drawable& drawable, const View& view, const StrokeStyle& style, Kept& kept) {
@@ -175,6 +178,24 @@ std::shared_ptr<const Strokes> plan_strokes(const Drawable& drawable, const View
                     : primitive == Primitive::lines   ? plan_lines(drawable, view, style, kept)
                                                       : plan_points(drawable, view, style, kept);
   strokes.width = style.width;
+  return std::make_shared<const Strokes>(std::move(strokes));
+}
+
+std::shared_ptr<const Strokes> plan_feature_edges(const Drawable& drawable, const Shot& shot, Kept& kept) {
+  const Settings& settings = shot.scene.settings;
+  const MeshPtr& mesh = drawable.mesh;
+  const FeatureEdges& features = kept.feature_edges.find_or_make(
+      mesh, [&] { return find_feature_edges(*mesh, settings.crease_angle); }, settings.crease_angle);
+  const glm::dmat3 to_mesh = inverse(glm::dmat3(drawable.linear));
+  const glm::vec4 eye = shot.view.perspective
+                            ? glm::dvec4(glm::dvec3(drawable.pivot) - to_mesh * glm::dvec3(drawable.offset), 1)
+                            : glm::dvec4(normalize(to_mesh[2]), 0);
+  // A level of detail comes in pieces, whose borders are not the model's.
+  const auto edges = std::make_shared<const Edges>(edges_to_draw(*mesh, features, eye, shot.stand_ins.empty()));
+  Strokes strokes = strokes_along(mesh, *edges);
+  strokes.owner = edges;
+  const auto side = static_cast<float>(std::min(settings.output.width, settings.output.height));
+  strokes.width = std::max(1.f, std::sqrt(side / 300)) * static_cast<float>(shot.magnification);
   return std::make_shared<const Strokes>(std::move(strokes));
 }
 

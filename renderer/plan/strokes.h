@@ -2,6 +2,7 @@
 
 #include "renderer/plan/draw_list.h"
 #include "renderer/plan/kept.h"
+#include "renderer/scene/shot.h"
 
 namespace farframe {
 
@@ -15,6 +16,9 @@ struct StrokeStyle {
 // What to draw of a drawable's points, its lines or the edges of its triangles.
 std::shared_ptr<const Strokes> plan_strokes(const Drawable& drawable, const View& view, const StrokeStyle& style,
                                             Kept& kept);
+
+// The lines of the option `edges`: the outlines, creases and borders of a drawable's triangles.
+std::shared_ptr<const Strokes> plan_feature_edges(const Drawable& drawable, const Shot& shot, Kept& kept);
 
 constexpr float smallest_point_size = 2;
 
