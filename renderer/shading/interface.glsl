@@ -80,6 +80,7 @@ struct Lighting {
   vec3 ambient;
   int is_draft;
   vec3 card;  // The way toward its white card.
+  vec3 bands;  // The way across the bands of light on its walls, times how many there are in a radian.
   SoftBox key;
   SoftBox fill;
   SoftBox rim;

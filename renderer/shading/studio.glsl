@@ -27,15 +27,19 @@ real soft_box_radiance(IN(SoftBox) box, vec3 direction, real per_blur) {
 
 // What a surface of this roughness mirrors. `key_share` is how much of the key light is in sight.
 vec3 studio_radiance(vec3 direction, real roughness, real key_share) {
-  const float floor_radiance = 0.42f, wall_radiance = 0.46f;
+  const float floor_radiance = 0.5f, wall_radiance = 0.52f;
   // The half width, as a sine, of a smooth step that blurs as much as GGX does.
   real per_blur = 1.0 / min(0.04 + 2.2 * roughness * roughness, 1.33);
   real above_floor = 0.5 + soft_edge((direction.y + 0.16) * per_blur);
-  real flags = in_strip(direction.y - 0.02, 0.18f, per_blur) * saturate(1.1 - 1.5 * dot(direction, lighting.front));
+  real flags = in_strip(direction.y - 0.04, 0.2f, per_blur) * saturate(1.45 - 1.5 * dot(direction, lighting.front));
   real room = mix(floor_radiance * (1.2 + 0.7 * direction.y), wall_radiance * (0.8 + 0.35 * direction.y), above_floor);
   // A white card on the left, whose light falls off, gives flat metal a gradient.
   real card = saturate(dot(direction, lighting.card) * 1.6 - 0.6);
   room += card * card * card * min(0.35 + 0.1 * per_blur, 0.6);
+  // Light lies on the walls and floor in soft bands. A flat face mirrors only a little of the room, and would
+  // otherwise have one colour.
+  real turns = dot(direction, lighting.bands) + 0.25, wave = soft_edge(4.0 * abs(turns - floor(turns) - 0.5) - 1.0);
+  room *= 1.0 + wave * clamp(0.3 * per_blur - 0.45, 0.0, 1.0);
   real boxes = soft_box_radiance(lighting.key, direction, per_blur) * key_share +
                soft_box_radiance(lighting.fill, direction, per_blur) +
                soft_box_radiance(lighting.rim, direction, per_blur) +
