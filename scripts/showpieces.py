@@ -72,7 +72,7 @@ def main() -> None:
     folder = Path(sys.argv[1])
     for make in vase, gear, knot, pawn:
         (folder / f"{make.__name__}.stl").write_bytes(stl(make()))
-    nodes = [
+    nodes: list[dict[str, object]] = [
         {"model": "vase.stl", "translation": [-0.3, 0, -0.35],
          "material": {"color": "#0a8f9c", "roughness": 0.35, "clearcoat": 1, "clearcoat_roughness": 0.05}},
         {"model": "knot.stl", "translation": [0.72, 0, 0], "finish": "gold"},

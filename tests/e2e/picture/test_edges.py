@@ -63,4 +63,5 @@ def test_a_black_model_gets_pale_lines(server):
 
 def test_the_exact_passes_have_no_lines(server):
     scene = {"nodes": [{"mesh": {"shape": "box"}}]}
-    assert (server.picture(scene, edges="true", **{"pass": "depth"}) == server.picture(scene, **{"pass": "depth"})).all()
+    with_edges, without = (server.picture(scene, edges=edges, **{"pass": "depth"}) for edges in ("true", "false"))
+    assert (with_edges == without).all()

@@ -77,7 +77,8 @@ def test_a_white_metal_is_as_bright_on_average_whatever_its_roughness(server):
     """Blurring the soft boxes spreads their light. It makes none and loses none."""
     def mean_light(roughness):
         ball = {"mesh": {"shape": "sphere"}, "material": {"color": "white", "metallic": 1, "roughness": roughness}}
-        picture = server.picture({"nodes": [ball]}, size=128, exposure=0.1, tone_mapping="none", projection="orthographic")
+        picture = server.picture({"nodes": [ball]}, size=128, exposure=0.1, tone_mapping="none",
+                                 projection="orthographic")
         return (((picture[picture[..., 3] == 255][:, 1] / 255 + 0.055) / 1.055) ** 2.4).mean()
 
     assert [mean_light(0.3), mean_light(0.5)] == pytest.approx([mean_light(0)] * 2, rel=0.15)
