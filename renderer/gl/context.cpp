@@ -35,8 +35,14 @@ void attach(Context& context, void* (*find_function)(const char*)) {
 
 void check_errors() {
   const GLenum error = glGetError();
-  if (error == GL_OUT_OF_MEMORY) throw std::bad_alloc();
-  if (error != GL_NO_ERROR) throw std::runtime_error("OpenGL error " + std::to_string(error));
+  if (error == GL_OUT_OF_MEMORY) throw Failure("the device is out of memory");
+  if (error != GL_NO_ERROR) throw Failure("the device gave OpenGL error " + std::to_string(error));
+}
+
+void forget_errors() {
+  // A driver keeps a flag for each kind, and one that has lost its context never runs out.
+  constexpr int kinds = 8;
+  for (int i = 0; i < kinds; ++i) glGetError();
 }
 
 }  // namespace farframe::gl

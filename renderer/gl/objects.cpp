@@ -1,7 +1,7 @@
 #include "renderer/gl/objects.h"
 
 #include <array>
-#include <stdexcept>
+#include <cstdint>
 
 namespace farframe::gl {
 namespace {
@@ -46,10 +46,14 @@ Texture make_volume_texture(GLenum format, int width, int height, int depth) {
   return texture;
 }
 
-Texture make_buffer_texture(GLenum format, const Buffer& buffer) {
-  auto texture = create<Texture>(glCreateTextures, GL_TEXTURE_BUFFER);
-  glTextureBuffer(texture, format, buffer);
+Texture make_multisample_texture(GLenum format, int width, int height, int samples) {
+  auto texture = create<Texture>(glCreateTextures, GL_TEXTURE_2D_MULTISAMPLE);
+  glTextureStorage2DMultisample(texture, samples, format, width, height, GL_TRUE);
   return texture;
+}
+
+Query make_query(GLenum target) {
+  return create<Query>(glCreateQueries, target);
 }
 
 Sampler make_sampler(GLenum minify, GLenum magnify, GLenum wrap_u, GLenum wrap_v) {
@@ -83,7 +87,14 @@ Program make_program(const std::string& vertex_source, const std::string& fragme
   if (linked) return program;
   std::array<char, 2048> log{};
   glGetProgramInfoLog(program, log.size(), nullptr, log.data());
-  throw std::runtime_error("a shader does not compile: " + logs + log.data());
+  throw Failure("a shader does not compile: " + logs + log.data());
+}
+
+size_t most_storage_bytes() {
+  GLint64 bytes = 0;
+  glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
+  // Some drivers count a buffer's bytes in an int.
+  return std::min<size_t>(bytes, INT32_MAX);
 }
 
 }  // namespace farframe::gl

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "renderer/gl/functions.h"
 
@@ -35,6 +36,7 @@ inline void delete_program(GLsizei /*count*/, const GLuint* name) {
 using Buffer = Object<glDeleteBuffers>;
 using Framebuffer = Object<glDeleteFramebuffers>;
 using Program = Object<delete_program>;
+using Query = Object<glDeleteQueries>;
 using Sampler = Object<glDeleteSamplers>;
 using Texture = Object<glDeleteTextures>;
 using VertexArray = Object<glDeleteVertexArrays>;
@@ -43,12 +45,33 @@ using VertexArray = Object<glDeleteVertexArrays>;
 Buffer make_buffer(size_t size, const void* data, GLenum usage);
 Texture make_texture(GLenum format, int width, int height, int levels = 1);
 Texture make_volume_texture(GLenum format, int width, int height, int depth);
-Texture make_buffer_texture(GLenum format, const Buffer& buffer);
+Texture make_multisample_texture(GLenum format, int width, int height, int samples);
+Query make_query(GLenum target);
 Sampler make_sampler(GLenum minify, GLenum magnify, GLenum wrap_u, GLenum wrap_v);
 VertexArray make_vertex_array();
 // `depth` may be 0.
 Framebuffer make_framebuffer(GLuint color, GLuint depth);
-// The sources have no #version line.
+// The sources have no #version line. Throws a Failure.
 Program make_program(const std::string& vertex_source, const std::string& fragment_source);
+
+// The largest buffer that a shader can read as storage.
+size_t most_storage_bytes();
+
+// A buffer that is filled anew for each tile.
+class StreamBuffer {
+ public:
+  // It is never left empty, since a block that a program declares must be backed even if it is not read.
+  template <class T>
+  GLuint fill(const std::vector<T>& values) {
+    glNamedBufferData(buffer_, static_cast<GLsizeiptr>(std::max<size_t>(values.size(), 1) * sizeof(T)),
+                      values.empty() ? nullptr : values.data(), GL_STREAM_DRAW);
+    return buffer_;
+  }
+
+  operator GLuint() const { return buffer_; }
+
+ private:
+  Buffer buffer_ = make_buffer(0, nullptr, GL_STREAM_DRAW);
+};
 
 }  // namespace farframe::gl
