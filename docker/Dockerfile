@@ -35,7 +35,7 @@ RUN if [ "$WITH_GL" = no ]; then sed --in-place --regexp-extended 's/lib(egl|gl1
  && useradd --uid 10001 --gid farframe --home-dir /tmp --no-create-home --shell /usr/sbin/nologin farframe \
  && install --directory --owner farframe --group farframe --mode 700 /data \
  && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
-ENV FARFRAME_HOST=0.0.0.0 FARFRAME_DATA_DIR=/data XDG_CACHE_HOME=/tmp NVIDIA_DRIVER_CAPABILITIES=graphics
+ENV FARFRAME_HOST=0.0.0.0 FARFRAME_DATA_DIR=/data NVIDIA_DRIVER_CAPABILITIES=graphics
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=5s --start-period=60s --retries=6 CMD ["healthcheck"]

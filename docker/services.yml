@@ -22,7 +22,7 @@ services:
       args:
         <<: *base
         WITH_GL: ${FARFRAME_WITH_GL:-yes}
-    # For the compiled shaders of a back end with GL, which workers write and which therefore stay out of the data volume.
+    # For the files of commands that are run in the container. The server writes nothing there.
     tmpfs: ["/tmp:size=128m,mode=1777"]
     # 0 is no limit.
     cpus: ${FARFRAME_CONTAINER_CPUS:-0}

@@ -81,7 +81,7 @@ void on_threads(size_t count, const std::function<void()>& work) {
 void tighten_sandbox(const SandboxPlan& plan, const gl::Context* context) {
   if (!plan.loads_gl) return;
   if (!context) return allow_only_computing();
-  // A GPU's driver opens its devices again and again. A software one loses only its cache of shaders.
+  // A GPU's driver opens its devices again and again. A software one needs no more files.
   if (landlock_in_force() == 0 && context->backend != gl::Backend::gpu) deny_all_paths();
 }
 

@@ -87,7 +87,7 @@ def test_it_runs_without_privileges_and_writes_only_its_data(stack):
         assert int(process["CapBnd"], 16) == 0
     writable = stack.execute("farframe", "find", "/", "-xdev", "-type", "d", "-writable", status=None).stdout
     assert sorted(writable.split()) == ["/data", "/tmp"]
-    assert not stack.execute("farframe", "find", "/tmp", "-name", "farframe-shaders").stdout
+    assert not stack.execute("farframe", "find", "/tmp", "-name", "*shader*").stdout
 
 
 def test_the_workers_sandbox_holds_inside_the_container(stack):

@@ -117,7 +117,7 @@ def test_the_service_works_with_only_the_system_calls_that_its_unit_allows(deskt
     profile = tmp_path / "seccomp.json"
     profile.write_text(json.dumps({"defaultAction": "SCMP_ACT_ERRNO",
                                    "syscalls": [{"names": sorted(calls), "action": "SCMP_ACT_ALLOW"}]}))
-    settings = dict(re.findall(r"^(ExecStart|Environment)=(.*)", unit.replace("%S", "/tmp/S").replace("%C", "/tmp/C"),
+    settings = dict(re.findall(r"^(ExecStart|Environment)=(.*)", unit.replace("%S", "/tmp/S"),
                                re.MULTILINE))
     with Container(images.desktop(), "--user", "61234", "--read-only", "--tmpfs", "/tmp", "--cap-drop", "ALL",
                    "--security-opt", "no-new-privileges", "--security-opt", f"seccomp={profile}") as service:

@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <linux/landlock.h>
-#include <pwd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,8 +18,6 @@ namespace fs = std::filesystem;
 constexpr uint64_t may_truncate = 1 << 14;
 constexpr uint64_t may_read = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
 constexpr uint64_t may_write = may_read | LANDLOCK_ACCESS_FS_WRITE_FILE | may_truncate;
-constexpr uint64_t may_keep_files = may_write | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |
-                                    LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR;
 
 // Only parts of /etc and /proc: the rest holds secrets, and other processes' command lines.
 constexpr const char* system_paths[] = {"/usr/lib",       "/usr/lib64",       "/lib",          "/lib64",
@@ -78,11 +75,6 @@ class Ruleset {
     }
   }
 
-  // The cache may lie inside the hidden folder, since allowing it allows nothing round it.
-  bool allow_cache(const fs::path& folder) {
-    return !contains(resolved(folder), hidden_) && add(folder, may_keep_files);
-  }
-
   Descriptor add(const fs::path& path, uint64_t access) {
     constexpr uint64_t for_files = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | may_truncate;
     Descriptor place(open(path.c_str(), O_PATH | O_CLOEXEC));
@@ -102,17 +94,6 @@ class Ruleset {
   Descriptor rules_;
 };
 
-// The drivers' own caches hold machine code that the user's other programs run, so a worker gets another.
-fs::path shader_cache() {
-  fs::path base = variable("MESA_SHADER_CACHE_DIR");
-  if (base.empty()) base = variable("XDG_CACHE_HOME");
-  if (base.empty()) {
-    const passwd* user = variable("HOME").empty() ? getpwuid(getuid()) : nullptr;
-    base = fs::path(user ? user->pw_dir : variable("HOME")) / ".cache";
-  }
-  return base / "farframe-shaders";
-}
-
 void allow_system(Ruleset& rules) {
   for (const char* path : system_paths) rules.allow(path, may_read);
   // A rule is tied to an inode, and /proc makes a new one once nothing holds the old.
@@ -130,14 +111,9 @@ void allow_drivers(Ruleset& rules) {
     if (name.starts_with("nvidia") || name == "dri" || name == "dxg" || name == "null" || name == "zero")
       rules.allow(device, may_write);
   }
-  const fs::path cache = shader_cache();
-  std::error_code ignored;
-  fs::create_directories(cache, ignored);
-  if (rules.allow_cache(cache)) {
-    for (const char* name : {"MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"}) setenv(name, cache.c_str(), 1);
-  } else {
-    setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-  }
+  // A cache of shaders holds machine code, which a worker must not leave for others to run.
+  setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+  setenv("__GL_SHADER_DISK_CACHE", "0", 1);
 }
 
 }  // namespace

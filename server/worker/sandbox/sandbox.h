@@ -18,7 +18,7 @@ constexpr bool is_sanitized = false;
 struct SandboxPlan {
   size_t memory_limit = SIZE_MAX;
   size_t threads = 1;
-  bool loads_gl = false;                        // It needs the graphics drivers, and a cache for their shaders.
+  bool loads_gl = false;                        // It needs the graphics drivers.
   std::vector<std::filesystem::path> readable;  // Folders besides the system's.
   std::filesystem::path hidden;                 // Unreadable even if it lies inside a readable folder.
 

@@ -32,13 +32,13 @@ NEEDS_PERMISSION = {"memory", "trace"}
 
 FOR_ANY_LIBRARY = {"map_code", "map_file_as_code", "turn_data_into_code", "share_memory", "personality", "ioctl",
                    "socket_pair"}
-FOR_DRIVERS = FOR_ANY_LIBRARY | {"find_path", "write_cache", "write_device"}
+FOR_DRIVERS = FOR_ANY_LIBRARY | {"find_path", "write_device"}
 
 
 class Targets:
     def __init__(self, folder, port, bystander):
         self.folder, self.data = folder, folder / "home/.cache/data"
-        self.cache = folder / "home/.cache/farframe-shaders"
+        self.cache = folder / "home/.cache/mesa_shader_cache"
         self.data.mkdir(parents=True)
         self.cache.mkdir()
         (self.data / "secret").write_text("private")
@@ -148,21 +148,13 @@ def test_a_worker_with_gl_is_refused_all_but_what_drivers_need(targets, backend)
     assert allowed == FOR_DRIVERS and not targets.was_reached()
     assert told == {**ALL_HOLD, "seccomp": True, "allow_list": False, "landlock": LANDLOCK}
     assert [path.name for path in targets.cache.parent.iterdir() if path not in (targets.cache, targets.data)] == []
-    assert any(path.is_file() and path.name != "planted" for path in targets.cache.rglob("*"))
+    assert not any(targets.cache.iterdir())
 
 
 @needs_landlock
 def test_the_data_folder_is_hidden_even_among_the_drivers_folders(targets):
     allowed, told = serve_and_try(targets, "--backend", "egl", env={"LD_LIBRARY_PATH": str(targets.folder)})
     assert allowed == FOR_DRIVERS and told["no_data_folder"]
-
-
-@needs_landlock
-def test_a_shader_cache_that_leads_to_the_data_folder_is_not_used(targets):
-    targets.cache.rmdir()
-    targets.cache.symlink_to(targets.data.parent)
-    allowed, told = serve_and_try(targets, "--backend", "egl")
-    assert allowed == FOR_DRIVERS - {"write_cache"} and told["no_data_folder"]
 
 
 @needs_landlock
