@@ -55,6 +55,20 @@ unsigned variant_of(const Frame& frame, size_t drawable) {
   return variant;
 }
 
+MeshArrays upload_mesh(const Frame& frame, size_t drawable, GLuint block, size_t start) {
+  MeshArrays placed{};
+  for (const Array& array : arrays_of(frame, drawable)) {
+    if (array.words == 0) continue;
+    farframe::Buffer<glm::vec3> made;
+    if (!array.data) made = creased_normals(*frame.list.drawables[drawable].mesh);
+    glNamedBufferSubData(block, static_cast<GLintptr>(start * sizeof(uint)),
+                         static_cast<GLsizeiptr>(array.words * sizeof(uint)), array.data ? array.data : made.data());
+    placed.*array.start = static_cast<uint>(start);
+    start += array.words;
+  }
+  return placed;
+}
+
 }  // namespace
 
 bool DeviceMeshes::can_hold(const Frame& frame, size_t drawable) const {
@@ -101,26 +115,17 @@ std::vector<DeviceMeshes::Place> DeviceMeshes::provide(const Frame& frame, std::
 
 void DeviceMeshes::upload_block(const Frame& frame, std::span<const uint32_t> drawables) {
   const auto block = std::make_shared<Block>();
-  std::vector<size_t> starts;
   block->words = vertex_words;
-  for (const uint32_t drawable : drawables) {
-    starts.push_back(block->words);
+  for (const uint32_t drawable : drawables)
     block->words += block->meshes.emplace_back(frame.list.drawables[drawable].mesh, words_of(frame, drawable)).second;
+  block->buffer = make_buffer(block->words * sizeof(uint), nullptr, GL_STATIC_DRAW);
+  check_errors();
+  std::vector<MeshArrays> placed;
+  size_t start = vertex_words;
+  for (const uint32_t drawable : drawables) {
+    placed.push_back(upload_mesh(frame, drawable, block->buffer, start));
+    start += words_of(frame, drawable);
   }
-  farframe::Buffer<uint> words(block->words);
-  std::vector<MeshArrays> placed(drawables.size());
-  parallel_for(drawables.size(), [&](size_t i) {
-    size_t next = starts[i];
-    for (const Array& array : arrays_of(frame, drawables[i])) {
-      if (array.words == 0) continue;
-      const auto made =
-          array.data ? farframe::Buffer<glm::vec3>() : creased_normals(*frame.list.drawables[drawables[i]].mesh);
-      std::memcpy(&words[next], array.data ? array.data : made.data(), array.words * sizeof(uint));
-      placed[i].*array.start = static_cast<uint>(next);
-      next += array.words;
-    }
-  });
-  block->buffer = make_buffer(words.size() * sizeof(uint), words.data(), GL_STATIC_DRAW);
   check_errors();
   blocks_.push_back(block);
   for (size_t i = 0; i < drawables.size(); ++i)

@@ -17,11 +17,11 @@
   X(glEnable) X(glEnableVertexArrayAttrib) X(glEndQuery) X(glGetError) X(glGetInteger64v) X(glGetMultisamplefv) \
   X(glGetProgramInfoLog) X(glGetProgramiv) X(glGetQueryObjectuiv) X(glGetShaderInfoLog) X(glGetString) \
   X(glLinkProgram) X(glMultiDrawArraysIndirect) X(glMultiDrawElementsIndirect) X(glNamedBufferData) \
-  X(glNamedFramebufferTexture) X(glPixelStorei) X(glPolygonOffset) X(glReadPixels) X(glSamplerParameteri) \
-  X(glScissor) X(glShaderSource) X(glTextureParameteri) X(glTextureStorage2D) X(glTextureStorage2DMultisample) \
-  X(glTextureStorage3D) X(glTextureSubImage2D) X(glTextureSubImage3D) X(glUseProgram) X(glVertexArrayAttribBinding) \
-  X(glVertexArrayAttribFormat) X(glVertexArrayAttribIFormat) X(glVertexArrayBindingDivisor) \
-  X(glVertexArrayElementBuffer) X(glVertexArrayVertexBuffer) X(glViewport)
+  X(glNamedBufferSubData) X(glNamedFramebufferTexture) X(glPixelStorei) X(glPolygonOffset) X(glReadPixels) \
+  X(glSamplerParameteri) X(glScissor) X(glShaderSource) X(glTextureParameteri) X(glTextureStorage2D) \
+  X(glTextureStorage2DMultisample) X(glTextureStorage3D) X(glTextureSubImage2D) X(glTextureSubImage3D) \
+  X(glUseProgram) X(glVertexArrayAttribBinding) X(glVertexArrayAttribFormat) X(glVertexArrayAttribIFormat) \
+  X(glVertexArrayBindingDivisor) X(glVertexArrayElementBuffer) X(glVertexArrayVertexBuffer) X(glViewport)
 // clang-format on
 
 namespace farframe::gl {

@@ -67,7 +67,7 @@ class GlRenderer : public Renderer {
           device_->surfaces.draw(frame, order, tile, programs_);
           shows_anything |= device_->target.finish(programs_.for_composing(), tile, image, left, top);
         } catch (const gl::Failure& failure) {
-          warnings.add("device_failed", "the processor drew this picture, since {}", failure.what());
+          warnings.add("device_failed", "{}, so the processor drew the picture", failure.what());
           start_afresh();
           return std::nullopt;
         } catch (...) {
@@ -82,6 +82,7 @@ class GlRenderer : public Renderer {
 
   // After a failure, nothing on the device can be trusted. Freeing it all also gives the next picture the most room.
   void start_afresh() {
+    // The tile's query may be under way, and deleting it would not end it.
     gl::glEndQuery(GL_ANY_SAMPLES_PASSED);
     device_ = std::make_unique<Device>();
     gl::forget_errors();

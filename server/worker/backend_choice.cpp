@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "renderer/cpu/cpu_renderer.h"
+#include "renderer/gl/gl_renderer.h"
+#include "server/worker/jobs.h"
 
 namespace farframe {
 namespace {
@@ -25,6 +28,17 @@ bool may_have_gpu() {
          });
 }
 
+OpenBackend open_with_gl(gl::Backend backend) {
+  OpenBackend opened{gl::open_context(backend)};
+  try {
+    opened.renderer = make_gl_renderer(*opened.context, make_cpu_renderer());
+    prove_device(*opened.renderer);
+  } catch (const std::runtime_error& failure) {
+    throw gl::Unavailable(failure.what(), "install a newer driver, or use the back end cpu");
+  }
+  return opened;
+}
+
 }  // namespace
 
 BackendChoice::BackendChoice(std::string_view backend, std::string_view visibility) {
@@ -40,19 +54,21 @@ BackendChoice::BackendChoice(std::string_view backend, std::string_view visibili
   }
 }
 
-std::unique_ptr<gl::Context> BackendChoice::open() const {
+OpenBackend BackendChoice::open() const {
   std::string causes;
   for (const gl::Backend backend : with_gl) {
     try {
-      return gl::open_context(backend);
+      return open_with_gl(backend);
     } catch (const gl::Unavailable& failure) {
       if (with_gl.size() == 1 && !may_use_cpu)
         throw Error(ErrorCode::unavailable, "{}. To mend it: {}", failure.what(), failure.remedy());
       causes += fmt::format("{}: {}; ", gl::backend_names[static_cast<size_t>(backend)], failure.what());
     }
   }
-  if (may_use_cpu) return nullptr;
-  throw Error(ErrorCode::unavailable, "no back end with GL works ({}see `farframe doctor`)", causes);
+  if (!may_use_cpu) throw Error(ErrorCode::unavailable, "no back end with GL works ({}see `farframe doctor`)", causes);
+  OpenBackend opened{nullptr, make_cpu_renderer()};
+  prove_device(*opened.renderer);
+  return opened;
 }
 
 }  // namespace farframe

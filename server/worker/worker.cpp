@@ -11,8 +11,6 @@
 
 #include "protocol/problem.h"
 #include "protocol/scene/scene_reader.h"
-#include "renderer/cpu/cpu_renderer.h"
-#include "renderer/gl/gl_renderer.h"
 #include "server/worker/backend_choice.h"
 #include "server/worker/jobs.h"
 #include "server/worker/sandbox/sandbox.h"
@@ -99,9 +97,7 @@ void live(Parent& parent) {
   const SandboxPlan plan{setup.memory_limit, setup.threads, !choice.with_gl.empty(), {}, setup.data_folder};
   if (setup.is_confined) enter_sandbox(plan);
   on_threads(setup.threads, [&] {
-    const std::unique_ptr<gl::Context> context = choice.open();
-    const auto renderer = context ? make_gl_renderer(*context, make_cpu_renderer()) : make_cpu_renderer();
-    prove_device(*renderer);
+    const auto [context, renderer] = choice.open();
     if (setup.is_confined) tighten_sandbox(plan, context.get());
     if (parent.send(describe(context.get(), probe_sandbox(plan)))) serve(parent, *renderer);
   });
