@@ -12,10 +12,10 @@ constexpr size_t most_left_in_order = 128;
 
 // Fills `materials`, and returns the place there of each group's.
 std::vector<uint32_t> share_materials(const Frame& frame, std::vector<const ShadingGroup*>& materials) {
-  std::map<std::pair<uint, decltype(ShadingGroup::textures)>, uint32_t> latest;
+  std::map<std::tuple<uint, bool, decltype(ShadingGroup::textures)>, uint32_t> latest;
   std::vector<uint32_t> places;
   for (const ShadingGroup& group : frame.groups) {
-    const auto [entry, is_new] = latest.try_emplace({group.features, group.textures});
+    const auto [entry, is_new] = latest.try_emplace({group.features, group.darkens_in_cavities(), group.textures});
     if (is_new || materials[entry->second]->material.textures != group.material.textures) {
       entry->second = static_cast<uint32_t>(materials.size());
       materials.push_back(&group);

@@ -9,14 +9,14 @@
 // clang-format off
 #define FARFRAME_GL_FUNCTIONS(X) \
   X(glAttachShader) X(glBeginQuery) X(glBindBuffer) X(glBindBufferBase) X(glBindBufferRange) X(glBindFramebuffer) \
-  X(glBindSampler) X(glBindTextureUnit) X(glBindVertexArray) X(glClear) X(glClearDepth) X(glClipControl) \
-  X(glCompileShader) X(glCreateBuffers) X(glCreateFramebuffers) X(glCreateProgram) X(glCreateQueries) \
-  X(glCreateSamplers) X(glCreateShader) X(glCreateTextures) X(glCreateVertexArrays) X(glCullFace) X(glDeleteBuffers) \
-  X(glDeleteFramebuffers) X(glDeleteProgram) X(glDeleteQueries) X(glDeleteSamplers) X(glDeleteShader) \
-  X(glDeleteTextures) X(glDeleteVertexArrays) X(glDepthFunc) X(glDepthRange) X(glDisable) X(glDrawArrays) \
-  X(glEnable) X(glEnableVertexArrayAttrib) X(glEndQuery) X(glGetError) X(glGetInteger64v) X(glGetMultisamplefv) \
-  X(glGetProgramInfoLog) X(glGetProgramiv) X(glGetQueryObjectuiv) X(glGetShaderInfoLog) X(glGetString) \
-  X(glLinkProgram) X(glMultiDrawArraysIndirect) X(glMultiDrawElementsIndirect) X(glNamedBufferData) \
+  X(glBindSampler) X(glBindTextureUnit) X(glBindVertexArray) X(glClear) X(glClearDepth) X(glClearTexImage) \
+  X(glClipControl) X(glCompileShader) X(glCreateBuffers) X(glCreateFramebuffers) X(glCreateProgram) \
+  X(glCreateQueries) X(glCreateSamplers) X(glCreateShader) X(glCreateTextures) X(glCreateVertexArrays) X(glCullFace) \
+  X(glDeleteBuffers) X(glDeleteFramebuffers) X(glDeleteProgram) X(glDeleteQueries) X(glDeleteSamplers) \
+  X(glDeleteShader) X(glDeleteTextures) X(glDeleteVertexArrays) X(glDepthFunc) X(glDepthRange) X(glDisable) \
+  X(glDrawArrays) X(glEnable) X(glEnableVertexArrayAttrib) X(glEndQuery) X(glGetError) X(glGetInteger64v) \
+  X(glGetMultisamplefv) X(glGetProgramInfoLog) X(glGetProgramiv) X(glGetQueryObjectuiv) X(glGetShaderInfoLog) \
+  X(glGetString) X(glLinkProgram) X(glMultiDrawArraysIndirect) X(glMultiDrawElementsIndirect) X(glNamedBufferData) \
   X(glNamedBufferSubData) X(glNamedFramebufferTexture) X(glPixelStorei) X(glPolygonOffset) X(glReadPixels) \
   X(glSamplerParameteri) X(glScissor) X(glShaderSource) X(glTextureParameteri) X(glTextureStorage2D) \
   X(glTextureStorage2DMultisample) X(glTextureStorage3D) X(glTextureSubImage2D) X(glTextureSubImage3D) \

@@ -7,13 +7,8 @@
 namespace farframe {
 namespace {
 
-bool is_of_surfaces(const Instance& instance) {
-  const Part& part = *instance.part;
-  return part.mesh->primitive == Primitive::triangles && !(part.material && part.material->wireframe);
-}
-
-bool suits_depth_test(const Shot& shot, const Frame& frame) {
-  return !frame.is_traced && !shot.scene.settings.ground && std::ranges::all_of(shot.instances, is_of_surfaces) &&
+bool suits_depth_test(const Frame& frame) {
+  return !frame.is_traced && !frame.scene.settings.ground && !frame.list.has_strokes &&
          std::ranges::all_of(frame.list.steps, [](const Step& step) {
            return step.kind == Step::Kind::nearest || step.kind == Step::Kind::cover;
          });
@@ -26,8 +21,13 @@ class GlRenderer : public Renderer {
 
   Image draw(const Shot& shot, Warnings& warnings) override {
     const Frame frame = fallback_->plan(shot, warnings);
-    if (suits_depth_test(shot, frame) && device_->surfaces.can_hold(frame)) {
-      if (auto image = draw_tiles(frame, warnings)) return std::move(*image);
+    try {
+      if (suits_depth_test(frame) && device_->surfaces.can_hold(frame)) return draw_tiles(frame, warnings);
+    } catch (const gl::Failure& failure) {
+      warnings.add("device_failed", "{}, so the processor drew the picture", failure.what());
+      // Nothing on the device can be trusted now. Freeing it all also gives the next picture the most room.
+      device_ = std::make_unique<Device>();
+      gl::forget_errors();
     }
     return fallback_->draw_frame(shot, frame, warnings);
   }
@@ -48,44 +48,37 @@ class GlRenderer : public Renderer {
     gl::Target target;
   };
 
-  // Gives nothing if the device fails.
-  std::optional<Image> draw_tiles(const Frame& frame, Warnings& warnings) {
-    const View& view = frame.list.view;
-    const gl::DrawOrder order(frame);
-    Image image(view.width, view.height);
-    bool shows_anything = false;
+  Image draw_tiles(const Frame& frame, Warnings& warnings) {
     device_->surfaces.drop_unused();
-    for (int top = 0; top < view.height; top += gl::Target::most_rows) {
-      for (int left = 0; left < view.width; left += gl::Target::most_columns) {
-        // Another picture may be drawn here, so a tile counts on nothing that the one before left on the device.
-        cancellation_point();
-        const CancellationScope held_back;
-        const View tile = view.cropped(left, top, std::min(gl::Target::most_columns, view.width - left),
-                                       std::min(gl::Target::most_rows, view.height - top));
-        try {
-          device_->target.begin(frame, tile);
-          device_->surfaces.draw(frame, order, tile, programs_);
-          shows_anything |= device_->target.finish(programs_.for_composing(), tile, image, left, top);
-        } catch (const gl::Failure& failure) {
-          warnings.add("device_failed", "{}, so the processor drew the picture", failure.what());
-          start_afresh();
-          return std::nullopt;
-        } catch (...) {
-          start_afresh();
-          throw;
-        }
-      }
+    const gl::DrawOrder order(frame);
+    const std::vector<gl::TileAreas> tiles = gl::lay_tiles(frame);
+    std::optional<gl::CavityCells> cells;
+    if (frame.cavities.cell_size > 0) cells.emplace(frame);
+
+    const auto draw_samples = [&](const gl::Area& area) {
+      // Another picture may be drawn here, so a tile counts on nothing that was left on the device but its cells.
+      gl::check_errors();
+      cancellation_point();
+      const CancellationScope held_back;
+      const View view = frame.list.view.cropped(area.corner.x, area.corner.y, area.size.x, area.size.y);
+      device_->target.begin(frame, view, area.corner);
+      device_->surfaces.draw(frame, order, view, programs_);
+      if (cells) device_->target.resolve_nearness(programs_, *cells);
+    };
+    // A wide cavity can lie across tiles. So before the first is finished, the others are drawn once for their depth.
+    for (size_t i = 1; cells && i < tiles.size(); ++i) draw_samples(tiles[i].drawn);
+
+    Image image(frame.list.view.width, frame.list.view.height);
+    bool shows_anything = false;
+    for (const gl::TileAreas& tile : tiles) {
+      draw_samples(tile.drawn);
+      if (cells) gl::Target::shade_cells(programs_, *cells);
+      device_->target.finish(programs_, tile, image);
+      shows_anything |= device_->surfaces.drew_anything();
     }
+    gl::check_errors();
     if (!shows_anything) warn_that_nothing_shows(frame, warnings);
     return image;
-  }
-
-  // After a failure, nothing on the device can be trusted. Freeing it all also gives the next picture the most room.
-  void start_afresh() {
-    // The tile's query may be under way, and deleting it would not end it.
-    gl::glEndQuery(GL_ANY_SAMPLES_PASSED);
-    device_ = std::make_unique<Device>();
-    gl::forget_errors();
   }
 
   std::unique_ptr<FrameRenderer> fallback_;

@@ -57,6 +57,18 @@ Program make_program(const std::string& vertex_source, const std::string& fragme
 // The largest buffer that a shader can read as storage.
 size_t most_storage_bytes();
 
+// Ends its query even if drawing throws, since no other could begin until then.
+class RunningQuery {
+ public:
+  RunningQuery(GLuint query, GLenum target) : target_(target) { glBeginQuery(target, query); }
+  RunningQuery(const RunningQuery&) = delete;
+  RunningQuery& operator=(const RunningQuery&) = delete;
+  ~RunningQuery() { glEndQuery(target_); }
+
+ private:
+  GLenum target_;
+};
+
 // A buffer that is filled anew for each tile.
 class StreamBuffer {
  public:

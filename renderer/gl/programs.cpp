@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "renderer/gl/inputs.h"
-
 namespace farframe::gl {
 namespace {
 
@@ -43,22 +41,35 @@ struct Variant {
   uint certain_features = 0, possible_features = 0, certain_maps = 0, possible_maps = 0;
 };
 
-Program compile(const std::string& name, const Variant& variant) {
-  const std::string inputs = join_files({"interface", "inputs", "tile"});
-  const std::string choices = fmt::format(
-      "const uint certain_features = {}u, possible_features = {}u, certain_maps = {}u, possible_maps = {}u;\n{}",
-      variant.certain_features, variant.possible_features, variant.certain_maps, variant.possible_maps,
-      (variant.certain_features & mask_feature) != 0 ? "#define IS_MASKED\n" : "");
-  return make_program(inputs + join_files({name + ".vert"}),
-                      inputs + choices + slot_constants() +
-                          join_files({"host", "maps", "material", "microfacets", "thin_film", "reflection",
-                                      "environment", "lights", "tone_mapping", "shade", name + ".frag"}));
+std::string shading_source(const Variant& variant) {
+  return fmt::format(
+             "const uint certain_features = {}u, possible_features = {}u, certain_maps = {}u, possible_maps = {}u;\n",
+             variant.certain_features, variant.possible_features, variant.certain_maps, variant.possible_maps) +
+         slot_constants() +
+         join_files({"host", "maps", "material", "microfacets", "thin_film", "reflection", "studio", "environment",
+                     "lights", "tone_mapping", "shade"});
+}
+
+std::string cavity_source(bool runs_on_cells) {
+  return fmt::format("const bool runs_on_cells = {};\n", runs_on_cells) +
+         join_files({"samples", "cavity_host", "cavities"});
+}
+
+Program compile(std::string_view vertex_file, const std::string& fragment_source) {
+  const std::string common = join_files({"language", "interface", "inputs", "tile"});
+  return make_program(common + join_files({vertex_file}), common + fragment_source);
 }
 
 }  // namespace
 
 Programs::Programs(Compiling compiling)
-    : compiling_(compiling), composing_(compile("compose", {.possible_features = picture_features})) {
+    : compiling_(compiling),
+      composing_(compile("cover.vert", shading_source({.possible_features = picture_features}) + cavity_source(false) +
+                                           join_files({"compose.frag"}))) {
+  for (int pass = 0; pass < cavity_pass_count; ++pass) {
+    for_cavities_[pass] = compile("cover.vert", fmt::format("const int cavity_pass = {};\n", pass) +
+                                                    cavity_source(true) + join_files({"cavity_passes.frag"}));
+  }
   if (compiling != Compiling::general) return;
   for (const uint features : {0u, mask_feature}) for_surfaces(features, 0);
 }
@@ -74,7 +85,9 @@ GLuint Programs::for_surfaces(uint32_t features, uint32_t maps) {
   // Each takes megabytes in a software driver, and scenes can ask for any number.
   constexpr size_t most_programs = 64;
   if (for_surfaces_.size() == most_programs) for_surfaces_.clear();
-  return for_surfaces_.emplace(key, compile("surface", variant)).first->second;
+  const std::string source = ((features & mask_feature) != 0 ? "#define IS_MASKED\n" : "") + shading_source(variant) +
+                             join_files({"surface.frag"});
+  return for_surfaces_.emplace(key, compile("surface.vert", source)).first->second;
 }
 
 }  // namespace farframe::gl

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <array>
 #include <map>
 
+#include "renderer/gl/inputs.h"
 #include "renderer/gl/objects.h"
 
 namespace farframe::gl {
 
 enum class Compiling {
-  // Three programs draw everything, and are ready before the first picture. They branch on a material's features and
+  // Two programs draw every surface, and are ready before the first picture. They branch on a material's features and
   // maps, which costs a GPU little.
   general,
   // Each set of features and maps gets a program when it is first met. This suits llvmpipe, which runs both sides of
@@ -24,10 +26,12 @@ class Programs {
   // `features` are those of the picture and of the material together.
   GLuint for_surfaces(uint32_t features, uint32_t maps);
   GLuint for_composing() const { return composing_; }
+  GLuint for_cavities(int pass) const { return for_cavities_[pass]; }
 
  private:
   Compiling compiling_;
   Program composing_;
+  std::array<Program, cavity_pass_count> for_cavities_;
   std::map<std::pair<uint32_t, uint32_t>, Program> for_surfaces_;  // By the features and maps that are certain.
 };
 

@@ -135,6 +135,7 @@ void SurfacePass::upload_materials(const Frame& frame, const DrawOrder& order) {
     std::ranges::copy(group.mappings, ranges[i].state.mappings);
     ranges[i].state.features = group.features;
     ranges[i].state.maps = group.maps;
+    ranges[i].state.darkens_in_cavities = group.darkens_in_cavities();
   }
   materials_.fill(ranges);
   std::vector<Factors> factors(frame.groups.size());
@@ -149,11 +150,9 @@ void SurfacePass::draw(const Frame& frame, const DrawOrder& order, const View& v
   textures_.bind_environment(frame);
 
   glBindVertexArray(vertex_array_);
-  // Depth runs down from 1 at the near plane. In perspective, floats then have the precision that distant things need.
-  glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
-  glDepthRange(view.perspective ? 0 : 0.5, 1);
   glDepthFunc(GL_GEQUAL);
   glPolygonOffset(-back_face_bias::pixels_of_slope, -back_face_units(view));
+  const RunningQuery counting(any_samples_, GL_ANY_SAMPLES_PASSED);
   std::optional<uint32_t> bound_material;
   for (const Batch& batch : batches) {
     if (const uint32_t material = batch.state.material; std::exchange(bound_material, material) != material) {
@@ -172,6 +171,13 @@ void SurfacePass::draw(const Frame& frame, const DrawOrder& order, const View& v
   // A vertex array would keep a block alive after it has been dropped.
   glVertexArrayVertexBuffer(vertex_array_, positions_binding, 0, 0, sizeof(glm::vec3));
   glVertexArrayElementBuffer(vertex_array_, 0);
+  glBindVertexArray(no_vertices_);
+}
+
+bool SurfacePass::drew_anything() const {
+  GLuint any_samples = 0;
+  glGetQueryObjectuiv(any_samples_, GL_QUERY_RESULT, &any_samples);
+  return any_samples != 0;
 }
 
 void SurfacePass::draw_batch(const Batch& batch) {

@@ -13,8 +13,10 @@ class SurfacePass {
   SurfacePass();
 
   bool can_hold(const Frame& frame) const;
-  // `view` is the tile's. It leaves the frame's environment bound.
+  // `view` is the tile's. It leaves the frame's environment bound, and a vertex array for passes that read no vertices.
   void draw(const Frame& frame, const DrawOrder& order, const View& view, Programs& programs);
+  // In its latest draw, for which this waits.
+  bool drew_anything() const;
 
   void drop_unused() {
     meshes_.drop_unused();
@@ -30,7 +32,8 @@ class SurfacePass {
 
   DeviceMeshes meshes_;
   DeviceTextures textures_;
-  VertexArray vertex_array_ = make_vertex_array();
+  VertexArray vertex_array_ = make_vertex_array(), no_vertices_ = make_vertex_array();
+  Query any_samples_ = make_query(GL_ANY_SAMPLES_PASSED);
   StreamBuffer placements_, commands_, materials_, factors_, lamps_;
 };
 

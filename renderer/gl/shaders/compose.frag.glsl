@@ -1,14 +1,9 @@
 // Finishes a pixel: the mean of its samples over the backdrop, in sRGB and with straight alpha.
 
-layout(binding = one_sample_unit) uniform sampler2D one_sample;
-layout(binding = four_samples_unit) uniform sampler2DMS four_samples;
-
 layout(location = 0) out vec4 pixel;
 
-vec4 mean_of_samples(ivec2 place) {
-  if (tile.samples == 1) return texelFetch(one_sample, place, 0);
-  return 0.25 * (texelFetch(four_samples, place, 0) + texelFetch(four_samples, place, 1) +
-                 texelFetch(four_samples, place, 2) + texelFetch(four_samples, place, 3));
+vec4 mean_of_samples() {
+  return 0.25 * (abs(sample_color(0)) + abs(sample_color(1)) + abs(sample_color(2)) + abs(sample_color(3)));
 }
 
 vec4 backdrop() {
@@ -22,9 +17,13 @@ vec3 encode_srgb(vec3 color) {
 }
 
 void main() {
-  vec4 color = mean_of_samples(ivec2(gl_FragCoord.xy));
+  vec4 color = mean_of_samples();
   if (color.w < 1.0) color += backdrop() * (1.0 - color.w);
   vec4 straight = color.w < 0.5 / 255.0 ? vec4(0.0) : vec4(encode_srgb(saturate(color.xyz / color.w)), color.w);
+  if (cavities.cell_size > 0) {
+    float share = texelFetch(nearness_and_share, ivec2(gl_FragCoord.xy), 0).y;
+    if (share > 0.0) straight.xyz *= saturate(cavity_shade(share));
+  }
   // A driver may round either way when it stores a byte.
   pixel = floor(straight * 255.0 + 0.5) / 255.0;
 }

@@ -1,23 +1,6 @@
 // What renderer/shading asks of its host. The features in `certain_features` are compiled in, those in
 // `possible_features` are branched on, and the rest are compiled out. The same goes for maps.
 
-#define real float
-#define IN(Type) Type
-#define INOUT(Type) inout Type
-#define MAP(slot) slot##_slot
-
-const float pi = 3.14159265;
-
-float select(bool holds, float yes, float no) {
-  return holds ? yes : no;
-}
-float saturate(float value) {
-  return clamp(value, 0.0, 1.0);
-}
-vec3 saturate(vec3 value) {
-  return clamp(value, 0.0, 1.0);
-}
-
 layout(std140, binding = material_binding) uniform MaterialBlock {
   MaterialState material;
 };

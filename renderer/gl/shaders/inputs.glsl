@@ -11,20 +11,37 @@ const int mesh_binding = 3;
 const int map_count = 23;
 const int panorama_unit = map_count;
 const int blurred_panorama_unit = map_count + 1;
-const int one_sample_unit = map_count + 2;
-const int four_samples_unit = map_count + 3;
+const int one_color_unit = map_count + 2;
+const int one_depth_unit = map_count + 3;
+const int four_colors_unit = map_count + 4;
+const int four_depths_unit = map_count + 5;
+const int nearness_unit = map_count + 6;
+const int cell_nearness_unit = map_count + 7;
+const int sharp_shades_unit = map_count + 8;
+const int soft_shades_unit = map_count + 9;
+
+// Those of cavity_passes.frag.glsl, in order.
+const int resolving_pass = 0;
+const int picking_pass = 1;
+const int shading_pass = 2;
+const int softening_pass = 3;
+const int cavity_pass_count = 4;
 
 // The part of the picture that is being drawn. GL takes its top row for the bottom one, so rows are read back in order.
 struct Tile {
   Lighting lighting;
+  Cavities cavity_search;
   vec4 background;  // Linear and premultiplied.
   vec4 sample_xs;   // Where a pixel's samples lie in it.
   vec4 sample_ys;
+  vec2 corner;  // In the picture.
   vec2 size;
   vec2 center;  // These two are as a View has them.
   vec2 focal;
   vec2 sky_focal;   // Zero if no sky shows.
   vec2 depth_line;  // The slope and offset that take z from view space to clip space.
+  float farthest_depth;  // As the depth buffer has it.
+  float nearness_per_depth;
   int samples;
   uint features;
 };
@@ -34,6 +51,7 @@ struct MaterialState {
   Mapping mappings[map_count];
   uint features;
   uint maps;
+  uint darkens_in_cavities;
 };
 
 // Where a mesh's arrays start in its block, in words. Those that it lacks are at 0.

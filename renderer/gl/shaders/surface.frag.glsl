@@ -158,4 +158,5 @@ void main() {
 #ifdef IS_MASKED
   if (shaded.w == 0.0) discard;
 #endif
+  shaded.w = material.darkens_in_cavities != 0u ? 1.0 : -1.0;
 }

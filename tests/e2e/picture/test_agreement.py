@@ -94,6 +94,8 @@ LAMPS = [{"type": "ambient", "intensity": 0.2}, {"type": "directional", "directi
          {"type": "spot", "position": [1, 0, 2], "color": "lime", "intensity": 6, "outer_angle": 12}]
 MIRRORED = [{}, {"translation": [1.7, 0, 0], "scale": [-1, 1, 1]}]
 TURNED = {"extensions": {"KHR_texture_transform": {"rotation": 1, "scale": [2, -1], "offset": [0.2, 0]}}}
+STEPS = [block([3, 3, 0.2]), *(block(0.5, (x, y, 0.3)) for x in (-0.7, 0, 0.7) for y in (-0.7, 0.7)),
+         block([2, 0.4, 0.1], (0, 0, 0.1), type="unlit", color="orange")]
 FEATURES = {
     "plain": shot(ball(1, color="teal")),
     "metal": shot(ball(1, color="gold", metallic=1, roughness=0.3)),
@@ -143,8 +145,10 @@ FEATURES = {
         {"mesh": {"shape": ["box", "sphere", "cone"][i % 3]}, "translation": [i % 20, i // 20, 0], "scale": 0.9,
          "material": {"color": [i / 300, 0.5, i % 7 / 7], "roughness": 0.4 + i % 5 / 10}} for i in range(300)],
         output={"width": 400, "height": 300}),
-    "tiles": shot(ball(1, color="teal"), environment={"source": "studio", "visible": True}, output={"width": 2200, "height": 1200},
-                  camera={"zoom": 2.2}),
+    "cavities": shot(*STEPS),
+    "orthographic cavities": shot(*STEPS, camera={"projection": "orthographic"}),
+    "tiles": shot(*STEPS, environment={"source": "studio", "visible": True}, output={"width": 2100, "height": 1150},
+                  camera={"zoom": 3}),
 }
 HANDED_OVER = {
     "blending": shot(ball(1, opacity=0.5)),

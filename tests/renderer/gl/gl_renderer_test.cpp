@@ -18,7 +18,7 @@ namespace {
 struct Traffic {
   size_t draw_calls = 0, commands = 0, bytes_sent = 0, bytes_read = 0, programs = 0;
   std::set<GLuint> mesh_buffers, textures;  // Those made and not deleted.
-  bool is_out_of_memory = false;
+  bool runs_out_of_memory = false, has_run_out = false;
 } traffic;
 
 // Has `watcher` see the arguments of each call.
@@ -49,6 +49,7 @@ void watch_driver() {
   watch<gl::glTextureSubImage2D>([](GLuint name, auto, auto, auto, size_t width, size_t height, auto...) {
     traffic.bytes_sent += 4 * width * height;
     traffic.textures.insert(name);
+    traffic.has_run_out = traffic.runs_out_of_memory;
   });
   watch<gl::glDeleteTextures>([](auto, const GLuint* name) { traffic.textures.erase(*name); });
   watch<gl::glReadPixels>([](auto, auto, size_t width, size_t height, GLenum format, GLenum type, auto) {
@@ -57,7 +58,7 @@ void watch_driver() {
   });
   static decltype(gl::glGetError) get_error;
   get_error = gl::glGetError;
-  gl::glGetError = [] { return traffic.is_out_of_memory ? GLenum{GL_OUT_OF_MEMORY} : get_error(); };
+  gl::glGetError = [] { return std::exchange(traffic.has_run_out, false) ? GLenum{GL_OUT_OF_MEMORY} : get_error(); };
 }
 
 MeshPtr mesh_of(Shape shape) {
@@ -238,15 +239,15 @@ TEST_F(GlRenderer, CanDrawAnotherPictureBetweenTiles) {
 TEST_F(GlRenderer, HandsOverIfTheDeviceFailsAndThenRecovers) {
   const Scene scene = textured_ball();
   const Image on_device = draw(scene);
-  traffic.is_out_of_memory = true;
-  // This fails in the middle of a tile.
+  // As a texture is sent, in the middle of a tile.
+  traffic.runs_out_of_memory = true;
   const Scene other = textured_ball();
   EXPECT_EQ(draw(other).pixels, draw_on_cpu(Shot(other)).pixels);
   ASSERT_EQ(warnings.list().size(), 1);
   EXPECT_EQ(warnings.list()[0].code, "device_failed");
   EXPECT_TRUE(traffic.mesh_buffers.empty() && traffic.textures.empty());
 
-  traffic.is_out_of_memory = false;
+  traffic.runs_out_of_memory = false;
   EXPECT_EQ(draw(scene).pixels, on_device.pixels);
   EXPECT_EQ(traffic.draw_calls, 1);
 }
