@@ -5,7 +5,7 @@ import pytest
 
 from harness import Server, binary_stl, box, data_uri, farframe, pixels, texture, to_bytes, warnings
 from look_inputs import Gltf, ball, block, sky, surface
-from scenes import flat_scene, rectangle, unlit
+from scenes import flat_scene, rectangle, sun, unlit
 
 SEEDS = range(6)
 SIZE = {"width": 150, "height": 110}
@@ -141,6 +141,9 @@ FEATURES = {
         "specularTexture": waves(16, channels=4), "specularColorTexture": waves(17)}))),
     "specular and glossiness": shot(dome(surface(pbrSpecularGlossiness={
         "diffuseFactor": [*COLOR, 1], "glossinessFactor": 0.7, "specularGlossinessTexture": waves(18, channels=4)}))),
+    "translucency": shot(dome(surface(COLOR, diffuse_transmission={
+        "diffuseTransmissionFactor": 0.9, "diffuseTransmissionTexture": waves(20, channels=4),
+        "diffuseTransmissionColorTexture": waves(21)})), lights=[*LAMPS, sun((0, 0, -1))]),
     "many parts": shot(*[
         {"mesh": {"shape": ["box", "sphere", "cone"][i % 3]}, "translation": [i % 20, i // 20, 0], "scale": 0.9,
          "material": {"color": [i / 300, 0.5, i % 7 / 7], "roughness": 0.4 + i % 5 / 10}} for i in range(300)],
