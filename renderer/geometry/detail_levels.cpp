@@ -17,16 +17,16 @@ bool is_worth_simplifying(const Part& part) {
          !(part.material && part.material->wireframe);
 }
 
+double largest_scale(const glm::dmat3& linear) {
+  return std::sqrt(std::max({dot(linear[0], linear[0]), dot(linear[1], linear[1]), dot(linear[2], linear[2])}));
+}
+
 // Chooses levels for one instance.
 class Chooser {
  public:
-  Chooser(const View& view, const Instance& instance, float most_error_in_pixels) {
-    const glm::dmat4& placed = instance.transform;
-    const auto squared = [&](int axis) { return dot(glm::dvec3(placed[axis]), glm::dvec3(placed[axis])); };
-    const double scale = std::sqrt(std::max({squared(0), squared(1), squared(2)})) / view.unit;
-    const glm::dvec4 ahead = view.perspective ? -transpose(view.from_world)[2] * placed : glm::dvec4(0, 0, 0, 1);
-    allowed_ = ahead * (most_error_in_pixels / (view.focal.x * scale));
-  }
+  // The error allowed at a point of the world is its dot product with `allowed`.
+  Chooser(const Instance& instance, const glm::dvec4& allowed)
+      : allowed_(allowed * instance.transform / largest_scale(instance.transform)) {}
 
   // Calls `use` with each mesh to draw, or with null for the original.
   template <class Use>
@@ -40,7 +40,7 @@ class Chooser {
   }
 
  private:
-  glm::dvec4 allowed_;  // The error allowed at a point of the mesh is its dot product with this.
+  glm::dvec4 allowed_;  // In the mesh's own space and units.
 };
 
 }  // namespace
@@ -81,8 +81,20 @@ void DetailLevels::build_waiting(const std::stop_token& stop) {
   }
 }
 
-void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
+void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatches* batches) {
   const std::lock_guard lock(mutex_);
+  const auto choose_for_batch = [&](const Instance& instance, double error, std::vector<MeshPtr>& meshes) {
+    const MeshPtr& mesh = instance.part->mesh;
+    const auto use = [&](const MeshPtr& level) { meshes.push_back(level ? level : mesh); };
+    const DetailPiecePtr* whole = pieces_.find(mesh.get());
+    whole&&* whole ? Chooser(instance, {0, 0, 0, error}).choose(**whole, use) : use(nullptr);
+    return (whole && *whole) || !is_worth_simplifying(*instance.part);
+  };
+  if (batches) batches->merge(shot, most_error_in_pixels, choose_for_batch);
+
+  const View& view = shot.view;
+  const glm::dvec4 depth = view.perspective ? -transpose(view.from_world)[2] : glm::dvec4(0, 0, 0, 1);
+  const glm::dvec4 allowed = depth * (view.unit * most_error_in_pixels / view.focal.x);
   const auto stand_ins = std::make_shared<std::deque<Part>>();
   std::vector<Instance> chosen;
   chosen.reserve(shot.instances.size());
@@ -93,7 +105,7 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels) {
       chosen.push_back(instance);
       if (level) chosen.back().part = &stand_ins->emplace_back(Part{level, part.material, part.is_stray});
     };
-    whole&&* whole ? Chooser(shot.view, instance, most_error_in_pixels).choose(**whole, use) : use(nullptr);
+    whole&&* whole ? Chooser(instance, allowed).choose(**whole, use) : use(nullptr);
   }
   shot.instances = std::move(chosen);
   shot.stand_ins.push_back(stand_ins);

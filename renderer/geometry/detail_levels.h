@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/weak_cache.h"
+#include "renderer/geometry/instance_batches.h"
 #include "renderer/geometry/simplify.h"
 #include "renderer/scene/shot.h"
 
@@ -20,7 +21,8 @@ class DetailLevels {
   void prepare(std::span<const Instance> instances);
 
   // Swaps in the coarsest levels that are ready and whose error in the shot's view is small enough.
-  void simplify(Shot& shot, float most_error_in_pixels);
+  // With `batches`, instances may be merged, and so lose their ids.
+  void simplify(Shot& shot, float most_error_in_pixels, InstanceBatches* batches);
 
   void drop_unused();
 

@@ -7,24 +7,10 @@
 
 #include "renderer/geometry/creased_normals.h"
 #include "renderer/geometry/submeshes.h"
-#include "renderer/geometry/topology.h"
 #include "renderer/geometry/weld.h"
 
 namespace farframe {
 namespace {
-
-// Normals that were made from a level would show its facets and its border, so levels carry the original's.
-bool needs_normals(const Mesh& mesh) {
-  return mesh.normals.empty() && mesh.smooth_by_angle;
-}
-
-// `normals` has one for each corner.
-Mesh with_normals(const Mesh& mesh, Buffer<glm::vec3> normals) {
-  Mesh corners = pick_vertices(mesh, all_indices(mesh));
-  corners.normals = std::move(normals);
-  corners.bounds = mesh.bounds;
-  return corners;
-}
 
 // Leaves and blades of grass are all border, so no edge of theirs can collapse.
 bool is_scattered(const Mesh& mesh) {

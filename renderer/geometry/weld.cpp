@@ -3,6 +3,7 @@
 #include <meshoptimizer.h>
 
 #include "renderer/geometry/submeshes.h"
+#include "renderer/geometry/topology.h"
 
 namespace farframe {
 namespace {
@@ -44,14 +45,22 @@ Buffer<uint32_t> number_places(const Mesh& mesh) {
   return number_values(places);
 }
 
+Mesh with_normals(const Mesh& mesh, Buffer<glm::vec3> normals) {
+  Mesh corners = pick_vertices(mesh, all_indices(mesh));
+  corners.normals = std::move(normals);
+  corners.bounds = mesh.bounds;
+  return corners;
+}
+
+void append(Mesh& whole, const Mesh& more) {
+  const auto first = static_cast<uint32_t>(whole.positions.size());
+  for (const uint32_t index : more.indices) whole.indices.push_back(first + index);
+  for_each_attribute([](auto& all, const auto& some) { all.insert(all.end(), some.begin(), some.end()); }, whole, more);
+}
+
 MeshPtr join(std::span<const MeshPtr> meshes) {
   Mesh whole = meshes[0]->without_vertices();
-  for (const MeshPtr& mesh : meshes) {
-    const auto first = static_cast<uint32_t>(whole.positions.size());
-    for (const uint32_t index : mesh->indices) whole.indices.push_back(first + index);
-    for_each_attribute([](auto& all, const auto& some) { all.insert(all.end(), some.begin(), some.end()); }, whole,
-                       *mesh);
-  }
+  for (const MeshPtr& mesh : meshes) append(whole, *mesh);
   // Finishing takes normals from a mesh that they don't fit, so only some may have had any.
   if (whole.normals.size() != whole.positions.size()) whole.normals.clear();
   Warnings ignored;

@@ -10,6 +10,18 @@ Mesh weld(const Mesh& mesh);
 // For each vertex, a number from 0 up that it shares with the others at the same position.
 Buffer<uint32_t> number_places(const Mesh& mesh);
 
+// Whether normals are made for it when it is drawn. Made from a simplified copy, they would show its facets and
+// borders.
+inline bool needs_normals(const Mesh& mesh) {
+  return mesh.normals.empty() && mesh.smooth_by_angle;
+}
+
+// A vertex for each corner, with these normals. Its bounds are set, but it is not finished.
+Mesh with_normals(const Mesh& mesh, Buffer<glm::vec3> normals);
+
+// Adds the primitives of a mesh that has indices and the same attributes.
+void append(Mesh& whole, const Mesh& more);
+
 // The primitives of meshes that have indices and the same attributes, as one finished mesh.
 MeshPtr join(std::span<const MeshPtr> meshes);
 

@@ -75,6 +75,7 @@ struct LiveScene::Reading {
   Scene scene;
   Warnings warnings;
   Shot shot{scene};
+  InstanceBatches batches;
   bool is_aimed = true;  // False once the camera or the size has changed.
   bool is_new = true;
 };
@@ -216,6 +217,10 @@ const Shot& LiveScene::shot() {
 
 const Warnings& LiveScene::warnings() {
   return reading().warnings;
+}
+
+InstanceBatches& LiveScene::batches() {
+  return reading().batches;
 }
 
 bool LiveScene::names(std::string_view asset) const {

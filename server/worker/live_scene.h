@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/scene/scene_reader.h"
+#include "renderer/geometry/instance_batches.h"
 #include "renderer/renderer.h"
 #include "server/worker/background_loads.h"
 #include "server/worker/changed_part.h"
@@ -32,6 +33,8 @@ class LiveScene {
   const Json& document() const;
   const Shot& shot();
   const Warnings& warnings();
+  // For the instances of `shot`.
+  InstanceBatches& batches();
   // Whether the document names this asset.
   bool names(std::string_view asset) const;
   // True once for each time that the nodes were read.

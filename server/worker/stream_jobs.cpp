@@ -192,7 +192,7 @@ void StreamJobs::draw_draft(const message::StreamDraw& request) {
     settings.output.depth_scale.reset();
     shot.is_draft = true;
     shot.view = within(shot.view, request.most_pixels);
-    levels_.simplify(shot, request.most_error);
+    levels_.simplify(shot, request.most_error, settings.output.pass == Pass::id ? nullptr : &scene.batches());
     const Descriptor image = encode_frame(request, shot, frame);
     frame.milliseconds += stopwatch.lap();
     frame.warnings = {};

@@ -100,3 +100,23 @@ def test_meshes_that_meet_on_a_curve_show_no_crack(server):
     rest = grid_mesh(300, dome, lambda x, y: np.hypot(x, y) >= 0.6)
     _, simplified = exact_and_simplified(server, matte(disc, "red"), matte(rest, "blue"))
     assert simplified[..., 1].max() < 128
+
+
+@pytest.mark.parametrize("output_pass", ["color", "normal", "id"])
+def test_many_small_parts_look_the_same_once_they_are_merged(server, output_pass):
+    random = np.random.default_rng(1)
+    tip = {"positions": [[0, 0, 1], [1, 0, 0], [0, 1, 0], [-1, -1, 0]], "indices": [0, 1, 2, 0, 2, 3, 0, 3, 1],
+           "colors": ["red", "lime", "blue", "white"]}
+    nodes = [{"mesh": "tip" if i % 3 else "box", "material": "ab"[i % 2], "id": i + 1,
+              "translation": [i % 20 * 3 - 30, i // 20 * 3 - 30, 0], "rotation": unit(random.normal(size=4)).tolist(),
+              "scale": (random.uniform(0.7, 1.5, 3) * random.choice([-1, 1], 3)).tolist()} for i in range(400)]
+    scene = flat_scene(*nodes, meshes={"tip": tip, "box": {"shape": "box"}},
+                       materials={"a": {"color": "orange", "double_sided": False}, "b": {"color": "white"}})
+    drafts = []
+    with Stream(server, adaptive="false", quality=100, width=400, height=400, **{"pass": output_pass}) as stream:
+        stream.load(scene)
+        for _ in range(3):
+            drafts.append(pixels(stream.until("frame", final=False, seq=stream.seq)["image"]).astype(int))
+            stream.send("camera", camera=scene["camera"])
+    assert drafts[0][..., :3].std() > 20
+    assert (np.abs(drafts[2] - drafts[0]) > 12).mean() < 0.002
