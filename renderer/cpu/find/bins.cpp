@@ -15,10 +15,11 @@ namespace farframe::HWY_NAMESPACE {
 using kernels::Triangles;
 
 // Neighbours in a mesh mostly share a few bands, so all of them are tested against each band in turn.
-HWY_FLATTEN void add_entries(const Triangles& t, Rows rows, Buffer<Bins::Entry>& entries, int& left, int& right) {
+HWY_FLATTEN void add_entries(const Triangles& t, uint32_t drawable, Rows rows, Buffer<Bins::Entry>& entries,
+                             Bins::Columns* columns) {
   static_assert(Triangles::capacity == 64);
   uint64_t sides[2] = {};
-  Mask lefts = Mask{} + left, rights = Mask{} + right, tops = Mask{} + INT32_MAX, bottoms{};
+  Mask lefts = Mask{} + INT32_MAX, rights{}, tops = lefts, bottoms{};
   for (size_t i = 0; i < t.count; i += width) {
     const Mask state = read<Mask>(t.state + i) & (counting() < static_cast<float>(t.count - i));
     const Mask faces_away = state == int{Triangles::clockwise}, faces = state == int{Triangles::counter_clockwise};
@@ -31,8 +32,7 @@ HWY_FLATTEN void add_entries(const Triangles& t, Rows rows, Buffer<Bins::Entry>&
     bottoms = max(bottoms, is_drawn & read<Mask>(t.bottom + i));
   }
   if ((sides[0] | sides[1]) == 0) return;
-  left = lowest(lefts);
-  right = -lowest(-rights);
+  const Bins::Columns reached{lowest(lefts), -lowest(-rights)};
   const int last = (-lowest(-bottoms) - rows.top) / Band::most_rows;
   for (int band = (lowest(tops) - rows.top) / Band::most_rows; band <= last; ++band) {
     const int top = rows.top + band * Band::most_rows;
@@ -44,21 +44,10 @@ HWY_FLATTEN void add_entries(const Triangles& t, Rows rows, Buffer<Bins::Entry>&
       const uint64_t members = sides[side] & ~outside;
       if (members == 0) continue;
       // The pieces of a clipped triangle all have its id, which goes into a band once.
-      entries.push_back({t.are_pieces ? 1 : members, t.id[0], 2 * band + side});
+      entries.push_back({t.are_pieces ? 1 : members, t.id[0], drawable, 2 * band + side});
+      columns[band].add(reached);
       if (t.are_pieces) break;
     }
-  }
-}
-
-// Compiled here for the sake of the instructions that count bits.
-void sort_entries(std::span<const Bins::Entry> entries, std::vector<uint32_t>& ends, Buffer<uint32_t>& ids) {
-  for (const Bins::Entry& entry : entries) ends[entry.bin + 1] += std::popcount(entry.members);
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  ids.resize(ends.back());
-  for (auto [members, first_id, bin] : entries) {
-    uint32_t* next = ids.data() + ends[bin];
-    ends[bin] += std::popcount(members);
-    for (; members != 0; members &= members - 1) *next++ = first_id + std::countr_zero(members);
   }
 }
 
@@ -69,26 +58,27 @@ HWY_AFTER_NAMESPACE();
 namespace farframe {
 
 HWY_EXPORT(add_entries);
-HWY_EXPORT(sort_entries);
 
 void Bins::fill(const DrawList& list, Rows rows, std::span<const Cluster> clusters) {
   Buffer<Entry> entries;
   entries.reserve(16 * clusters.size());
-  left = list.view.width;
-  right = 0;
+  columns_.assign(divide_up(rows.count, Band::most_rows), {});
   TriangleSource source(list, {.rows = rows, .with_shapes = false});
   for (const Cluster& cluster : clusters) {
     if (list.drawables[cluster.drawable].strokes) {
-      kernels::bin_strokes(list, cluster, rows, entries, left, right);
+      kernels::bin_strokes(list, cluster, rows, entries, columns_.data());
       continue;
     }
     source.feed_run(list.drawables[cluster.drawable], cluster.first_id, cluster.size,
                     [&](const kernels::Triangles& triangles) {
-                      HWY_DYNAMIC_DISPATCH(add_entries)(triangles, rows, entries, left, right);
+                      HWY_DYNAMIC_DISPATCH(add_entries)(triangles, cluster.drawable, rows, entries, columns_.data());
                     });
   }
-  ends_.assign(2 * divide_up(rows.count, Band::most_rows) + 1, 0);
-  HWY_DYNAMIC_DISPATCH(sort_entries)(entries, ends_, ids_);
+  ends_.assign(2 * columns_.size() + 1, 0);
+  for (const Entry& entry : entries) ++ends_[entry.bin + 1];
+  std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+  entries_.resize(entries.size());
+  for (const Entry& entry : entries) entries_[ends_[entry.bin]++] = entry;
 }
 
 }  // namespace farframe

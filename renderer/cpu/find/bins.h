@@ -12,23 +12,30 @@ class Bins {
   // Which of 64 triangles in a row go into a bin.
   struct Entry {
     uint64_t members;
-    uint32_t first_id, bin;
+    uint32_t first_id, drawable, bin;
+  };
+  // From `left` up to `right`.
+  struct Columns {
+    void add(Columns other) { *this = {std::min(left, other.left), std::max(right, other.right)}; }
+
+    int left = INT32_MAX, right = 0;
   };
 
-  // The clusters are in order of id.
+  // A bin keeps the clusters' order.
   void fill(const DrawList& list, Rows rows, std::span<const Cluster> clusters);
 
-  std::span<const uint32_t> bin(size_t band, bool faces_away) const {
+  std::span<const Entry> bin(size_t band, bool faces_away) const {
     const size_t i = 2 * band + faces_away;
-    return {ids_.data() + (i == 0 ? 0 : ends_[i - 1]), ids_.data() + ends_[i]};
+    return {entries_.data() + (i == 0 ? 0 : ends_[i - 1]), entries_.data() + ends_[i]};
   }
 
-  // The columns that the triangles reach.
-  int left = 0, right = 0;
+  // Those that the band's triangles reach.
+  Columns columns(size_t band) const { return columns_[band]; }
 
  private:
-  Buffer<uint32_t> ids_;
+  Buffer<Entry> entries_;
   std::vector<uint32_t> ends_;
+  std::vector<Columns> columns_;
 };
 
 }  // namespace farframe

@@ -1,6 +1,9 @@
 #include "renderer/cpu/find/clusters.h"
 
+#include <numeric>
+
 #include "base/parallel.h"
+#include "base/simd/lanes.h"
 #include "renderer/cpu/find/seen_line.h"
 #include "renderer/plan/frustum.h"
 
@@ -43,22 +46,37 @@ std::vector<Cluster> clusters_in_view(const DrawList& list, const Step& step, Ro
   return clusters;
 }
 
+// A counting sort into buckets, whose limits come from a sample.
 std::vector<std::vector<Cluster>> near_to_far(std::vector<Cluster> clusters) {
-  constexpr size_t fewest = 24, sampled = 256;
-  if (clusters.size() < fewest) return {std::move(clusters)};
-  std::vector<float> sample;
-  for (size_t i = 0; i < clusters.size(); i += clusters.size() / sampled + 1) {
-    if (std::isfinite(clusters[i].distance)) sample.push_back(clusters[i].distance);
+  constexpr size_t fewest = 24, buckets = 128;
+  if (clusters.size() < 2) return {std::move(clusters)};
+  std::array<float, buckets> limits{};
+  for (size_t i = 0; i < buckets; ++i)
+    limits[i] = std::min(std::numeric_limits<float>::max(), clusters[i * clusters.size() / buckets].distance);
+  std::ranges::sort(limits);
+  Buffer<uint8_t> chosen(clusters.size());
+  std::array<size_t, buckets + 1> ends{};
+  for (size_t i = 0; i < clusters.size(); ++i) {
+    size_t bucket = 0;
+    for (size_t half = buckets / 2; half > 0; half /= 2)
+      bucket += half * (limits[bucket + half] <= clusters[i].distance);
+    chosen[i] = static_cast<uint8_t>(bucket);
+    ++ends[bucket + 1];
   }
-  std::ranges::sort(sample);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Buffer<Cluster> sorted(clusters.size());
+  for (size_t i = 0; i < clusters.size(); ++i) sorted[ends[chosen[i]]++] = clusters[i];
+
   // More rounds cull more, but each has a cost of its own.
-  std::vector<float> limits;
-  for (const double share : clusters.size() < 2000 ? std::vector{0.2, 0.5} : std::vector{0.03, 0.12, 0.3, 0.6}) {
-    if (!sample.empty()) limits.push_back(sample[static_cast<size_t>(share * static_cast<double>(sample.size()))]);
+  const std::vector<size_t> percents = clusters.size() < fewest ? std::vector<size_t>{100}
+                                       : clusters.size() < 2000 ? std::vector<size_t>{20, 50, 100}
+                                                                : std::vector<size_t>{3, 12, 30, 60, 100};
+  std::vector<std::vector<Cluster>> rounds;
+  const Cluster* next = sorted.data();
+  for (const size_t percent : percents) {
+    const Cluster* end = sorted.data() + sorted.size() * percent / 100;
+    rounds.emplace_back(std::exchange(next, end), end);
   }
-  std::vector<std::vector<Cluster>> rounds(limits.size() + 1);
-  for (const Cluster& cluster : clusters)
-    rounds[std::ranges::lower_bound(limits, cluster.distance) - limits.begin()].push_back(cluster);
   return rounds;
 }
 
@@ -66,7 +84,7 @@ BlockDepths::BlockDepths(const View& view, Rows rows)
     : view_(view),
       rows_(rows),
       columns_(view.width / kernels::block_size + 1),
-      depths_(columns_ * divide_up(rows.count, kernels::block_size), -INFINITY) {}
+      depths_(columns_ * divide_up(rows.count, kernels::block_size) + 3, -INFINITY) {}
 
 float* BlockDepths::row_at(int y) {
   return &depths_[(y - rows_.top) / kernels::block_size * columns_];
@@ -100,7 +118,8 @@ bool BlockDepths::hides(const Drawable& drawable, const glm::vec3& middle, const
   bool is_hidden = true;
   for (int y = first.y; is_hidden && y <= last.y; ++y) {
     const float* row = &depths_[y * columns_];
-    is_hidden = nearest < *std::min_element(row + first.x, row + last.x + 1);
+    for (int x = first.x; x <= last.x; x += 4)
+      is_hidden &= collect((load<Lanes>(row + x) <= nearest) & (IntLanes{0, 1, 2, 3} <= last.x - x)) == 0;
   }
   if (is_hidden || splits == 0 || std::max(high.x - low.x, high.y - low.y) < 40) return is_hidden;
 

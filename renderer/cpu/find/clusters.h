@@ -17,7 +17,7 @@ struct Cluster {
 // Those of a step that reach into the rows' frustum, in order of id.
 std::vector<Cluster> clusters_in_view(const DrawList& list, const Step& step, Rows rows);
 
-// Splits clusters into rounds from near to far, each in order of id, so that what one draws can hide the next.
+// Sorts clusters roughly from near to far, and splits them into rounds, so that what one draws can hide the next.
 // A few clusters are not worth splitting.
 std::vector<std::vector<Cluster>> near_to_far(std::vector<Cluster> clusters);
 

@@ -46,17 +46,10 @@ class BandSearch {
 
   void draw(const Round& round, size_t band_index) {
     if (round.is_first && round.step.clears_depth) fill(band_.depths, band_.left, band_.right, target_.farthest);
-    int left = list_.view.width, right = 0;
-    size_t facing = 0, facing_away = 0;
-    for (const Bins& bins : round.tasks) {
-      if (bins.bin(band_index, false).empty() && bins.bin(band_index, true).empty()) continue;
-      left = std::min(left, bins.left);
-      right = std::max(right, bins.right);
-      facing += bins.bin(band_index, false).size();
-      facing_away += bins.bin(band_index, true).size();
-    }
-    if (left >= right) return;
-    widen(left, right);
+    columns_ = {};
+    for (const Bins& bins : round.tasks) columns_.add(bins.columns(band_index));
+    if (columns_.left >= columns_.right) return;
+    widen(columns_.left, columns_.right);
 
     target_.kind = round.step.kind;
     target_.rows_y = rows_y_;
@@ -65,16 +58,10 @@ class BandSearch {
     for (const Bins& bins : round.tasks) rasterize(source, bins.bin(band_index, false));
     // A closed mesh hides its far side. Checking each such triangle against blocks of depth saves most of their cost,
     // and unlike culling them it is right for open and inside-out meshes too.
-    const bool culls = round.step.kind == Step::Kind::nearest;
-    if (culls && (facing_away > 0 || !round.is_last)) {
-      kernels::find_block_depths(target_, left, right, block_depths_);
-      target_.block_depths = block_depths_;
-    }
+    if (std::ranges::any_of(round.tasks, [&](const Bins& bins) { return !bins.bin(band_index, true).empty(); }))
+      update_blocks_after(0.01f);
     for (const Bins& bins : round.tasks) rasterize(source, bins.bin(band_index, true));
-    // In a mesh that is inside out, those are what hides the next round.
-    if (culls && !round.is_last && facing_away > facing) {
-      kernels::find_block_depths(target_, left, right, block_depths_);
-    }
+    if (!round.is_last) update_blocks_after(0.05f);
   }
 
   Band finish() { return std::move(band_); }
@@ -110,17 +97,32 @@ class BandSearch {
     for (int row = 1; row < band_.rows; ++row) std::copy_n(first, count, first + row * band_.stride);
   }
 
-  void rasterize(TriangleSource& source, std::span<const uint32_t> ids) {
+  // Updating the blocks costs about as much as drawing an eighth of the columns' samples, so it waits until this share
+  // of them has been drawn.
+  void update_blocks_after(float share) {
+    const int samples = (columns_.right - columns_.left) * band_.rows * list_.samples;
+    if (target_.kind != Step::Kind::nearest || static_cast<float>(drawn_) <= share * static_cast<float>(samples))
+      return;
+    kernels::find_block_depths(target_, columns_.left, columns_.right, block_depths_);
+    target_.block_depths = block_depths_;
+    drawn_ = 0;
+  }
+
+  void rasterize(TriangleSource& source, std::span<const Bins::Entry> entries) {
     MaskedRasterizer masked(list_, mask_test_);
     source.feed(
-        ids,
+        entries,
         [&](const kernels::Triangles& triangles) {
-          if (source.drawable().is_masked)
-            return masked.rasterize(&source.drawable() - list_.drawables.data(), triangles, target_);
-          count_layers([&] { kernels::rasterize(triangles, target_); });
+          update_blocks_after(1.5f);
+          if (source.drawable().is_masked) {
+            drawn_ += masked.rasterize(&source.drawable() - list_.drawables.data(), triangles, target_);
+          } else {
+            count_layers([&] { drawn_ += kernels::rasterize(triangles, target_); });
+          }
         },
         [&](const Drawable& drawable, std::span<const uint32_t> strokes) {
           count_layers([&] { kernels::rasterize_strokes(list_, drawable, strokes, target_); });
+          drawn_ += strokes.size() * kernels::widest_vector;
         });
   }
 
@@ -138,6 +140,8 @@ class BandSearch {
   float* block_depths_;
   std::atomic<size_t>& layer_count_;
   const MaskTest& mask_test_;
+  Bins::Columns columns_;  // That this round reaches.
+  size_t drawn_ = 0;       // Samples that were tested since the blocks were updated.
   float rows_y_[Band::most_rows][kernels::widest_vector];
   kernels::Target target_{};
 };

@@ -61,8 +61,8 @@ struct SetUp {
 // Fills in the rest from `id`.
 void set_up(const DrawList& list, const Drawable& drawable, const SetUp& how, Triangles& triangles);
 
-// Draws those whose state is clockwise or counter_clockwise.
-void rasterize(const Triangles& triangles, const Target& target);
+// Draws those whose state is clockwise or counter_clockwise. Returns how many samples it tested.
+size_t rasterize(const Triangles& triangles, const Target& target);
 
 // Fills `blocks`, row by row, for the columns from `left` up to `right`.
 void find_block_depths(const Target& target, int left, int right, float* blocks);

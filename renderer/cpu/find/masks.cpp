@@ -60,15 +60,15 @@ void MaskedRasterizer::find_places(const Drawable& drawable, const kernels::Tria
   }
 }
 
-void MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& triangles, const kernels::Target& target) {
+size_t MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& triangles, const kernels::Target& target) {
   kernels::Triangles numbered = triangles;
   std::iota(std::begin(numbered.id), std::end(numbered.id), 0);
   kernels::Target as_layers = target;
   as_layers.kind = Step::Kind::layers;
   as_layers.layers = &layers_;
   layers_.clear();
-  kernels::rasterize(numbered, as_layers);
-  if (layers_.empty()) return;
+  const size_t tested = kernels::rasterize(numbered, as_layers);
+  if (layers_.empty()) return tested;
 
   find_places(list_.drawables[drawable], triangles, target);
   opacities_.resize(places_.size());
@@ -99,6 +99,7 @@ void MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& tria
     std::memcpy(target.depths + at, &new_depth, sizeof new_depth);
     if (target.kind == Step::Kind::nearest) std::memcpy(target.ids + at, &new_id, sizeof new_id);
   }
+  return tested;
 }
 
 }  // namespace farframe

@@ -10,8 +10,9 @@ class MaskedRasterizer {
  public:
   MaskedRasterizer(const DrawList& list, const MaskTest& test) : list_(list), test_(test) {}
 
-  // The triangles are all of this drawable. The target's kind is `nearest` or `depth`.
-  void rasterize(size_t drawable, const kernels::Triangles& triangles, const kernels::Target& target);
+  // The triangles are all of this drawable. The target's kind is `nearest` or `depth`. Returns how many samples
+  // it tested.
+  size_t rasterize(size_t drawable, const kernels::Triangles& triangles, const kernels::Target& target);
 
  private:
   void find_places(const Drawable& drawable, const kernels::Triangles& triangles, const kernels::Target& target);

@@ -126,10 +126,11 @@ HWY_INLINE void draw_vector(const Triangles& __restrict t, size_t i, const Targe
 
 // Listing the work first, and then doing it in one loop, turns branches that are hard to guess into arithmetic.
 template <Step::Kind kind>
-HWY_FLATTEN void rasterize_as(const Triangles& __restrict t, const Target& shared_target) {
+HWY_FLATTEN size_t rasterize_as(const Triangles& __restrict t, const Target& shared_target) {
   const Target target = shared_target;
   Boxes boxes;
-  uint32_t visits[Triangles::capacity * 2 * Band::most_rows + box_room];
+  uint32_t visits[Triangles::capacity * width * Band::most_rows + box_room];
+  size_t unlisted = 0;
   uint32_t* next = visits;
   uint64_t large = 0;
   for (uint64_t drawn = boxes.fill(t, target); drawn != 0; drawn &= drawn - 1) {
@@ -148,10 +149,10 @@ HWY_FLATTEN void rasterize_as(const Triangles& __restrict t, const Target& share
     for (RowSpans spans(t, i, target); spans.hits != 0; spans.hits &= spans.hits - 1) {
       const uint32_t row = std::countr_zero(spans.hits);
       const uint32_t from = spans.lefts[row] >> shift, to = spans.rights[row] >> shift;
-      next[0] = i + (top + row) * row_step + from * vector_step;
-      next[1] = next[0] + vector_step;
-      next += 1 + (to > from);
-      for (size_t vector = from + 2; vector <= to; ++vector) draw_vector<kind>(t, i, target, top + row, vector * width);
+      write(next, static_cast<int>(i + (top + row) * row_step + from * vector_step) + whole(counting()) * vector_step);
+      next += std::min<size_t>(to - from + 1, width);
+      for (size_t vector = from + width; vector <= to; ++vector, ++unlisted)
+        draw_vector<kind>(t, i, target, top + row, vector * width);
     }
   }
   // Each is read a turn early, since many servers make a read wait until the address of every earlier write is known.
@@ -161,9 +162,10 @@ HWY_FLATTEN void rasterize_as(const Triangles& __restrict t, const Target& share
     const uint32_t visit = std::exchange(following, *++at);
     draw_vector<kind>(t, visit % row_step, target, visit % vector_step / row_step, visit / vector_step * width);
   }
+  return (next - visits + unlisted) * width;
 }
 
-void rasterize_triangles(const Triangles& triangles, const Target& target) {
+size_t rasterize_triangles(const Triangles& triangles, const Target& target) {
   switch (target.kind) {
     using enum Step::Kind;
     case nearest:
@@ -177,6 +179,7 @@ void rasterize_triangles(const Triangles& triangles, const Target& target) {
     case cover_layers:
       return rasterize_as<cover_layers>(triangles, target);
   }
+  return 0;
 }
 
 void find_farthest_depths(const Target& target, int left, int right, float* blocks) {
@@ -209,8 +212,8 @@ namespace farframe {
 HWY_EXPORT(rasterize_triangles);
 HWY_EXPORT(find_farthest_depths);
 
-void kernels::rasterize(const Triangles& triangles, const Target& target) {
-  HWY_DYNAMIC_DISPATCH(rasterize_triangles)(triangles, target);
+size_t kernels::rasterize(const Triangles& triangles, const Target& target) {
+  return HWY_DYNAMIC_DISPATCH(rasterize_triangles)(triangles, target);
 }
 
 void kernels::find_block_depths(const Target& target, int left, int right, float* blocks) {

@@ -135,16 +135,15 @@ class StrokeSetUp {
 
 template <bool are_lines>
 HWY_FLATTEN void add_stroke_entries(const DrawList& list, const Cluster& cluster, Rows rows,
-                                    Buffer<Bins::Entry>& entries, int& left, int& right) {
+                                    Buffer<Bins::Entry>& entries, Bins::Columns* columns) {
   const StrokeSetUp set_up(list, list.drawables[cluster.drawable], rows);
-  Mask lefts = Mask{} + left, rights = Mask{} + right;
   StrokeBatch s;
   for (uint32_t first = cluster.first_id, end = first + cluster.size; first < end; first += StrokeBatch::capacity) {
     const size_t count = std::min<size_t>(StrokeBatch::capacity, end - first);
     set_up.fill<are_lines>(
         count, [first](size_t i) { return first + i; }, s);
     if (s.drawn == 0) continue;
-    Mask tops = Mask{} + INT32_MAX, bottoms{};
+    Mask lefts = Mask{} + INT32_MAX, rights{}, tops = lefts, bottoms{};
     for (size_t i = 0; i < count; i += width) {
       const Mask is_drawn = ((Mask{} + static_cast<int>(s.drawn >> i & every_lane)) >> whole(counting()) & 1) != 0;
       lefts = min(lefts, is_drawn ? read<Mask>(s.left + i) : lefts);
@@ -152,6 +151,7 @@ HWY_FLATTEN void add_stroke_entries(const DrawList& list, const Cluster& cluster
       rights = max(rights, is_drawn & (read<Mask>(s.right + i) + 1));
       bottoms = max(bottoms, is_drawn & read<Mask>(s.bottom + i));
     }
+    const Bins::Columns reached{lowest(lefts), -lowest(-rights)};
     for (int band = lowest(tops) / Band::most_rows, last = -lowest(-bottoms) / Band::most_rows; band <= last; ++band) {
       const int top = band * Band::most_rows;
       uint64_t members = s.drawn;
@@ -159,11 +159,11 @@ HWY_FLATTEN void add_stroke_entries(const DrawList& list, const Cluster& cluster
         const Mask is_outside = (read<Mask>(s.top + i) >= top + Band::most_rows) | (read<Mask>(s.bottom + i) < top);
         members &= ~(uint64_t{bits(is_outside)} << i);
       }
-      if (members != 0) entries.push_back({members, first, 2 * static_cast<uint32_t>(band)});
+      if (members == 0) continue;
+      entries.push_back({members, first, cluster.drawable, 2 * static_cast<uint32_t>(band)});
+      columns[band].add(reached);
     }
   }
-  left = lowest(lefts);
-  right = -lowest(-rights);
 }
 
 // A bit for each stroke that is behind all that its blocks show.
@@ -263,10 +263,9 @@ HWY_NOINLINE HWY_FLATTEN void draw_batch(const StrokeBatch& s, const uint32_t* i
                       : draw_points<kind>(s, ids, strokes.width, target);
 }
 
-void bin_any_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries, int& left,
-                     int& right) {
+void bin_any_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries, Bins::Columns* columns) {
   const bool are_lines = list.drawables[cluster.drawable].strokes->are_lines();
-  (are_lines ? add_stroke_entries<true> : add_stroke_entries<false>)(list, cluster, rows, entries, left, right);
+  (are_lines ? add_stroke_entries<true> : add_stroke_entries<false>)(list, cluster, rows, entries, columns);
 }
 
 HWY_FLATTEN void draw_any_strokes(const DrawList& list, const Drawable& drawable, std::span<const uint32_t> ids,
@@ -302,8 +301,8 @@ HWY_EXPORT(bin_any_strokes);
 HWY_EXPORT(draw_any_strokes);
 
 void kernels::bin_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries,
-                          int& left, int& right) {
-  HWY_DYNAMIC_DISPATCH(bin_any_strokes)(list, cluster, rows, entries, left, right);
+                          Bins::Columns* columns) {
+  HWY_DYNAMIC_DISPATCH(bin_any_strokes)(list, cluster, rows, entries, columns);
 }
 
 void kernels::rasterize_strokes(const DrawList& list, const Drawable& drawable, std::span<const uint32_t> ids,

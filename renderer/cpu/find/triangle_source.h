@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+
+#include "renderer/cpu/find/bins.h"
 #include "renderer/cpu/find/kernels.h"
 #include "renderer/plan/frustum.h"
 
@@ -15,33 +18,32 @@ class TriangleSource {
   // That of the triangles that were last handed over.
   const Drawable& drawable() const { return *drawable_; }
 
-  // The ids are in order of drawable. `use` gets a few dozen triangles at a time, and `use_strokes` a drawable and as
-  // many ids of its strokes.
+  // `use` gets a few dozen triangles of one drawable at a time, and `use_strokes` a drawable and as many ids of its
+  // strokes.
   template <class Use, class UseStrokes>
-  void feed(std::span<const uint32_t> ids, const Use& use, const UseStrokes& use_strokes) {
-    while (!ids.empty()) {
-      if (!drawable_ || ids[0] < drawable_->first_id || ids[0] >= end_id_) {
-        drawable_ = &list_.drawables[list_.drawable_of(ids[0])];
-        end_id_ = drawable_->first_id + drawable_->id_count();
+  void feed(std::span<const Bins::Entry> entries, const Use& use, const UseStrokes& use_strokes) {
+    size_t count = 0;
+    const auto flush = [&] {
+      whole_.count = std::exchange(count, 0);
+      if (whole_.count == 0) return;
+      drawable_->strokes ? use_strokes(*drawable_, std::span<const uint32_t>(whole_.id, whole_.count)) : hand_over(use);
+    };
+    for (const Bins::Entry& entry : entries) {
+      if (drawable_ != &list_.drawables[entry.drawable]) flush();
+      drawable_ = &list_.drawables[entry.drawable];
+      const uint32_t first_id = entry.first_id;
+      for (uint64_t members = entry.members; members != 0; members &= members - 1) {
+        whole_.id[count++] = first_id + std::countr_zero(members);
+        if (count == kernels::Triangles::capacity) flush();
       }
-      size_t count = std::min(ids.size(), kernels::Triangles::capacity);
-      if (ids[count - 1] >= end_id_) count = std::ranges::lower_bound(ids.first(count), end_id_) - ids.begin();
-      if (drawable_->strokes) {
-        use_strokes(*drawable_, std::exchange(ids, ids.subspan(count)).first(count));
-        continue;
-      }
-      whole_.count = count;
-      std::copy_n(ids.begin(), count, whole_.id);
-      ids = ids.subspan(count);
-      hand_over(use);
     }
+    flush();
   }
 
   // For ids that follow one another.
   template <class Use>
   void feed_run(const Drawable& drawable, uint32_t first, size_t count, const Use& use) {
     drawable_ = &drawable;
-    end_id_ = 0;
     for (size_t done = 0; done < count; done += whole_.count) {
       whole_.count = std::min(count - done, kernels::Triangles::capacity);
       for (uint32_t i = 0; i < kernels::Triangles::capacity; ++i)
@@ -79,7 +81,6 @@ class TriangleSource {
   const DrawList& list_;
   kernels::SetUp how_;
   const Drawable* drawable_ = nullptr;
-  size_t end_id_ = 0;
   kernels::Triangles whole_, pieces_;
 };
 
