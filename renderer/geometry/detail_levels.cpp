@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include <sys/resource.h>
-
-#include "base/parallel.h"
-
 namespace farframe {
 namespace {
 
@@ -45,50 +41,26 @@ class Chooser {
 
 }  // namespace
 
-void DetailLevels::prepare(std::span<const Instance> instances) {
-  const std::lock_guard lock(mutex_);
-  for (const Instance& instance : instances) {
-    const MeshPtr& mesh = instance.part->mesh;
-    if (!is_worth_simplifying(*instance.part) || pieces_.find(mesh.get())) continue;
-    pieces_.put(mesh, {});
-    waiting_.emplace_back(mesh);
-  }
-  constexpr size_t most_builders = 4;
-  while (builders_.size() < std::min({waiting_.size(), static_cast<size_t>(core_count()), most_builders}))
-    builders_.emplace_back([this](const std::stop_token& stop) { build_waiting(stop); });
-  wake_.notify_all();
+DetailLevels::DetailLevels() : pieces_(std::bind_front(&DetailLevels::make, this)) {}
+
+DetailPiecePtr DetailLevels::find_or_start(const Part& part) {
+  return is_worth_simplifying(part) ? pieces_.find_or_start(part.mesh) : nullptr;
 }
 
-void DetailLevels::build_waiting(const std::stop_token& stop) {
-  setpriority(PRIO_PROCESS, 0, 15);
-  std::unique_lock lock(mutex_);
-  while (wake_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
-    const MeshPtr mesh = waiting_.front().lock();
-    waiting_.pop_front();
-    if (!mesh) continue;
-    const DetailPiecePtr earlier = latest_cut_;
-    lock.unlock();
-    DetailPiecePtr whole;
-    try {
-      // Once nobody else holds the mesh, the work is wasted.
-      whole = simplify_in_pieces(*mesh, earlier, [&] { return stop.stop_requested() || mesh.use_count() == 1; });
-    } catch (const std::bad_alloc&) {
-      // The mesh is then drawn as it is.
-    }
-    lock.lock();
-    if (whole && !whole->children.empty()) latest_cut_ = whole;
-    pieces_.put(mesh, std::move(whole));
-  }
+DetailPiece DetailLevels::make(const Mesh& mesh, const std::function<bool()>& is_wasted) {
+  const DetailPiecePtr whole = simplify_in_pieces(mesh, latest_cut_, is_wasted);
+  if (!whole) return {};
+  if (!whole->children.empty()) latest_cut_ = whole;
+  return *whole;
 }
 
 void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatches* batches) {
-  const std::lock_guard lock(mutex_);
   const auto choose_for_batch = [&](const Instance& instance, double error, std::vector<MeshPtr>& meshes) {
     const MeshPtr& mesh = instance.part->mesh;
     const auto use = [&](const MeshPtr& level) { meshes.push_back(level ? level : mesh); };
-    const DetailPiecePtr* whole = pieces_.find(mesh.get());
-    whole&&* whole ? Chooser(instance, {0, 0, 0, error}).choose(**whole, use) : use(nullptr);
-    return (whole && *whole) || !is_worth_simplifying(*instance.part);
+    const DetailPiecePtr whole = find_or_start(*instance.part);
+    whole ? Chooser(instance, {0, 0, 0, error}).choose(*whole, use) : use(nullptr);
+    return whole || !is_worth_simplifying(*instance.part);
   };
   if (batches) batches->merge(shot, most_error_in_pixels, choose_for_batch);
 
@@ -100,21 +72,19 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatc
   chosen.reserve(shot.instances.size());
   for (const Instance& instance : shot.instances) {
     const Part& part = *instance.part;
-    const DetailPiecePtr* whole = is_worth_simplifying(part) ? pieces_.find(part.mesh.get()) : nullptr;
+    const DetailPiecePtr whole = find_or_start(part);
     const auto use = [&](const MeshPtr& level) {
       chosen.push_back(instance);
       if (level) chosen.back().part = &stand_ins->emplace_back(Part{level, part.material, part.is_stray});
     };
-    whole&&* whole ? Chooser(instance, allowed).choose(**whole, use) : use(nullptr);
+    whole ? Chooser(instance, allowed).choose(*whole, use) : use(nullptr);
   }
   shot.instances = std::move(chosen);
   shot.stand_ins.push_back(stand_ins);
 }
 
 void DetailLevels::drop_unused() {
-  const std::lock_guard lock(mutex_);
-  pieces_.drop_unused();
-  if (pieces_.empty()) latest_cut_.reset();
+  if (!pieces_.drop_unused()) latest_cut_ = DetailPiecePtr();
 }
 
 }  // namespace farframe

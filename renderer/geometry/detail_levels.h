@@ -1,11 +1,8 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-#include <thread>
+#include <atomic>
 
-#include "base/weak_cache.h"
+#include "base/background_cache.h"
 #include "renderer/geometry/instance_batches.h"
 #include "renderer/geometry/simplify.h"
 #include "renderer/scene/shot.h"
@@ -17,24 +14,20 @@ namespace farframe {
 // kept for as long as their mesh exists.
 class DetailLevels {
  public:
-  // Starts on the meshes that are new, and returns at once.
-  void prepare(std::span<const Instance> instances);
+  DetailLevels();
 
   // Swaps in the coarsest levels that are ready and whose error in the shot's view is small enough.
-  // With `batches`, instances may be merged, and so lose their ids.
+  // It starts on the meshes that are new. With `batches`, instances may be merged, and so lose their ids.
   void simplify(Shot& shot, float most_error_in_pixels, InstanceBatches* batches);
 
   void drop_unused();
 
  private:
-  void build_waiting(const std::stop_token& stop);
+  DetailPiecePtr find_or_start(const Part& part);
+  DetailPiece make(const Mesh& mesh, const std::function<bool()>& is_wasted);
 
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  WeakCache<Mesh, DetailPiecePtr> pieces_;  // Null until built.
-  std::deque<std::weak_ptr<const Mesh>> waiting_;
-  DetailPiecePtr latest_cut_;  // Of the last large mesh, in case the next is an edit of it.
-  std::vector<std::jthread> builders_;
+  std::atomic<DetailPiecePtr> latest_cut_;  // Of the last large mesh, in case the next is an edit of it.
+  BackgroundCache<Mesh, DetailPiece> pieces_;
 };
 
 }  // namespace farframe

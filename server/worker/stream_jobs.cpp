@@ -198,9 +198,7 @@ void StreamJobs::draw_draft(const message::StreamDraw& request) {
     frame.warnings = {};
     parent_.send(std::move(frame), image.get());
   });
-  if (!scene.take_news_of_nodes()) return;
-  drop_unused();
-  levels_.prepare(scene.shot().instances);
+  if (scene.take_news_of_nodes()) drop_unused();
 }
 
 void StreamJobs::draw_final(const message::StreamDraw& request) {

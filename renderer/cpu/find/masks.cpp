@@ -60,7 +60,8 @@ void MaskedRasterizer::find_places(const Drawable& drawable, const kernels::Tria
   }
 }
 
-size_t MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& triangles, const kernels::Target& target) {
+size_t MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& triangles,
+                                   const kernels::Target& target) {
   kernels::Triangles numbered = triangles;
   std::iota(std::begin(numbered.id), std::end(numbered.id), 0);
   kernels::Target as_layers = target;

@@ -263,7 +263,8 @@ HWY_NOINLINE HWY_FLATTEN void draw_batch(const StrokeBatch& s, const uint32_t* i
                       : draw_points<kind>(s, ids, strokes.width, target);
 }
 
-void bin_any_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries, Bins::Columns* columns) {
+void bin_any_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries,
+                     Bins::Columns* columns) {
   const bool are_lines = list.drawables[cluster.drawable].strokes->are_lines();
   (are_lines ? add_stroke_entries<true> : add_stroke_entries<false>)(list, cluster, rows, entries, columns);
 }

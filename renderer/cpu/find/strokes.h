@@ -7,7 +7,8 @@
 namespace farframe::kernels {
 
 // Adds entries for the bands that a cluster's strokes reach, and widens those bands' columns to them.
-void bin_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries, Bins::Columns* columns);
+void bin_strokes(const DrawList& list, const Cluster& cluster, Rows rows, Buffer<Bins::Entry>& entries,
+                 Bins::Columns* columns);
 
 // Draws up to Triangles::capacity strokes of one drawable.
 void rasterize_strokes(const DrawList& list, const Drawable& drawable, std::span<const uint32_t> ids,
