@@ -55,8 +55,9 @@ def grid_mesh(side, place, keep=lambda x, y: np.ones_like(x, bool), **attributes
 
     x, y = np.indices((side, side)) / (side - 1) * 2 - 1
     corners = np.arange(side * side).reshape(side, side)[:-1, :-1][keep(x, y)[:-1, :-1]]
+    lists = {"positions": place, **attributes}
     return {"indices": packed(corners[:, None] + [0, side, side + 1, 0, side + 1, 1], "<u4"),
-            **{name: packed(np.stack(make(x, y), -1), "<f4") for name, make in {"positions": place, **attributes}.items()}}
+            **{name: packed(np.stack(make(x, y), -1), "<f4") for name, make in lists.items()}}
 
 
 def exact_and_simplified(server, *nodes):

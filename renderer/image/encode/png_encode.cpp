@@ -9,7 +9,7 @@
 
 #include "base/parallel.h"
 #include "renderer/image/encode.h"
-#include "renderer/image/run_deflater.h"
+#include "renderer/image/encode/run_deflater.h"
 
 namespace farframe {
 namespace {

@@ -1,4 +1,4 @@
-#include "renderer/image/run_deflater.h"
+#include "renderer/image/encode/run_deflater.h"
 
 #include <algorithm>
 #include <array>
