@@ -62,7 +62,7 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatc
     whole ? Chooser(instance, {0, 0, 0, error}).choose(*whole, use) : use(nullptr);
     return whole || !is_worth_simplifying(*instance.part);
   };
-  if (batches) batches->merge(shot, most_error_in_pixels, choose_for_batch);
+  const size_t merged = batches ? batches->merge(shot, most_error_in_pixels, choose_for_batch) : 0;
 
   const View& view = shot.view;
   const glm::dvec4 depth = view.perspective ? -transpose(view.from_world)[2] : glm::dvec4(0, 0, 0, 1);
@@ -70,7 +70,9 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatc
   const auto stand_ins = std::make_shared<std::deque<Part>>();
   std::vector<Instance> chosen;
   chosen.reserve(shot.instances.size());
-  for (const Instance& instance : shot.instances) {
+  // A merged mesh has used up the allowed error already.
+  chosen.assign(shot.instances.begin(), shot.instances.begin() + static_cast<ptrdiff_t>(merged));
+  for (const Instance& instance : std::span(shot.instances).subspan(merged)) {
     const Part& part = *instance.part;
     const DetailPiecePtr whole = find_or_start(part);
     const auto use = [&](const MeshPtr& level) {

@@ -144,10 +144,10 @@ void InstanceBatches::group(std::span<const Instance> instances) {
   }
 }
 
-void InstanceBatches::merge(Shot& shot, float most_error_in_pixels, const LevelChooser& choose) {
+size_t InstanceBatches::merge(Shot& shot, float most_error_in_pixels, const LevelChooser& choose) {
   // A scene that is being edited lasts for one frame.
   if (++frames_ == 2 && shot.instances.size() >= fewest_instances) group(shot.instances);
-  if (batches_.empty()) return;
+  if (batches_.empty()) return 0;
 
   const PixelSizes pixel_sizes(shot.view);
   std::vector<Recipe> recipes;
@@ -192,10 +192,12 @@ void InstanceBatches::merge(Shot& shot, float most_error_in_pixels, const LevelC
     merged.transform = translation_matrix(batch->part->mesh->origin);
     shot.stand_ins.push_back(batch->part);
   }
+  const size_t count = instances.size();
   for (size_t i = 0; i < is_merged.size(); ++i) {
     if (!is_merged[i]) instances.push_back(shot.instances[i]);
   }
   shot.instances = std::move(instances);
+  return count;
 }
 
 }  // namespace farframe

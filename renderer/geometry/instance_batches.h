@@ -14,8 +14,8 @@ class InstanceBatches {
   // Adds the meshes that draw an instance within an error, in world units. Returns false if they are not ready yet.
   using LevelChooser = std::function<bool(const Instance&, double, std::vector<MeshPtr>&)>;
 
-  // Puts merged meshes in place of some of the shot's instances.
-  void merge(Shot& shot, float most_error_in_pixels, const LevelChooser& choose);
+  // Puts merged meshes in place of some of the shot's instances. They come first, and it returns how many.
+  size_t merge(Shot& shot, float most_error_in_pixels, const LevelChooser& choose);
 
  private:
   struct Batch {
