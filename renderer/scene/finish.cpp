@@ -14,7 +14,7 @@ Material material_of(Finish finish, const std::optional<Color>& tint) {
     case Finish::silk:
       return {.color = plastic, .metallic = 0.7f, .roughness = 0.36f};
     case Finish::metal:
-      return {.color = tint.value_or(Color(0.85f, 0.86f, 0.88f, 1)), .metallic = 1, .roughness = 0.14f};
+      return {.color = tint.value_or(Color(0.68f, 0.69f, 0.71f, 1)), .metallic = 1, .roughness = 0.06f};
     case Finish::gold:
       return {.color = tint.value_or(white) * Color(1, 0.71f, 0.29f, 1), .metallic = 1, .roughness = 0.18f};
     case Finish::copper:
@@ -22,14 +22,15 @@ Material material_of(Finish finish, const std::optional<Color>& tint) {
     case Finish::glass: {
       // Light is tinted on its way in and again on its way out.
       const Color color = tint.value_or(white);
-      return {.color = Color(sqrt(glm::vec3(color)), color.a), .roughness = 0, .transmission = 1, .has_volume = true};
+      return {
+          .color = Color(sqrt(glm::vec3(color)), color.a), .roughness = 0.08f, .transmission = 1, .has_volume = true};
     }
     case Finish::resin:
       return {.color = tint.value_or(from_srgb8(0xf0, 0xa0, 0x3c)),
-              .roughness = 0.25f,
-              .clearcoat = 0.6f,
-              .clearcoat_roughness = 0.12f,
-              .transmission = 0.45f,
+              .roughness = 0.4f,
+              .clearcoat = 1,
+              .clearcoat_roughness = 0.08f,
+              .transmission = 0.65f,
               .has_volume = true};
     case Finish::clay:
       return {.color = tint.value_or(from_srgb8(0xc4, 0xa4, 0x8c)), .roughness = 0.7f, .specular_strength = 0.6f};

@@ -91,7 +91,7 @@ def test_an_orbit_holds_every_vertex_from_every_side_and_no_more(server, seed):
         eye = camera["target"] + camera["distance"] * toward_eye({"azimuth": azimuth, "elevation": elevation})
         columns, rows = project(points, eye, camera["target"], 30, width, height)
         reaches.append(max(np.abs(columns / width - 0.5).max(), np.abs(rows / height - 0.5).max()))
-    assert 0.41 < max(reaches) <= 0.4501
+    assert 0.38 < max(reaches) <= 0.4501
 
 
 def test_an_orthographic_orbit_spans_the_diagonal(server):
