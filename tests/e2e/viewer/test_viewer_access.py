@@ -191,7 +191,7 @@ def test_a_signed_view_is_live_on_another_site(page, site, guarded):
     turned = page.picture(unlike=start)
     assert page.view("camera.azimuth") == pytest.approx(70 - 80 / 320 * 200)
     page.view("controls.fit('left')")
-    assert same(page.picture(unlike=turned), drawn(azimuth=-90, elevation=0))
+    assert same(page.picture(unlike=turned), drawn(azimuth=-90, elevation=0, fit="orbit"))
 
 
 def test_a_signed_picture_stays_a_still(page, site, guarded):

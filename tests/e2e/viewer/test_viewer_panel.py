@@ -176,7 +176,7 @@ def test_the_picture_follows_the_window_and_its_pixel_ratio(page, server):
         page.prefer(motion="no-preference")
         page.prefer()
         page.until(lambda: page.picture().shape[:2] == (height, width), f"no picture for {screen}")
-        assert same(page.picture(), server.picture(scene, width=width, height=height))
+        assert same(page.picture(), server.picture(scene, fit="orbit", width=width, height=height))
     page.click("#toggle-panel")
     page.click("#shadows")
     assert area(page.picture(), GREEN) > 0
