@@ -103,6 +103,16 @@ void for_each_band(const Frame& frame, const std::function<void(const DrawableTa
   });
 }
 
+SurfaceMaps empty_maps(const View& view, bool with_normals) {
+  const size_t pixels = static_cast<size_t>(view.width) * view.height;
+  return {view.width,
+          view.height,
+          std::vector<float>(pixels),
+          std::vector(with_normals ? pixels : 0, glm::vec3(0)),
+          std::vector<uint32_t>(pixels),
+          std::vector<uint8_t>(pixels)};
+}
+
 class CpuRenderer : public FrameRenderer {
  public:
   Image draw(const Shot& shot, Warnings& warnings) override { return draw_frame(shot, plan(shot, warnings), warnings); }
@@ -112,6 +122,21 @@ class CpuRenderer : public FrameRenderer {
   }
 
   Image draw_frame(const Shot& shot, const Frame& frame, Warnings& warnings) override {
+    return draw_bands(shot, frame, nullptr, warnings);
+  }
+
+  std::pair<Image, SurfaceMaps> draw_and_measure(const Shot& shot, Warnings& warnings) override {
+    Frame frame = plan(shot, warnings);
+    // A line is widened to a whole number of samples, and those of `edges` are not measured.
+    if (frame.list.has_strokes) return {draw_frame(shot, frame, warnings), measure(shot, false, warnings)};
+    frame.list.with_centres = frame.list.samples > 1;
+    SurfaceMaps maps = empty_maps(shot.view, false);
+    Image image = draw_bands(shot, frame, &maps, warnings);
+    return {std::move(image), std::move(maps)};
+  }
+
+  // Fills `maps` too, if it is given.
+  Image draw_bands(const Shot& shot, const Frame& frame, SurfaceMaps* maps, Warnings& warnings) {
     const bool has_ground = shot.scene.settings.ground && !shot.instances.empty();
     std::optional<RayScene> ray_scene;
     if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
@@ -129,6 +154,7 @@ class CpuRenderer : public FrameRenderer {
       const std::span pixels(image.row(band.top), image.row(band.top + band.rows));
       if (compose(table, band, gathered, backdrop_of(frame, band, ground), pixels)) shows_anything = true;
       if (cavities) cavities->add(table, band, gathered);
+      if (maps) measure_band(table, band.centres ? *band.centres : band, *maps);
     };
     if (!frame.is_traced) {
       for_each_band(frame, [&](const DrawableTable& table, const Band& band) {
@@ -160,13 +186,7 @@ class CpuRenderer : public FrameRenderer {
   SurfaceMaps measure(const Shot& shot, bool with_normals, Warnings& warnings) override {
     const Purpose purpose = with_normals ? Purpose::normals : Purpose::depths;
     const Frame frame = in_one_go([&] { return plan_frame(shot, purpose, kept_, warnings); });
-    const size_t pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
-    SurfaceMaps maps{shot.view.width,
-                     shot.view.height,
-                     std::vector<float>(pixels),
-                     std::vector(with_normals ? pixels : 0, glm::vec3(0)),
-                     std::vector<uint32_t>(pixels),
-                     std::vector<uint8_t>(pixels)};
+    SurfaceMaps maps = empty_maps(shot.view, with_normals);
     std::atomic<bool> shows_anything = false;
     for_each_band(frame, [&](const DrawableTable& table, const Band& band) {
       if (measure_band(table, band, maps)) shows_anything = true;

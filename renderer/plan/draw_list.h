@@ -93,6 +93,7 @@ struct DrawList {
   std::vector<Drawable> drawables;  // In order of id.
   std::vector<uint32_t> first_ids;  // Theirs, packed closely for the search.
   bool has_strokes = false;
+  bool with_centres = false;  // Whether each pixel's centre is found beside its four samples. Not for strokes.
 
   // Numbers its triangles on from the last drawable's.
   void add(Drawable drawable) {

@@ -71,10 +71,15 @@ std::vector<std::string> make_pictures(Renderer& renderer, const Shot& shot, std
   const Settings& settings = shot.scene.settings;
   const auto count = [&](Pass pass) { return std::ranges::count(passes, pass); };
   Stopwatch stopwatch;
-  const Image image = count(Pass::color) > 0 ? draw_color(renderer, shot, warnings) : Image();
-  const SurfaceMaps maps = count(Pass::color) < std::ssize(passes)
-                               ? renderer.measure(shot, count(Pass::normal) > 0, warnings)
-                               : SurfaceMaps();
+  const bool has_color = count(Pass::color) > 0, has_maps = count(Pass::color) < std::ssize(passes);
+  Image image;
+  SurfaceMaps maps;
+  if (has_color && has_maps && count(Pass::normal) == 0 && settings.output.supersample == 1) {
+    std::tie(image, maps) = renderer.draw_and_measure(shot, warnings);
+  } else {
+    if (has_color) image = draw_color(renderer, shot, warnings);
+    if (has_maps) maps = renderer.measure(shot, count(Pass::normal) > 0, warnings);
+  }
   timings.emplace_back("draw", stopwatch.lap());
   std::vector<std::string> files;
   for (const Pass pass : passes) {

@@ -37,6 +37,7 @@ struct Band {
   Samples<uint32_t> ids;  // At row * stride + x * samples + sample. Empty, or unset outside the columns.
   Samples<float> depths;  // Laid out as the ids are. Greater is nearer: 1 / distance, or -distance without perspective.
   Buffer<Layer> layers;   // In any order. One triangle may have several in a pixel, for different samples.
+  std::unique_ptr<Band> centres;  // The same for one sample in the middle of each pixel, if the list asks for it.
 
   // In the picture, which is `width` wide.
   glm::vec2 corner_of(uint32_t pixel, uint32_t width) const { return {pixel % width, top + pixel / width}; }

@@ -97,8 +97,9 @@ HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable
   const kernels::SetUp how = given;
   if (!t.are_pieces) place_triangles(drawable, t);
   const View view = list.view;
-  const int samples = list.samples, last_row = how.rows.top + how.rows.count - 1;
-  const glm::vec2 phase(sample_position(samples / 2, samples).x, sample_position(0, samples).y);
+  // The four samples and the centre all lie on a grid of eighths.
+  const int samples = list.with_centres ? 8 : list.samples, last_row = how.rows.top + how.rows.count - 1;
+  const glm::vec2 phase = sample_position(0, 1) - (list.with_centres ? 0.5f : list.samples == 4 ? 0.375f : 0);
   const Mask if_positive =
       Mask{} + int{drawable.culled == Winding::clockwise ? Triangles::dropped : Triangles::clockwise};
   const Mask if_negative =

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -168,3 +169,23 @@ def test_the_example_turns_depth_into_points_on_the_model(tmp_path):
     assert len(points) > 10000
     assert_near((abs(points) - half).max(axis=1), 0, 1e-5)
     assert_near(abs(points).max(axis=0), half, 1e-5)
+
+
+@pytest.mark.parametrize("antialias", [True, False])
+@pytest.mark.parametrize("seed", range(4))
+def test_passes_that_are_found_together_are_what_each_gives_alone(server, seed, antialias):
+    """Specks smaller than the gaps between samples, in sheets that hide most of one another."""
+    random = np.random.default_rng(seed)
+
+    def specks(count, size, **material):
+        corners = random.uniform(-1, 1, (count, 1, 3)) + random.normal(0, size, (count, 3, 3))
+        return {"mesh": {"positions": corners.reshape(-1, 3).round(4).tolist()}, "material": material}
+
+    scene = {"nodes": [specks(6000, 0.01), specks(3000, 0.12), specks(200, 0.1, opacity=0.5)],
+             "camera": {"projection": ["perspective", "orthographic"][seed % 2]},
+             "output": {"width": 90, "height": 70, "antialias": antialias}}
+    reply = server.render({**scene, "output": {**scene["output"], "passes": ["color", "depth", "id"], "format": "npy"}})
+    archive = zipfile.ZipFile(io.BytesIO(reply.content))
+    for name in "color", "depth", "id":
+        (file,) = [file for file in archive.namelist() if name in file]
+        assert (np.load(io.BytesIO(archive.read(file))) == array(server, scene, name)).all(), name
