@@ -295,9 +295,10 @@ std::vector<Option> make_table() {
           "Replaces every material: matte, glossy, silk, metal, gold, copper, glass, resin, clay or paper",
           &Options::finish),
       row("edges", "false", on_or_off, drawing, top, "Draw lines on outlines, creases and borders", &Options::edges),
-      row("crease_angle", "", number(0, 180), drawing, top,
+      // Whole degrees, since a stored model keeps the normals of each angle that it is drawn with.
+      row("crease_angle", "", whole_number(0, 180), drawing, top,
           "Make normals anew: smooth where faces meet at up to this many degrees",
-          [](Options& o, double v) { o.crease_angle = static_cast<float>(v); }),
+          [](Options& o, int v) { o.crease_angle = static_cast<float>(v); }),
       row("tone_mapping", "neutral", choice<ToneMapping>({"neutral", "aces", "none"}), drawing, top,
           "neutral, aces or none", &Options::tone_mapping),
       row("exposure", "1", number(0, 1e6), drawing, top, "Multiplies all light", &Options::exposure),

@@ -47,10 +47,11 @@ size_t words_of(const Frame& frame, size_t drawable) {
   return divide_up(words, vertex_words) * vertex_words;
 }
 
-// Made tangents differ with the UV set that they follow.
+// Made tangents differ with the UV set that they follow, and creased normals with the option's whole degrees.
 unsigned variant_of(const Frame& frame, size_t drawable) {
   const Surface& surface = frame.surfaces[drawable];
   unsigned variant = surface.made_tangents ? frame.groups[surface.group].tangent_uv_set.value_or(0) : 0;
+  if (const auto angle = frame.scene.settings.crease_angle) variant += 2 * (1 + static_cast<unsigned>(*angle));
   for (const Array& array : arrays_of(frame, drawable)) variant = 2 * variant + (array.words > 0);
   return variant;
 }
@@ -60,7 +61,7 @@ MeshArrays upload_mesh(const Frame& frame, size_t drawable, GLuint block, size_t
   for (const Array& array : arrays_of(frame, drawable)) {
     if (array.words == 0) continue;
     farframe::Buffer<glm::vec3> made;
-    if (!array.data) made = creased_normals(*frame.list.drawables[drawable].mesh);
+    if (!array.data) made = creased_normals(*frame.list.drawables[drawable].mesh, frame.scene.settings.crease_angle);
     glNamedBufferSubData(block, static_cast<GLintptr>(start * sizeof(uint)),
                          static_cast<GLsizeiptr>(array.words * sizeof(uint)), array.data ? array.data : made.data());
     placed.*array.start = static_cast<uint>(start);

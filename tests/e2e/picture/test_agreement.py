@@ -106,6 +106,7 @@ FEATURES = {
                              camera={"projection": "orthographic"}),
     "see-through background": shot(ball(1, color="teal"), background="#ff800080"),
     "creased normals": shot({"model": data_uri(binary_stl(prism()))}),
+    "a finish": shot({"mesh": rectangle(colors=["red"] * 4)}, finish="gold"),
     "flat normals": shot(dome(surface(COLOR), normals=False)),
     "far from the origin": shot({"model": data_uri(binary_stl(prism() + 20000)), "translation": [1e9, 0, 0]}),
     "near and far planes": shot(ball(1), camera={"position": [0, 0, 2], "near": 1.55, "far": 1.8}),
