@@ -1,5 +1,8 @@
 """Every back end, and the command line, draw the same picture."""
 
+import io
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -106,7 +109,7 @@ FEATURES = {
                              camera={"projection": "orthographic"}),
     "see-through background": shot(ball(1, color="teal"), background="#ff800080"),
     "creased normals": shot({"model": data_uri(binary_stl(prism()))}),
-    "a finish": shot({"mesh": rectangle(colors=["red"] * 4)}, finish="gold"),
+    "a finish": shot(ball(1), {"mesh": rectangle(-1, -1, 1, 1, colors=["red"] * 4)}, finish="silk"),
     "flat normals": shot(dome(surface(COLOR), normals=False)),
     "far from the origin": shot({"model": data_uri(binary_stl(prism() + 20000)), "translation": [1e9, 0, 0]}),
     "near and far planes": shot(ball(1), camera={"position": [0, 0, 2], "near": 1.55, "far": 1.8}),
@@ -228,6 +231,16 @@ def test_gl_gives_unlit_colours_exactly(gl):
     rows = np.dstack([levels, levels.T, 255 - levels])
     picture = gl.picture(flat_scene(unlit(rectangle(), texture={"source": texture(rows), "filter": "nearest"})))
     assert (picture[::4, ::4, :3] == rows).all()
+
+
+def test_gl_makes_normals_for_each_crease_angle(cpu, gl):
+    # The views share one mesh, which must not keep the first one's normals.
+    views = [{"patch": [{"op": "add", "path": "/crease_angle", "value": angle}]} for angle in (0, 30)]
+    scene = shot({"mesh": {"shape": "sphere"}, "material": {"metallic": 1, "roughness": 0.3}}, views=views)
+    expected, drawn = (zipfile.ZipFile(io.BytesIO(server.render(scene).content)) for server in (cpu, gl))
+    facets, smooth = (pixels(expected.read(f"{view}.color.png")).astype(int) for view in (0, 1))
+    for view, picture in enumerate([facets, smooth]):
+        assert np.abs(pixels(drawn.read(f"{view}.color.png")) - picture).mean() < np.abs(facets - smooth).mean() / 3
 
 
 def test_gl_warns_if_nothing_shows(gl):
