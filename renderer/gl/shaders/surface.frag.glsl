@@ -92,6 +92,15 @@ Meeting meet_triangle(Placement placed, vec2 place) {
   return m;
 }
 
+// Two triangles that share a pixel would blur a sharp texture along their edge, if each read it at its own centroid. So
+// one that holds the pixel's centre, or all but, reads it there.
+void prefer_centre(inout Meeting m, vec2 to_centre) {
+  vec2 weights = m.weights + m.right * to_centre.x + m.down * to_centre.y;
+  vec3 three = vec3(weights, 1.0 - weights.x - weights.y);
+  vec3 slack = 0.02 * (abs(vec3(m.right, m.right.x + m.right.y)) + abs(vec3(m.down, m.down.x + m.down.y)));
+  if (all(greaterThanEqual(three, -slack))) m.weights = weights;
+}
+
 vec4 blend_vec4s(uint array, Meeting m) {
   uvec3 at = array + 4u * m.vertices;
   vec4 first = vec4_at(at.x);
@@ -141,7 +150,12 @@ vec4 tangent_attribute_of(Placement placed, Meeting m, vec4 normal, mat2 uv_alon
 
 void main() {
   Placement placed = placements[placement_number];
-  Meeting m = meet_triangle(placed, fragment_place());
+  vec2 place = fragment_place();
+  Meeting m = meet_triangle(placed, place);
+#ifndef IS_MASKED
+  // A mask is cut at the centroid, as on the CPU.
+  prefer_centre(m, floor(gl_FragCoord.xy) + 0.5 - place);
+#endif
   point_group = placed.group;
   point_position = vec4(m.position, 0.0);
   point_normal = seen_normal(placed, m);
