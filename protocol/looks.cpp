@@ -16,7 +16,7 @@ const std::map<Look, OptionValues> looks{
     {Look::studio, {}},
     {Look::product, {{"shadows", "true"}, {"ambient_occlusion", "true"}, {"ground", "true"}, {"supersample", "2"}}},
     {Look::technical, {{"edges", "true"}, {"finish", "paper"}}},
-    {Look::clay, {{"ambient_occlusion", "true"}, {"finish", "clay"}}},
+    {Look::clay, {{"finish", "clay"}}},
 };
 
 void set_unless_given(Options& options, const Option& option, std::string_view value) {

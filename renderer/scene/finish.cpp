@@ -33,7 +33,7 @@ Material material_of(Finish finish, const std::optional<Color>& tint) {
               .transmission = 0.65f,
               .has_volume = true};
     case Finish::clay:
-      return {.color = tint.value_or(from_srgb8(0xc4, 0xa4, 0x8c)), .roughness = 0.7f, .specular_strength = 0.6f};
+      return {.color = tint.value_or(from_srgb8(0xd4, 0xb6, 0x9e)), .roughness = 0.7f, .specular_strength = 0.6f};
     case Finish::paper:
       return {.color = tint.value_or(from_srgb8(0xe6, 0xe9, 0xed)), .roughness = 1, .specular_strength = 0};
   }

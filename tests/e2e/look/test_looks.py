@@ -18,7 +18,7 @@ LIT = {"lights": [sun((0, 0, 1))]}
 
 
 def test_clay_is_the_options_that_it_sets(server):
-    assert np.array_equal(server.picture(SCENE, look="clay"), server.picture(SCENE, finish="clay", ambient_occlusion=1))
+    assert np.array_equal(server.picture(SCENE, look="clay"), server.picture(SCENE, finish="clay"))
 
 
 def test_what_is_given_overrides_a_look_wherever_each_stands(server):
