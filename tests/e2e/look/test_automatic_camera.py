@@ -74,6 +74,17 @@ def test_an_angle_that_is_given_is_kept_and_a_product_seeks_the_other(server):
     assert fitted(server, scene, look="product", view="corner")["azimuth"] == 30
 
 
+@pytest.mark.parametrize("node", [
+    {"mesh": {"positions": [[1, 2, 3]], "mode": "points"}},
+    {"mesh": {"positions": [[0, 0, 0], [0, 1, 0]], "mode": "lines"}},
+    {"mesh": {"positions": np.random.default_rng(0).normal(size=(300, 3)).tolist(), "mode": "points"}},
+    {"mesh": {"shape": "box"}, "scale": [1, 0, 1]}])
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+def test_what_has_no_volume_is_framed_too(server, node, projection):
+    for options in {"look": "product"}, {"view": "best", "fit": "orbit"}:
+        assert server.picture({"nodes": [node]}, width=30, height=40, projection=projection, **options)[..., 3].any()
+
+
 def test_views_and_a_turntable_may_start_from_the_best(server):
     scene = scene_of(studded((0, 0, -1)))
     files = zipfile.ZipFile(io.BytesIO(server.render(scene, size=16, views="best,corner", turntable=2).content))

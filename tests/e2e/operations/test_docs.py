@@ -33,7 +33,8 @@ def documented_defaults(name_pattern):
 
 def fixed_value(text):
     """What a default such as "1,000", "64 MiB", "2³⁰" or "`auto`" stands for. None if it is told in words."""
-    units = {"": 1, "million": 10**6, "KiB": 1 << 10, "MiB": 1 << 20, "MB": 1 << 20, "GiB": 1 << 30, "³⁰": 1 << 29}
+    units = {"": 1, "million": 10**6, "KiB": 1 << 10, "MiB": 1 << 20, "MB": 1 << 20, "GiB": 1 << 30, "³⁰": 1 << 29,
+             "³³": 1 << 32}
     if number := re.fullmatch(rf"([\d,]+(?:\.\d+)?) ?({'|'.join(units)})", text):
         return float(number[1].replace(",", "")) * units[number[2]]
     word = re.fullmatch(r"`([^`~]+)`", text)
