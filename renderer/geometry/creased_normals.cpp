@@ -101,8 +101,10 @@ struct IncidentCorner {
 // Each corner's point in the table, for runs of triangles. Vertices that are shared are looked up once.
 class CornerPoints {
  public:
-  CornerPoints(const Mesh& mesh, const PointTable& table) : mesh_(mesh), table_(table) {
-    if (mesh.indices.size() <= mesh.positions.size()) return;
+  // `wanted` has the points of the wanted corners, which may be all of them.
+  CornerPoints(const Mesh& mesh, const PointTable& table, const Buffer<uint32_t>& wanted)
+      : mesh_(mesh), table_(table), by_corner_(wanted.size() == mesh.corner_count() ? wanted.data() : nullptr) {
+    if (by_corner_ || mesh.indices.size() <= mesh.positions.size()) return;
     by_vertex_.resize(mesh.positions.size());
     parallel_runs(by_vertex_.size(), 8192, [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) by_vertex_[i] = table.find(mesh.positions[i]);
@@ -110,12 +112,14 @@ class CornerPoints {
   }
 
   uint32_t operator[](size_t corner) const {
+    if (by_corner_) return by_corner_[corner];
     return by_vertex_.empty() ? table_.find(mesh_.position_at(corner)) : by_vertex_[mesh_.indices[corner]];
   }
 
  private:
   const Mesh& mesh_;
   const PointTable& table_;
+  const uint32_t* by_corner_;
   Buffer<uint32_t> by_vertex_;
 };
 
@@ -136,17 +140,33 @@ Buffer<IncidentCorner> find_incident_corners(const Mesh& mesh, const CornerPoint
   return {room.data(), next};
 }
 
-using Fan = std::span<const IncidentCorner* const>;
+// The faces around one point, as arrays of their normals' x, y and z, and of their weights.
+struct Fan {
+  Lanes face(size_t i) const { return Lanes{parts[0][i], parts[1][i], parts[2][i], parts[3][i]}; }
 
-glm::vec3 blend(Lanes own, Fan around, float crease_cosine) {
-  if (around.size() > most_faces_at_a_point) return to_vector(own);
+  const float* parts[4];
+  size_t size;
+};
+
+// Four faces at a time.
+glm::vec3 blend(Lanes own, const Fan& around, float crease_cosine) {
+  if (around.size > most_faces_at_a_point) return to_vector(own);
   // Only a face that is nearly opposite is taken to be wound the other way.
   const float flipped_cosine = -std::max(crease_cosine, machined_cosine);
-  Lanes sum{};
-  for (const IncidentCorner* other : around) {
-    const Lanes normal = load<Lanes>(other), agreement = Lanes{} + dot3(own, normal), weight = spread<3>(normal);
-    sum += normal * (agreement < flipped_cosine ? -weight : agreement > crease_cosine ? weight : Lanes{});
+  Lanes sum_x{}, sum_y{}, sum_z{};
+  for (size_t i = 0; i < around.size; i += 4) {
+    const IntLanes is_in = IntLanes{0, 1, 2, 3} < static_cast<int>(around.size - i);
+    const auto part = [&](size_t which) { return Lanes(load<IntLanes>(around.parts[which] + i) & is_in); };
+    const Lanes x = part(0), y = part(1), z = part(2), weight = part(3),
+                agreement = x * own[0] + y * own[1] + z * own[2];
+    const Lanes share =
+        Lanes((IntLanes(weight) & (agreement > crease_cosine)) | (IntLanes(-weight) & (agreement < flipped_cosine)));
+    sum_x += x * share, sum_y += y * share, sum_z += z * share;
   }
+  const auto total = [](Lanes four) {
+    return (four + shuffle<2, 3, 0, 1>(four))[0] + (four + shuffle<2, 3, 0, 1>(four))[1];
+  };
+  const Lanes sum{total(sum_x), total(sum_y), total(sum_z)};
   const float size = std::sqrt(dot3(sum, sum));
   return to_vector(size > 0 ? sum / size : own);
 }
@@ -172,17 +192,17 @@ std::vector<uint32_t> witnesses_of(const Mesh& mesh) {
 // planes with a neighbour. A sculpture's triangles seldom do, and most of its vertices are blunt points.
 class ShapeCensus {
  public:
-  void add_corner(Lanes own, Fan around) {
+  void add_corner(Lanes own, const Fan& around) {
     constexpr float same_plane = 0.99999f, slight_bend = 0.97f;
     size_t in_plane = 0;
     float least = 1;
-    for (const IncidentCorner* other : around.first(std::min(around.size(), most_faces_at_a_point))) {
-      const float agreement = dot3(own, load<Lanes>(other));
+    for (size_t i = 0; i < std::min(around.size, most_faces_at_a_point); ++i) {
+      const float agreement = dot3(own, around.face(i));
       in_plane += std::abs(agreement) > same_plane;
       least = std::min(least, agreement < -machined_cosine ? -agreement : agreement);
     }
     ++corners_;
-    flat_ += in_plane > 1 || around.size() > most_faces_at_a_point;
+    flat_ += in_plane > 1 || around.size > most_faces_at_a_point;
     blunt_ += least < slight_bend && least > sculpted_cosine;
   }
 
@@ -220,7 +240,7 @@ void CreasedNormals::compute() {
     points[i] = table.add(mesh_->position_at(size_t{3} * triangles[i / 3] + i % 3));
 
   constexpr size_t run = 2048;
-  const CornerPoints corners(*mesh_, table);
+  const CornerPoints corners(*mesh_, table, points);
   std::vector<Buffer<IncidentCorner>> runs(divide_up(mesh_->primitive_count(), run));
   parallel_runs(mesh_->primitive_count(), run, [&](size_t begin, size_t end) {
     runs[begin / run] = find_incident_corners(*mesh_, corners, begin, end);
@@ -232,13 +252,20 @@ void CreasedNormals::compute() {
     for (const IncidentCorner& corner : incident) ++ends[corner.point + 2];
   }
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  Buffer<const IncidentCorner*> sorted(ends.back());
+  const size_t room = ends.back() + 4;
+  Buffer<float> sorted(4 * room);
   for (const Buffer<IncidentCorner>& incident : runs) {
-    for (const IncidentCorner& corner : incident) sorted[ends[corner.point + 1]++] = &corner;
+    for (const IncidentCorner& corner : incident) {
+      float* place = &sorted[ends[corner.point + 1]++];
+      place[0] = corner.normal.x, place[room] = corner.normal.y, place[2 * room] = corner.normal.z,
+      place[3 * room] = corner.weight;
+    }
   }
 
   const auto fan_at = [&](size_t corner) {
-    return Fan(sorted.data() + ends[points[corner]], sorted.data() + ends[points[corner] + 1]);
+    const float* first = &sorted[ends[points[corner]]];
+    return Fan{{first, first + room, first + 2 * room, first + 3 * room},
+               ends[points[corner] + 1] - ends[points[corner]]};
   };
   const float scale = 1 / mesh_->bounds.longest_side();
   ShapeCensus census;

@@ -44,6 +44,10 @@ struct Strokes {
   std::shared_ptr<const EyeDome> eye_dome;
 };
 
+// Most of a blended leaf is wholly clear or wholly opaque. So its core, where it is at least this opaque, is first
+// drawn as a masked solid, which hides what is behind it. Only its fringe is left to make layers.
+constexpr float core_opacity = 0.99f;
+
 // A mesh placed in view space.
 struct Drawable {
   MeshPtr mesh;
@@ -54,7 +58,7 @@ struct Drawable {
   Winding culled = Winding::none;  // The side that is not drawn.
   Winding biased = Winding::none;  // The side that gets the back face bias.
   uint32_t first_id = 0;           // Its triangles are numbered from here. No triangle has the id 0.
-  bool is_masked = false;          // It is a solid with holes, where its material's opacity is 0.
+  bool is_masked = false;          // It has holes, where its material's opacity is 0.
 
   // If there are any, they are drawn and numbered in place of triangles.
   std::shared_ptr<const Strokes> strokes;

@@ -109,6 +109,18 @@ bool is_cut_out_by_map(const Item& item, const Material& material) {
          (material.texture(TextureSlot::color).image || material.texture(TextureSlot::opacity).image);
 }
 
+// See core_opacity.
+bool has_core(const Item& item, const Material& material) {
+  return item.is_see_through && item.tests_depth && !item.drawable.strokes && item.surface.tint.a >= core_opacity &&
+         is_cut_out_by_map(item, material);
+}
+
+Material core_of(Material material) {
+  material.alpha_mode = AlphaMode::mask;
+  material.alpha_cutoff = core_opacity;
+  return material;
+}
+
 // Puts items in the order that they are drawn, as steps.
 class StepPlanner {
  public:
@@ -225,7 +237,8 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   FrameTextures textures = kept.textures.prepare(shot, materials, warnings);
 
   ShadingGroupTable groups(textures, settings.color);
-  std::vector<Item> items;
+  std::map<const Material*, Material> core_materials;
+  std::vector<Item> items, cores;
   items.reserve(shot.instances.size());
   const bool shows_backs = is_behind_sheet(shot);
   for (size_t i = 0; i < shot.instances.size(); ++i) {
@@ -233,10 +246,21 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
     const Material& material = *materials[i];
     items.push_back(make_item(instance, shot, material, purpose,
                               groups.choose(material, *instance.part->mesh, warnings), shows_backs, kept));
-    const Item& item = items.back();
+    Item& item = items.back();
+    if (has_core(item, material)) {
+      item.drawable.is_masked = true;
+      const auto [core, is_new] = core_materials.try_emplace(&material);
+      if (is_new) core->second = core_of(material);
+      cores.push_back({item.drawable, item.surface});
+      cores.back().surface.group = groups.choose(core->second, *instance.part->mesh, warnings).group;
+      cores.back().surface.stops_rays = false;
+    }
     if (settings.edges && purpose == Purpose::color && !item.drawable.strokes && !is_cut_out_by_map(item, material))
       items.push_back(edges_over(item, shot, groups, kept, warnings));
   }
+
+  // They come last, so that a decal wins a tie with the wall that it lies on.
+  items.insert(items.end(), cores.begin(), cores.end());
 
   const int samples = purpose == Purpose::color && settings.output.antialias && !shot.is_draft ? 4 : 1;
   Frame frame{shot.scene, purpose, {shot.view, samples}, {}, groups.take(), std::move(textures)};

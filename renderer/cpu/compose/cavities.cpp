@@ -118,12 +118,14 @@ HWY_INLINE void darken_row(const CavityMap& map, int y, float* const (&above)[2]
   glsl::CavityShader shader{map.frame.cavities, nullptr, map.nearness.stride, &cells};
   const auto [left, right] = map.columns[y];
   for (int x = left; x < right; x += width) {
+    cells = {glsl::mix(read(above[0] + x), read(below[0] + x), down),
+             glsl::mix(read(above[1] + x), read(below[1] + x), down)};
+    // A moving frame does without the narrow folds that are far from any wide one.
+    if (map.frame.is_draft && bits(cells.x > 0.004f) == 0) continue;
     const Floats share = to_floats(__builtin_convertvector(read<Bytes>(map.shares.row(y) + x), Mask));
     const Mask is_wanted = (share > 0) & (counting() < static_cast<float>(right - x));
     if (bits(is_wanted) == 0) continue;
     shader.middle = map.nearness.row(y) + x;
-    cells = {glsl::mix(read(above[0] + x), read(below[0] + x), down),
-             glsl::mix(read(above[1] + x), read(below[1] + x), down)};
     const Mask factor =
         is_wanted ? whole(min(max(shader.cavity_shade(share * (1 / 255.f)).lanes, Floats{}), all(1)) * 256 + 0.5f)
                   : 256;
@@ -215,16 +217,12 @@ CavityMap::CavityMap(const Frame& frame)
       nearness(frame.list.view.width, frame.list.view.height, frame.cavities.cell_size),
       shares(frame.list.view.width, frame.list.view.height, 0),
       cell_nearness(grid_of_cells(frame, frame.cavities.nothing)),
-      cell_shades{grid_of_cells(frame, 0), grid_of_cells(frame, 0)} {
-  std::fill_n(nearness.values.begin(), nearness.stride * nearness.border, frame.cavities.nothing);
-  std::fill_n(nearness.values.rbegin(), nearness.stride * nearness.border, frame.cavities.nothing);
-}
+      cell_shades{grid_of_cells(frame, 0), grid_of_cells(frame, 0)} {}
 
 void CavityMap::add(const DrawableTable& table, const Band& band, const GatheredBand& gathered) {
   const int samples = frame.list.samples, cell = frame.cavities.cell_size;
   const int left = band.ids.empty() ? 0 : band.left, right = band.ids.empty() ? 0 : band.right;
   const bool is_all_lit = std::ranges::all_of(frame.groups, &ShadingGroup::darkens_in_cavities);
-  const std::vector<float> empty_row(nearness.stride, frame.cavities.nothing);
   for (int row = 0; row < band.rows; ++row) {
     const int y = band.top + row;
     float* values = nearness.row(y);
@@ -235,10 +233,8 @@ void CavityMap::add(const DrawableTable& table, const Band& band, const Gathered
        values + left, shares.row(y) + left);
       if (!is_all_lit) spare_what_is_not_lit(table, band, row, shares.row(y));
     }
-    std::copy_n(empty_row.data(), nearness.border + left, values - nearness.border);
-    std::copy_n(empty_row.data(), nearness.stride - nearness.border - right, values + right);
     if (y % cell != cell / 2) continue;
-    for (int x = left / cell; x * cell + cell / 2 < right; ++x)
+    for (int x = (left + cell - 1 - cell / 2) / cell; x * cell + cell / 2 < right; ++x)
       cell_nearness.row(y / cell)[x] = values[x * cell + cell / 2];
   }
   const uint32_t width = frame.list.view.width;
@@ -250,7 +246,27 @@ void CavityMap::add(const DrawableTable& table, const Band& band, const Gathered
   }
 }
 
+// Only as far round what the picture shows as a neighbour can lie.
+void CavityMap::clear_surroundings() {
+  const int reach = nearness.border;
+  for (int y = -reach; y < nearness.height + reach; ++y) {
+    Columns read{INT32_MAX, 0};
+    for (int near = std::max(0, y - reach); near <= std::min(y + reach, nearness.height - 1); ++near) {
+      if (columns[near].left < columns[near].right)
+        read = {std::min(read.left, columns[near].left), std::max(read.right, columns[near].right)};
+    }
+    if (read.left >= read.right) continue;
+    const Columns own = y >= 0 && y < nearness.height && columns[y].left < columns[y].right
+                            ? columns[y]
+                            : Columns{read.left, read.left};
+    float* values = nearness.row(y);
+    std::fill(values + read.left - reach, values + own.left, frame.cavities.nothing);
+    std::fill(values + own.right, values + read.right + reach + 16, frame.cavities.nothing);
+  }
+}
+
 void CavityMap::darken(Image& image) {
+  clear_surroundings();
   HWY_DYNAMIC_DISPATCH(shade_cells)(*this);
   parallel_runs(image.height, Band::most_rows, [&](size_t begin, size_t end) {
     HWY_DYNAMIC_DISPATCH(darken_rows)(*this, static_cast<int>(begin), static_cast<int>(end), image);

@@ -36,6 +36,7 @@ struct CavityMap {
   void add(const DrawableTable& table, const Band& band, const GatheredBand& gathered);
   // Once every band has been added.
   void darken(Image& image);
+  void clear_surroundings();
 
   const Frame& frame;
   std::vector<Columns> columns;  // Of each row, outside which it shows nothing.

@@ -97,11 +97,11 @@ class BandSearch {
         [&](const kernels::Triangles& triangles) {
           update_blocks_after(1.5f);
           for_each_canvas([&](Canvas& canvas) {
-            if (source.drawable().is_masked) {
-              drawn_ += masked.rasterize(&source.drawable() - list_.drawables.data(), triangles, canvas.target);
-            } else {
-              count_layers(canvas, [&] { drawn_ += kernels::rasterize(triangles, canvas.target); });
-            }
+            const size_t drawable = &source.drawable() - list_.drawables.data();
+            count_layers(canvas, [&] {
+              drawn_ += source.drawable().is_masked ? masked.rasterize(drawable, triangles, canvas.target)
+                                                    : kernels::rasterize(triangles, canvas.target);
+            });
           });
         },
         [&](const Drawable& drawable, std::span<const uint32_t> strokes) {

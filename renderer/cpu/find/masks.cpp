@@ -77,13 +77,15 @@ size_t MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& tr
   size_t whole = 0;
   for (size_t i = 0; i < layers_.size(); ++i) {
     layers_[whole] = layers_[i];
-    whole += opacities_[i] > 0;
+    opacities_[whole] = opacities_[i];
+    whole += opacities_[i] > 0.5f / 255;
   }
 
   // With one sample to a pixel, the other three lanes are the next pixels, which rows are padded to hold.
   const uint32_t width = target.width;
   const size_t round_down = target.samples == 1 ? ~size_t{3} : ~size_t{0};
-  for (const Layer& layer : std::span(layers_).first(whole)) {
+  for (size_t n = 0; n < whole; ++n) {
+    const Layer& layer = layers_[n];
     const uint32_t pixel = layer.pixel, row = pixel / width, i = layer.id;
     const size_t sample = size_t{pixel % width} * target.samples, first = sample & round_down,
                  at = row * target.stride + first;
@@ -92,6 +94,12 @@ size_t MaskedRasterizer::rasterize(size_t drawable, const kernels::Triangles& tr
     const Lanes depth = min_lanes(Lanes{} + triangles.nearest[i],
                                   triangles.depth[i] - (x * triangles.depth_dx[i] + y * triangles.depth_dy[i])),
                 old_depth = load<Lanes>(target.depths + at);
+    if (target.kind == Step::Kind::layers) {
+      // Where it is as good as opaque, its core has been drawn at this very depth.
+      const unsigned of_core = opacities_[n] >= core_opacity ? collect(depth == old_depth) >> (sample - first) : 0;
+      if (const unsigned mask = layer.mask & ~of_core) target.layers->push_back({pixel, mask, triangles.id[i]});
+      continue;
+    }
     const IntLanes id = IntLanes{} + static_cast<int>(triangles.id[i]), old_id = load<IntLanes>(target.ids + at);
     const IntLanes wins =
         lanes_in(layer.mask << (sample - first)) & ((depth > old_depth) | ((depth == old_depth) & (id > old_id)));

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from scenes import assert_near, flat_scene, matte, pixel_centres, rectangle, sun, to_level, unit, unlit
+from harness import texture
+from scenes import assert_near, flat_scene, matte, pixel_centres, rectangle, sun, to_level, to_linear, unit, unlit
 
 
 def test_a_gently_curved_surface_is_right_in_every_pixel(server):
@@ -38,3 +39,13 @@ def test_two_dense_see_through_sheets_of_one_mesh_each_count_once(server):
     triangles = np.random.default_rng(1).permutation(np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3))
     mesh = {"positions": [[x, y, z] for z in (0, 1) for y in steps for x in steps], "indices": triangles.tolist()}
     assert_near(server.picture(flat_scene(unlit(mesh, opacity=0.5)))[28:36, 28:36, 3], 0.75 * 255)
+
+
+@pytest.mark.parametrize("antialias", ["true", "false"])
+@pytest.mark.parametrize("height", [0, 3], ids=["on the wall", "before it"])
+def test_a_map_blends_by_its_alpha_from_clear_to_opaque(server, height, antialias):
+    alphas = np.array([0, 3, 64, 128, 250, 253, 254, 255])
+    decal = unlit(rectangle(z=height), texture={"source": texture([[(255, 0, 0, a) for a in alphas]]), "filter": "nearest"})
+    picture = server.picture(flat_scene(decal, unlit(rectangle(), "blue")), antialias=antialias)
+    light = to_linear(picture[32, 4::8, :3])
+    assert_near(light, np.stack([alphas, 0 * alphas, 255 - alphas], axis=1) / 255, 0.012)
