@@ -33,7 +33,9 @@ vec2 resolve_nearness(real a, real b, real c, real d) {
   real behind = select(a > middle, 0.0, 0.25) + select(b > middle, 0.0, 0.25) + select(c > middle, 0.0, 0.25) + select(d > middle, 0.0, 0.25);
   // On a plane, opposite samples have the same sum. Only a plane that is all but edge on has so wide a range.
   real gap = max(abs(a + d - b - c), 0.2 * (nearest - farthest)) * pixels_per_nearness(nearest);
-  return vec2(select(gap > 3.0, farthest, 0.25 * (a + b + c + d)), select(gap > 3.0, behind, 1.0 - empty));
+  // Rounding must not lift an empty pixel above `nothing`.
+  real mean = min(0.25 * (a + b + c + d), nearest);
+  return vec2(select(gap > 3.0, farthest, mean), select(gap > 3.0, behind, 1.0 - empty));
 }
 
 real fold(int first_pair, int count) {

@@ -82,3 +82,11 @@ def test_a_white_metal_is_as_bright_on_average_whatever_its_roughness(server):
         return (((picture[picture[..., 3] == 255][:, 1] / 255 + 0.055) / 1.055) ** 2.4).mean()
 
     assert [mean_light(0.3), mean_light(0.5)] == pytest.approx([mean_light(0)] * 2, rel=0.15)
+
+
+def test_the_shade_does_not_depend_on_what_was_drawn_before(server):
+    cage = {"nodes": [box(0.5), {"mesh": {"shape": "sphere"}, "material": {"wireframe": True}}]}
+    for size in range(140, 150):
+        first = server.picture(cage, size=size)
+        server.picture(terraces(), size=size, ground="true")
+        assert (server.picture(cage, size=size) == first).all()
