@@ -63,7 +63,8 @@ HWY_FLATTEN void resolve_row(const Cavities& cavities, const float* depths, int 
     } else {
       const float* first = depths + ptrdiff_t{4} * x;
       const Floats a = read(first), b = read(first + width), c = read(first + 2 * width), d = read(first + 3 * width);
-      if (bits(max(max(a, b), max(c, d)) > cavities.nothing) != 0) {
+      // What lies past the columns may be NaN, which max() would pass on.
+      if (const float none = cavities.nothing; bits((a > none) | (b > none) | (c > none) | (d > none)) != 0) {
         const Floats even[] = {alternate<0>(a, b, lanes), alternate<0>(c, d, lanes)},
                      odd[] = {alternate<1>(a, b, lanes), alternate<1>(c, d, lanes)};
         resolved = shader.resolve_nearness(alternate<0>(even[0], even[1], lanes), alternate<0>(odd[0], odd[1], lanes),
