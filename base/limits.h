@@ -10,7 +10,7 @@ constexpr int texture_side = 16384;
 // All of a picture's textures together: in their files, and at the sizes that the picture needs.
 constexpr size_t texture_pixels = size_t{1} << 33;
 constexpr size_t decoded_texture_pixels = size_t{1} << 30;
-constexpr size_t primitives = 100'000'000;  // Triangles, lines and points, counting each instance.
+constexpr size_t primitives = 150'000'000;  // Triangles, lines and points, counting each instance.
 constexpr size_t nodes = 2'000'000;         // Counting each instance.
 constexpr int node_depth = 256;
 constexpr int json_depth = 600;  // A node takes two levels: its object and its list of children.
