@@ -23,7 +23,7 @@ inline glm::vec2 lattice_point(uint32_t i, uint32_t count) {
 
 // A third number to go with a lattice point, as evenly spread against the other two.
 inline float third_coordinate(const glm::vec2& point, int count) {
-  return glm::fract(point.x * static_cast<float>(count) * 0.4142136f);
+  return glm::fract(point.x * static_cast<float>(count) * 0.343f);
 }
 
 // A repeatable stream of numbers from 0 up to 1.
@@ -43,12 +43,6 @@ class Random {
   uint32_t state_;
 };
 
-// A rotation that takes +Z to a unit vector (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
-inline glm::mat3 axes_around(const glm::vec3& z) {
-  const float sign = std::copysign(1.f, z.z), a = -1 / (sign + z.z), b = z.x * z.y * a;
-  return {{1 + sign * z.x * z.x * a, sign * b, -sign * z.x}, {b, sign + z.y * z.y * a, -z.y}, z};
-}
-
 inline glm::vec2 sample_disk(const glm::vec2& u) {
   const float angle = 2 * std::numbers::pi_v<float> * u.y;
   return std::sqrt(u.x) * glm::vec2(std::cos(angle), std::sin(angle));
@@ -56,14 +50,6 @@ inline glm::vec2 sample_disk(const glm::vec2& u) {
 
 inline glm::vec3 sample_cosine(const glm::vec2& u) {
   return {sample_disk(u), std::sqrt(1 - u.x)};
-}
-
-// A GGX microfacet as often as it is seen from `to_eye` (Dupuy and Benyoub, "Sampling Visible GGX Normals with
-// Spherical Caps", 2023).
-inline glm::vec3 sample_visible_normal(const glm::vec3& to_eye, float alpha, const glm::vec2& u) {
-  const glm::vec3 stretch(alpha, alpha, 1), eye = normalize(to_eye * stretch);
-  const float z = (1 - u.x) * (1 + eye.z) - eye.z;
-  return normalize((glm::vec3(sample_disk({std::max(0.f, 1 - z * z), u.y}), z) + eye) * stretch);
 }
 
 }  // namespace farframe

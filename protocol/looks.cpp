@@ -43,8 +43,14 @@ void limit_supersampling(Options& options) {
   Output& output = options.output;
   if (!is_given(options, "supersample")) {
     // It may have been lowered for another size.
-    if (const auto own = looks.at(options.look).find("supersample"); own != looks.at(options.look).end())
-      set_unless_given(options, find_option(own->first), own->second);
+    const Option& supersample = find_option("supersample");
+    const OptionValues& look = looks.at(options.look);
+    const auto own = look.find("supersample");
+    // At high fidelity the rays are shared among the finer pixels, so it costs little more.
+    set_unless_given(options, supersample,
+                     own != look.end()       ? own->second
+                     : options.high_fidelity ? "2"
+                                             : supersample.default_value);
     while (!can_draw(output.width, output.height, output.supersample)) --output.supersample;
     return;
   }

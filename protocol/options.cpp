@@ -304,7 +304,7 @@ std::vector<Option> make_table() {
       row("exposure", "1", number(0, 1e6), drawing, top, "Multiplies all light", &Options::exposure),
       row("environment", "studio", text, drawing, none,
           "studio, none, or an HDR's source. A scene with lights has none unless it says so", set_environment),
-      row("shadows", "false", on_or_off, drawing, top, "Cast shadows from lights and from the studio's key light",
+      row("shadows", "false", on_or_off, drawing, top, "Cast shadows from lights, an HDR and the studio's key light",
           &Options::shadows),
       row("ambient_occlusion", "false", on_or_off, drawing, top, "Darken corners and creases",
           &Options::ambient_occlusion),

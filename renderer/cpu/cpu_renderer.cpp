@@ -39,12 +39,7 @@ Buffer<glm::vec4> backdrop_of(const Frame& frame, const Band& band, const std::o
   if (!ground) return backdrop;
   const int width = frame.list.view.width;
   backdrop.resize(static_cast<size_t>(width) * band.rows, background_of(frame.scene.settings));
-  for (int i = 0; i < std::ssize(backdrop); ++i) {
-    const float clear = 1 - ground->darkness_at(band.corner_of(i, width) + 0.5f);
-    // A page lays alpha over itself in sRGB, and a colour behind the shadow is darkened to match.
-    const float alpha = 1 - clear * (1 - backdrop[i].a);
-    backdrop[i] = clear == 1 ? backdrop[i] : glm::vec4(glm::vec3(backdrop[i]) * std::pow(clear, 2.2f), alpha);
-  }
+  ground->darken(band.top, backdrop);
   return backdrop;
 }
 
@@ -139,12 +134,9 @@ class CpuRenderer : public FrameRenderer {
   Image draw_bands(const Shot& shot, const Frame& frame, SurfaceMaps* maps, Warnings& warnings) {
     const bool has_ground = shot.scene.settings.ground && !shot.instances.empty();
     std::optional<RayScene> ray_scene;
-    if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(make_ray_scene(bvh_cache_, frame)); });
+    if (frame.is_traced || has_ground) in_one_go([&] { ray_scene.emplace(bvh_cache_, frame); });
     std::optional<GroundShadow> ground;
-    if (has_ground) {
-      const DrawableTable table(frame, {});
-      ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, RayCaster(*ray_scene, table));
-    }
+    if (has_ground) ground.emplace(bounds_of(shot.instances, Strays::left_out), shot.view, *ray_scene);
 
     Image image(shot.view.width, shot.view.height);
     std::atomic<bool> shows_anything = false;
@@ -169,11 +161,9 @@ class CpuRenderer : public FrameRenderer {
         const DrawableTable table(frame, *bands);
         std::vector<std::optional<GatheredBand>> gathered(bands->size());
         parallel_for(bands->size(), [&](size_t i) { gathered[i] = gather(table, (*bands)[i]); });
-        std::vector<PointList*> lists;
-        for (auto& band : gathered) {
-          for (PointList& list : band->points.lists()) lists.push_back(&list);
-        }
-        trace_light(RayCaster(*ray_scene, table), lists, rows);
+        std::vector<PointLists*> points;
+        for (auto& band : gathered) points.push_back(&band->points);
+        trace_light(table, *ray_scene, points, rows);
         parallel_for(bands->size(), [&](size_t i) { finish_band(table, (*bands)[i], *gathered[i]); });
         return true;
       });

@@ -31,7 +31,7 @@ class Outline {
       : is_empty_(instances.empty()), extremes_(instances, Strays::left_out), axes_(axes) {
     if (with_shadow && !instances.empty()) {
       // The shadow's faint rim may lie in the margin.
-      constexpr double share_framed = 0.55;
+      constexpr double share_framed = 0.42;
       const Box<double> bounds = bounds_of(instances, Strays::left_out);
       shadow_ = {bounds.min.y, share_framed * ground_reach(bounds)};
     }
@@ -214,7 +214,7 @@ Camera fit_camera(const Settings& settings, std::span<const Instance> instances)
 }
 
 double ground_reach(const Box<double>& bounds) {
-  return 0.22 * bounds.longest_side();
+  return 0.3 * bounds.longest_side();
 }
 
 }  // namespace farframe

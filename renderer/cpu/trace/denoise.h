@@ -1,5 +1,6 @@
 #pragma once
 
+#include "renderer/cpu/find/finder.h"
 #include "renderer/cpu/gather/points.h"
 
 // Each pixel of a 4 x 4 tile casts a different share of one even spread of rays. Averaging a tile's worth of neighbours
@@ -9,17 +10,38 @@
 namespace farframe {
 
 constexpr int denoise_patterns = 16;
-// Smoother surfaces than this keep their reflections and refractions as traced.
-constexpr float rough_enough_to_blur = 0.12f;
 
-uint32_t denoise_pattern(const View& view, const glm::vec3& position);
+// A pixel's place in its tile and, in the next two bits, its tile's place among four.
+inline uint8_t denoise_pattern(int x, int y) {
+  // Bayer's order, so that any patch of the tile is itself well spread.
+  constexpr uint8_t order[4][4] = {{0, 8, 2, 10}, {12, 4, 14, 6}, {3, 11, 1, 9}, {15, 7, 13, 5}};
+  return order[y & 3][x & 3] | (x & 4) << 2 | (y & 4) << 3;
+}
 
+// The points of one list that the camera sees, while their light is traced. `shaded` holds their lobes.
 struct TracedList {
+  struct Pixel {
+    uint16_t x, row;  // Within the band.
+  };
+
   PointList* list;
-  const glm::vec4* lobes;  // Each point's shading normal and roughness.
+  std::vector<int> attributes;
+  Buffer<Pixel> pixels;
+  Buffer<uint8_t> patterns;
+  // By attribute: the points whose neighbours disagree, and their smoothed values.
+  std::array<Buffer<uint32_t>, attribute_count> noisy;
+  std::array<Buffer<glm::vec4>, attribute_count> smoothed;
+  // By attribute: the luminance of each noisy point's error after the first pass, and its w before it.
+  std::array<Buffer<glm::vec2>, attribute_count> remarks;
 };
 
-// Smooths the traced attributes of the points that the camera sees in these rows.
-void denoise(const Frame& frame, Rows rows, std::span<const TracedList> lists);
+struct TracedBand {
+  Rows rows;
+  std::vector<TracedList> lists;
+  int left = 0, right = 0;  // Its points' columns.
+};
+
+// Smooths the noisy points of a strip's bands.
+void denoise(const Frame& frame, std::span<TracedBand> bands);
 
 }  // namespace farframe

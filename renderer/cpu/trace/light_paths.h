@@ -1,65 +1,94 @@
 #pragma once
 
-#include "renderer/cpu/trace/ray_caster.h"
+#include "renderer/cpu/trace/found_points.h"
+#include "renderer/cpu/trace/light_sources.h"
+#include "renderer/cpu/trace/ray_scene.h"
 
 namespace farframe {
 
-// Which traced attributes a group's points get. `depth` counts the rays between them and the camera.
-std::vector<int> traced_attributes(const Frame& frame, const ShadingGroup& group, int depth);
+// Smoother surfaces than this keep their reflections and refractions as traced.
+constexpr float rough_enough_to_blur = 0.12f;
 
-// One bounce of a wavefront path tracer, for some points. A ray that only asks whether a light or the sky is in sight
-// writes its answer at once. A ray that meets a surface can't be shaded here, since shading runs on whole
-// lists. So it leaves a new point, and a contribution that says where that point's radiance is to be added.
+// A point's rays go in four rounds, each of which is spread over all directions.
+struct Rounds {
+  static constexpr int count = 4;
+
+  int first = 0, end = count;
+};
+
+// Each point then makes a quarter of a pixel or less, and needs fewer rays.
+inline bool is_supersampled(const Frame& frame) {
+  return frame.scene.settings.output.supersample > 1 && !frame.is_draft;
+}
+
+// Whether a camera point's reflection is traced whole, with the panorama's light in it. Until it is denoised, its w
+// then holds the panorama's luminance along the mirrored ray. Rays know only a round lobe, and a coat with no maps.
+inline bool is_traced_whole(const Frame& frame, const Material& material, int attribute, float roughness) {
+  if (!frame.environment || frame.lighting.environment_intensity == 0) return false;
+  if (attribute == coat_attribute) {
+    return material.clearcoat_roughness >= rough_enough_to_blur &&
+           !material.texture(TextureSlot::clearcoat_roughness).image &&
+           !material.texture(TextureSlot::clearcoat_normal).image;
+  }
+  return roughness >= rough_enough_to_blur && material.anisotropy == 0 && material.shading != Shading::phong;
+}
+
+struct Tracing {
+  const DrawableTable& table;
+  const RayScene& scene;
+  const LightSources& lights;
+};
+
+// One step of a wavefront path tracer, on one thread. A ray that only asks whether a light or the sky is in sight
+// writes its answer at once. One that meets a surface leaves a new point. Every few thousand of those take the next
+// step, and are shaded, while they are still in the cache.
 //
-//     points --trace()--> found() --the next bounce, then the shader--> radiances
-//        ^                                                                  |
-//        +------------------------- add_found_light() ----------------------+
+//     points --trace()--> found points --the next step's trace(), then the shader--> radiances
+//        ^                                                                               |
+//        +--------------------------------------- finish() ------------------------------+
 class LightPaths {
  public:
-  LightPaths(const Frame& frame, const RayCaster& caster, int depth);
+  // How the camera's light came to some points.
+  struct Depth {
+    int rays = 0;
+    int bounces = 0;  // Those that a matte or rough surface scattered.
+  };
 
-  // `lobes` holds each point's shading normal and roughness.
-  void trace(PointList& list, const glm::vec4* lobes, size_t begin, size_t end);
-  std::vector<PointList>& found() { return found_.lists(); }
-  void add_found_light() const;
+  // Some points of a list, and what to find for them.
+  struct Job {
+    PointList& list;
+    int attribute;
+    std::span<const uint32_t> indices;
+    // For the camera's own points, each one's place in the denoiser's pattern, by its index.
+    const uint8_t* patterns = nullptr;
+    Rounds rounds;
+  };
+
+  LightPaths(const Tracing& tracing, Depth depth);
+  ~LightPaths();
+
+  // Clears the attributes that a list's points need traced, and returns them. If there are any, it leaves each point's
+  // shading normal and roughness in `shaded`.
+  std::vector<int> prepare(PointList& list) const;
+  // Adds to an attribute the rounds' share of its mean so far. It is complete after finish().
+  void trace(const Job& job);
+  void finish();
+
+  const Tracing& tracing() const { return tracing_; }
+  Depth depth() const { return depth_; }
+  bool bounces(const ShadingGroup& group) const;
+  // Where the points that its rays meet go.
+  FoundPoints& found(bool is_scattered);
 
  private:
-  struct PathVertex;
-  struct Contribution {
-    glm::vec4* sum;
-    glm::vec3 weight;
-    float brightest;
-    PointLists::Place point;
-  };
+  struct Next;
 
-  struct Pending {
-    RayCaster::Hit hit;
-    float importance;
-    Contribution contribution;
-  };
+  bool reflects() const;
+  void trace_all(PointList& list);
 
-  void follow(const RayCaster::Hit& hit, float importance, const Contribution& contribution);
-  void interpolate_pending();
-  template <class Sample>
-  void for_each_sample(PathVertex& vertex, int count, const Sample& sample) const;
-  template <class Sample>
-  float average(PathVertex& vertex, int count, const Sample& sample) const;
-  float sees_light(PathVertex& vertex, const glm::vec4& light, float radius) const;
-  void trace_shadows(PathVertex& vertex, PointList& list, size_t index) const;
-  glm::vec3 toward_light(const glm::vec3& normal, const glm::vec2& u) const;
-  void trace_surroundings(PathVertex& vertex, glm::vec4& result);
-  void trace_reflection(PathVertex& vertex, const glm::vec3& normal, float roughness, glm::vec4& result);
-  void trace_transmission(PathVertex& vertex, glm::vec4& result);
-  void cross_volume(PathVertex& vertex, Ray ray, glm::vec3 weight, glm::vec4& result);
-  void look_through(const PathVertex& vertex, const Ray& ray, const std::optional<RayCaster::Hit>& hit,
-                    const glm::vec3& weight, glm::vec4& result);
-
-  const Frame& frame_;
-  const RayCaster& caster_;
-  int depth_;
-  PointLists found_;
-  std::vector<Contribution> contributions_;
-  std::vector<Pending> pending_;  // Hits that wait to become points, a batch at a time.
+  const Tracing& tracing_;
+  Depth depth_;
+  std::array<std::unique_ptr<Next>, 2> next_;  // By whether it is scattered. Made on first use.
 };
 
 }  // namespace farframe

@@ -1,168 +1,211 @@
 #include "renderer/cpu/trace/ray_scene.h"
 
-#if __has_include(<embree4/rtcore.h>)
-#include <embree4/rtcore.h>
-constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS;
-#else
-#include <embree3/rtcore.h>
-constexpr RTCSceneFlags takes_filters = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
-#endif
+#include "base/sampling.h"
+#include "renderer/cpu/shade/opacity.h"
+#include "renderer/cpu/trace/embree.h"
 
 namespace farframe {
 namespace {
 
-// Embree 3 takes a context before the ray, and Embree 4 its arguments after it.
-void cast(RTCScene scene, RTCRayHit& query, RTCFilterFunctionN filter) {
+template <size_t size>
+struct Embree;
+template <>
+struct Embree<4> {
+  using RayHit = RTCRayHit4;
+  static constexpr auto intersect = rtcIntersect4;
+  static constexpr auto occluded = rtcOccluded4;
+};
+template <>
+struct Embree<8> {
+  using RayHit = RTCRayHit8;
+  static constexpr auto intersect = rtcIntersect8;
+  static constexpr auto occluded = rtcOccluded8;
+};
+
+// Embree 3 takes a context before the rays, and Embree 4 its arguments after them. The filter is handed the context.
 #if RTC_VERSION_MAJOR == 3
-  RTCIntersectContext context;
+using Context = RTCIntersectContext;
+
+template <class Query>
+void call(void (*cast)(const int*, RTCScene, Context*, Query*), const int* valid, RTCScene scene, Query& query,
+          Context& context, RTCFilterFunctionN filter, bool is_coherent) {
   rtcInitIntersectContext(&context);
   context.filter = filter;
-  rtcIntersect1(scene, &context, &query);
+  if (is_coherent) context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+  cast(valid, scene, &context, &query);
+}
 #else
-  RTCIntersectArguments arguments;
-  rtcInitIntersectArguments(&arguments);
+using Context = RTCRayQueryContext;
+
+template <class Query, class Arguments>
+void call(void (*cast)(const int*, RTCScene, Query*, Arguments*), const int* valid, RTCScene scene, Query& query,
+          Context& context, RTCFilterFunctionN filter, bool is_coherent) {
+  rtcInitRayQueryContext(&context);
+  Arguments arguments{};
+  arguments.flags = static_cast<RTCRayQueryFlags>((filter ? RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : 0) |
+                                                  (is_coherent ? RTC_RAY_QUERY_FLAG_COHERENT : 0));
+  arguments.feature_mask = RTC_FEATURE_FLAG_ALL;
+  arguments.context = &context;
   arguments.filter = filter;
-  if (filter) arguments.flags = RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER;
-  rtcIntersect1(scene, &query, &arguments);
-#endif
+  cast(valid, scene, &query, &arguments);
 }
-
-void cast(RTCScene scene, RTCRay& query) {
-#if RTC_VERSION_MAJOR == 3
-  RTCIntersectContext context;
-  rtcInitIntersectContext(&context);
-  rtcOccluded1(scene, &context, &query);
-#else
-  rtcOccluded1(scene, &query);
 #endif
-}
 
-// Both the ray and the normal are in the mesh's own space.
-void pass_over_backs(const RTCFilterFunctionNArguments* query) {
-  for (unsigned i = 0, count = query->N; i < count; ++i) {
-    const glm::vec3 along(RTCRayN_dir_x(query->ray, count, i), RTCRayN_dir_y(query->ray, count, i),
-                          RTCRayN_dir_z(query->ray, count, i));
-    const glm::vec3 normal(RTCHitN_Ng_x(query->hit, count, i), RTCHitN_Ng_y(query->hit, count, i),
-                           RTCHitN_Ng_z(query->hit, count, i));
-    if (dot(along, normal) > 0) query->valid[i] = 0;
+std::vector<uint32_t> drawables_that_stop_rays(const Frame& frame) {
+  std::vector<uint32_t> drawables;
+  for (uint32_t i = 0; i < frame.surfaces.size(); ++i) {
+    if (frame.surfaces[i].stops_rays) drawables.push_back(i);
   }
-}
-
-// Embree needs finite rays.
-bool is_valid(const Ray& ray) {
-  return dot(ray.origin, ray.origin) < 1e30f && dot(ray.direction, ray.direction) < 2 && ray.length > 0;
-}
-
-RTCRay to_embree(const Ray& ray, float start) {
-  const glm::vec3 &from = ray.origin, &along = ray.direction;
-  return {from.x, from.y, from.z, start, along.x, along.y, along.z, 0, ray.length, ~0u, 0, 0};
-}
-
-void attach(RTCScene scene, RTCGeometry geometry) {
-  rtcCommitGeometry(geometry);
-  rtcAttachGeometry(scene, geometry);
-  rtcReleaseGeometry(geometry);
-}
-
-void commit(RTCDevice device, RTCScene scene) {
-  rtcCommitScene(scene);
-  const RTCError error = rtcGetDeviceError(device);
-  if (error == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
-  if (error != RTC_ERROR_NONE) throw std::runtime_error("Embree error " + std::to_string(error));
-}
-
-template <class T>
-T* new_buffer(RTCGeometry geometry, RTCBufferType type, RTCFormat format, size_t triples) {
-  void* buffer = rtcSetNewGeometryBuffer(geometry, type, 0, format, 12, triples);
-  if (!buffer) throw std::bad_alloc();
-  return static_cast<T*>(buffer);
-}
-
-// A tree holds its mesh at about unit size.
-float size_of(const Mesh& mesh) {
-  return std::max(mesh.bounds.longest_side(), 1e-30f);
-}
-
-// Rays go through an instance's inverse, so a transform that flattens is given a little thickness.
-glm::mat3 invertible(const glm::dmat3& matrix) {
-  const double size = length(matrix[0]) + length(matrix[1]) + length(matrix[2]);
-  if (std::abs(determinant(matrix)) > 1e-12 * size * size * size) return matrix;
-  return matrix + normal_matrix(matrix) * (1e-6 * size);
+  return drawables;
 }
 
 }  // namespace
 
-RTCDeviceTy* BvhCache::device() {
-  if (!device_) device_ = {rtcNewDevice(nullptr), rtcReleaseDevice};
-  return device_.get();
-}
-
-BvhCache::Tree BvhCache::make_tree() {
-  Tree tree(rtcNewScene(device()), rtcReleaseScene);
-  // Rays must not slip between triangles.
-  rtcSetSceneFlags(tree.get(), RTC_SCENE_FLAG_ROBUST | takes_filters);
-  return tree;
-}
-
-const BvhCache::Tree& BvhCache::tree_of(const Drawable& drawable, BvhQuality wanted) {
-  const Mesh& mesh = *drawable.mesh;
-  // For a large mesh, a good tree takes longer to build than it saves on one picture's rays.
-  const BvhQuality quality = mesh.primitive_count() > 200'000 ? BvhQuality::rough : wanted;
-  if (const Tree* known = trees_.find(&mesh, quality)) return *known;
-  Tree tree = make_tree();
-  RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  std::ranges::transform(
-      mesh.positions, new_buffer<glm::vec3>(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.positions.size()),
-      [&, scale = 1 / size_of(mesh)](const glm::vec3& position) { return (position - drawable.pivot) * scale; });
-  auto* indices = new_buffer<uint32_t>(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.primitive_count());
-  for (size_t corner = 0; corner < mesh.corner_count(); ++corner) indices[corner] = mesh.vertex_at(corner);
-  if (quality == BvhQuality::rough) {
-    rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
-    rtcSetSceneBuildQuality(tree.get(), RTC_BUILD_QUALITY_LOW);
+// One packet on its way through Embree.
+template <size_t size>
+class RayScene::Cast : Context {
+ public:
+  Cast(const RayScene& scene, const RayPacket& rays) : scene_(scene), rays_(rays) {
+    auto& ray = query_.ray;
+    for (unsigned i = 0; i < size; ++i) {
+      const glm::vec3 from = rays.origin(i), along = rays.direction(i);
+      // Embree needs finite rays.
+      valid_[i] = -((dot(from, from) < 1e30f) & (dot(along, along) < 2) & (rays.lengths[i] > 0));
+      ray.org_x[i] = from.x;
+      ray.org_y[i] = from.y;
+      ray.org_z[i] = from.z;
+      ray.dir_x[i] = along.x;
+      ray.dir_y[i] = along.y;
+      ray.dir_z[i] = along.z;
+      ray.tnear[i] = ray.time[i] = 0;
+      ray.tfar[i] = rays.lengths[i];
+      ray.mask[i] = ~0u;
+      ray.id[i] = i;
+      ray.flags[i] = 0;
+      query_.hit.geomID[i] = query_.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+    }
   }
-  attach(tree.get(), geometry);
-  commit(device(), tree.get());
-  return trees_.put(drawable.mesh, std::move(tree), quality);
-}
 
-RayScene::RayScene(BvhCache& cache, const DrawList& list, std::span<const size_t> drawables, BvhQuality quality)
-    : list_(list), tree_(cache.make_tree()) {
-  for (const size_t index : drawables) {
-    const Drawable& drawable = list.drawables[index];
-    const glm::mat3 linear = invertible(drawable.linear * size_of(*drawable.mesh));
-    if (!std::isnormal(determinant(linear))) continue;
-    const glm::mat4x3 matrix(linear[0], linear[1], linear[2], drawable.offset);
-    RTCScene mesh_tree = cache.tree_of(drawable, quality).get();
-    RTCGeometry instance = rtcNewGeometry(cache.device(), RTC_GEOMETRY_TYPE_INSTANCE);
-    rtcSetGeometryInstancedScene(instance, mesh_tree);
-    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &matrix[0][0]);
-    attach(tree_.get(), instance);
-    instances_.push_back({index, inverse(linear)});
+  PacketHits nearest() {
+    PacketHits hits;
+    hits.ids.fill(0);
+    intersect(scene_.any_opacity_ ? filter<&Cast::stops> : nullptr, hits);
+    // Where a back was hit, the front of a face that lies back to back with it is what shows.
+    bool any_backs = false;
+    for (size_t i = 0; i < size; ++i) {
+      valid_[i] = -(hits.ids[i] != 0 && scene_.stuffs_[query_.hit.instID[0][i]].may_have_twins && is_from_behind(i));
+      if (valid_[i] == 0) continue;
+      any_backs = true;
+      const float slack = back_face_bias::fraction_of_depth * (hits.distances[i] + length(rays_.origin(i)));
+      query_.ray.tnear[i] = std::max(0.f, hits.distances[i] - slack);
+      query_.ray.tfar[i] = hits.distances[i] + slack;
+      query_.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;
+    }
+    if (any_backs) intersect(filter<&Cast::stops_at_front>, hits);
+    return hits;
   }
-  commit(cache.device(), tree_.get());
+
+  RayPacket::Each<float> transmittance(Glass glass) {
+    passes_glass_ = glass == Glass::passes_light && scene_.any_glass_;
+    std::ranges::fill(clear_, 1);
+    // A coherent packet may meet a triangle once for each octant that its rays point into, which would dim them again.
+    const bool is_filtered = scene_.any_opacity_ || passes_glass_;
+    call(Embree<size>::occluded, valid_, scene_.bvh_.tree.get(), query_.ray, *this,
+         is_filtered ? filter<&Cast::dims> : nullptr, rays_.is_coherent && !is_filtered);
+    RayPacket::Each<float> shares{};
+    for (size_t i = 0; i < size; ++i) shares[i] = query_.ray.tfar[i] < 0 ? 0 : static_cast<float>(clear_[i]);
+    return shares;
+  }
+
+ private:
+  // A triangle that a ray has met, and may yet pass.
+  struct Candidate {
+    unsigned ray, instance;
+    TrianglePlace place;
+    bool is_from_behind;
+  };
+
+  template <bool (Cast::*keeps)(const Candidate&)>
+  static void filter(const RTCFilterFunctionNArguments* arguments) {
+    auto& cast = *static_cast<Cast*>(const_cast<Context*>(arguments->context));
+    RTCRayN* ray = arguments->ray;
+    RTCHitN* hit = arguments->hit;
+    for (unsigned i = 0, n = arguments->N; i < n; ++i) {
+      if (arguments->valid[i] == 0) continue;
+      // Both are in the mesh's own space.
+      const glm::vec3 along(RTCRayN_dir_x(ray, n, i), RTCRayN_dir_y(ray, n, i), RTCRayN_dir_z(ray, n, i)),
+          normal(RTCHitN_Ng_x(hit, n, i), RTCHitN_Ng_y(hit, n, i), RTCHitN_Ng_z(hit, n, i));
+      const TrianglePlace place{RTCHitN_primID(hit, n, i), {RTCHitN_u(hit, n, i), RTCHitN_v(hit, n, i)}, glm::vec4(0)};
+      if (!(cast.*keeps)({RTCRayN_id(ray, n, i), RTCHitN_instID(hit, n, i, 0), place, dot(along, normal) > 0}))
+        arguments->valid[i] = 0;
+    }
+  }
+
+  float opacity_of(const Candidate& met) const {
+    float opacity = 1;
+    if (scene_.stuffs_[met.instance].has_opacity)
+      find_opacities(scene_.frame_, scene_.bvh_.instances[met.instance].drawable, {&met.place, 1}, &opacity);
+    return opacity;
+  }
+
+  // Triangles are met in no set order, so the choice depends only on the ray and the triangle.
+  bool stops(const Candidate& met) {
+    return Random(rays_.seeds[met.ray] + met.instance * 0x9e3779b1u + met.place.triangle).next() < opacity_of(met);
+  }
+  bool stops_at_front(const Candidate& met) { return !met.is_from_behind && stops(met); }
+  bool dims(const Candidate& met) {
+    const float clearness = passes_glass_ ? scene_.stuffs_[met.instance].clearness : 0;
+    return (clear_[met.ray] *= 1 - opacity_of(met) * (1 - clearness)) < 0.01;
+  }
+
+  void intersect(RTCFilterFunctionN keeps, PacketHits& hits) {
+    call(Embree<size>::intersect, valid_, scene_.bvh_.tree.get(), query_, *this, keeps, rays_.is_coherent);
+    for (size_t i = 0; i < size; ++i) {
+      if (valid_[i] == 0 || query_.hit.geomID[i] == RTC_INVALID_GEOMETRY_ID) continue;
+      hits.drawables[i] = scene_.bvh_.instances[query_.hit.instID[0][i]].drawable;
+      hits.ids[i] = scene_.frame_.list.first_ids[hits.drawables[i]] + query_.hit.primID[i];
+      hits.distances[i] = query_.ray.tfar[i];
+    }
+  }
+
+  bool is_from_behind(size_t i) const {
+    const auto& hit = query_.hit;
+    return dot(scene_.bvh_.instances[hit.instID[0][i]].to_mesh * rays_.direction(i),
+               {hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]}) > 0;
+  }
+
+  const RayScene& scene_;
+  const RayPacket& rays_;
+  typename Embree<size>::RayHit query_;
+  alignas(64) int valid_[size];
+  double clear_[size];  // As doubles, the order of the factors does not show.
+  bool passes_glass_ = false;
+};
+
+RayScene::RayScene(BvhCache& cache, const Frame& frame)
+    : frame_(frame),
+      bvh_(cache.build(frame.list, drawables_that_stop_rays(frame),
+                       frame.scene.settings.high_fidelity ? BvhQuality::good : BvhQuality::rough)) {
+  constexpr float clear_glass = 0.85f;
+  for (const SceneBvh::Instance& instance : bvh_.instances) {
+    const Surface& surface = frame.surfaces[instance.drawable];
+    const Material& material = frame.groups[surface.group].material;
+    // A ray that leaves glass must meet its back, whatever touches it there.
+    const bool is_glass = material.transmission > 0,
+               is_biased = frame.list.drawables[instance.drawable].biased != Winding::none;
+    stuffs_.push_back({material.alpha_mode != AlphaMode::opaque, is_biased && !is_glass,
+                       clear_glass * material.transmission * luminance(surface.tint)});
+    any_opacity_ |= stuffs_.back().has_opacity;
+    any_glass_ |= is_glass;
+  }
 }
 
-std::optional<RayScene::Hit> RayScene::front_twin(const Ray& ray, const Hit& back) const {
-  const float slack = back_face_bias::fraction_of_depth * (back.distance + length(ray.origin));
-  return nearest({ray.origin, ray.direction, back.distance + slack}, std::max(0.f, back.distance - slack), false);
+PacketHits RayScene::nearest(const RayPacket& rays) const {
+  return rays.size == 8 ? Cast<8>(*this, rays).nearest() : Cast<4>(*this, rays).nearest();
 }
 
-std::optional<RayScene::Hit> RayScene::nearest(const Ray& ray, float start, bool takes_backs) const {
-  if (!is_valid(ray)) return std::nullopt;
-  RTCRayHit query{to_embree(ray, start), {}};
-  query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
-  cast(tree_.get(), query, takes_backs ? nullptr : pass_over_backs);
-  if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
-  const auto& [drawable, to_mesh] = instances_[query.hit.instID[0]];
-  const bool is_from_behind = dot(to_mesh * ray.direction, {query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z}) > 0;
-  return Hit{drawable, list_.drawables[drawable].first_id + query.hit.primID, query.ray.tfar, is_from_behind};
-}
-
-bool RayScene::is_blocked(const Ray& ray) const {
-  if (!is_valid(ray)) return false;
-  RTCRay query = to_embree(ray, 0);
-  cast(tree_.get(), query);
-  return query.tfar < 0;
+RayPacket::Each<float> RayScene::transmittance(const RayPacket& rays, Glass glass) const {
+  return rays.size == 8 ? Cast<8>(*this, rays).transmittance(glass) : Cast<4>(*this, rays).transmittance(glass);
 }
 
 }  // namespace farframe

@@ -1,64 +1,60 @@
 #pragma once
 
-#include "base/weak_cache.h"
-#include "renderer/plan/draw_list.h"
-
-struct RTCDeviceTy;
-struct RTCSceneTy;
+#include "renderer/cpu/trace/bvh_cache.h"
+#include "renderer/plan/frame.h"
 
 namespace farframe {
 
-struct Ray {
-  glm::vec3 origin;
-  glm::vec3 direction;  // Of unit length.
-  float length = std::numeric_limits<float>::infinity();
+// Rays side by side, in view space. They are cast together, which is quickest if they start and end near each other.
+struct alignas(64) RayPacket {
+  static constexpr size_t capacity = 8;
+  template <class T>
+  using Each = std::array<T, capacity>;
+
+  glm::vec3 origin(size_t i) const { return {origins[0][i], origins[1][i], origins[2][i]}; }
+  glm::vec3 direction(size_t i) const { return {directions[0][i], directions[1][i], directions[2][i]}; }
+
+  std::array<Each<float>, 3> origins, directions;  // A direction is of unit length.
+  Each<float> lengths;                             // Zero leaves a ray out.
+  Each<uint32_t> seeds;  // A ray passes a see-through surface as often as that lets light by. This decides when.
+  bool is_coherent;      // They run nearly parallel. Embree then tests boxes against their frustum, which is quicker.
+  size_t size;           // 4 or 8.
 };
 
-// A rough tree is quicker to build and slower to search.
-enum class BvhQuality { rough, good };
-
-// Keeps each mesh's bounding volume hierarchy for as long as the mesh exists.
-class BvhCache {
- public:
-  using Tree = std::shared_ptr<RTCSceneTy>;
-
-  Tree make_tree();
-  const Tree& tree_of(const Drawable& drawable, BvhQuality wanted);
-  RTCDeviceTy* device();
-  void drop_unused() { trees_.drop_unused(); }
-
- private:
-  std::shared_ptr<RTCDeviceTy> device_;  // Started on first use.
-  WeakCache<Mesh, Tree, BvhQuality> trees_;
+struct alignas(64) PacketHits {
+  RayPacket::Each<uint32_t> ids;  // 0 where a ray met nothing, and then the rest are unset.
+  RayPacket::Each<uint32_t> drawables;
+  RayPacket::Each<float> distances;
 };
 
-// Some of a draw list's drawables, for rays in view space. Any thread may cast them.
+// Whether light gets through glass unbent, or is left to rays that refract.
+enum class Glass { passes_light, blocks_light };
+
+// A frame's surfaces, for rays. Lines, points and things that skip the depth test are not among them. Opacity is
+// tested as each triangle is met. Any thread may cast.
 class RayScene {
  public:
-  struct Hit {
-    size_t drawable;
-    uint32_t id;
-    float distance;
-    bool is_from_behind;
-  };
+  RayScene(BvhCache& cache, const Frame& frame);
 
-  RayScene(BvhCache& cache, const DrawList& list, std::span<const size_t> drawables, BvhQuality quality);
-
-  // The nearest hit beyond `start`.
-  std::optional<Hit> nearest(const Ray& ray, float start = 0, bool takes_backs = true) const;
-  // The front of a face that lies back to back with the one that was hit, if there is one.
-  std::optional<Hit> front_twin(const Ray& ray, const Hit& back) const;
-  bool is_blocked(const Ray& ray) const;
+  PacketHits nearest(const RayPacket& rays) const;
+  // The share of light that gets along each ray.
+  RayPacket::Each<float> transmittance(const RayPacket& rays, Glass glass = Glass::passes_light) const;
 
  private:
-  struct Placed {
-    size_t drawable;
-    glm::mat3 to_mesh;
+  template <size_t size>
+  class Cast;
+
+  // What a hit needs to know of an instance's material.
+  struct Stuff {
+    bool has_opacity;
+    bool may_have_twins;  // Faces that lie back to back with others.
+    float clearness;      // The share of light that its glass passes.
   };
 
-  const DrawList& list_;
-  std::vector<Placed> instances_;
-  BvhCache::Tree tree_;
+  const Frame& frame_;
+  SceneBvh bvh_;
+  std::vector<Stuff> stuffs_;
+  bool any_opacity_ = false, any_glass_ = false;
 };
 
 }  // namespace farframe

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from harness import box
-from look_inputs import Gltf, block, light, sky, surface
-from scenes import assert_near, flat_scene, matte, pixel_centres, rectangle, unlit
+from harness import binary_stl, box, data_uri
+from look_inputs import Gltf, ball, block, light, sky, surface
+from scenes import assert_near, flat_scene, matte, pixel_centres, rectangle, sun, unlit
 
 THICKNESS = 20
 CLEAR_GLASS = {"color": "white", "roughness": 0, "transmission": 1}
@@ -98,3 +98,55 @@ def test_crossing_translucent_surfaces_blend_in_depth_order_at_each_pixel(server
     is_clear_cut = np.diff(np.sort(heights), axis=2).min(axis=2) > 1.5
     picture = light(server.picture(flat_scene(*sheets[::order], background="black")))
     assert_near(picture[is_clear_cut], 0.5 ** (in_front[is_clear_cut] + 1), 0.006)
+
+
+def test_dispersion_shifts_each_colour_by_its_own_index(server):
+    glass = block([200, 200, 40], **CLEAR_GLASS, volume=True, dispersion=20)
+    row = behind(server, {"rotation": {"axis": [0, 1, 0], "degrees": 45}, "children": [glass]})
+    inside = np.arcsin(np.sin(np.pi / 4) / np.array([1.25, 1.5, 1.75]))
+    assert_near(32 - (row / row[-4]).sum(axis=0), 40 * np.sin(np.pi / 4 - inside) / np.cos(inside), 0.8)
+
+
+def faceted_ball():
+    """An STL with no normals, and so many triangles that a picture without rays makes only those that it shows."""
+    down, around = np.meshgrid(np.linspace(0, np.pi, 13), np.linspace(0, 2 * np.pi, 25), indexing="ij")
+    grid = 24 * np.dstack([np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)]).round(6)
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    triangles = np.concatenate([np.stack(corners, 2).reshape(-1, 3, 3) for corners in ((a, b, c), (a, c, d))])
+    specks = np.random.default_rng(1).uniform(-1, 1, (31_000, 3, 3))
+    return data_uri(binary_stl(np.concatenate([triangles, specks])))
+
+
+@pytest.mark.parametrize("seen_in", ["glass", "mirror"])
+def test_an_stl_is_as_smooth_behind_glass_and_in_a_mirror_as_it_is_in_plain_sight(server, seen_in):
+    def shading(*nodes, toward):
+        fidelity = "high" if seen_in == "mirror" else "fast"
+        scene = flat_scene(*nodes, lights=[sun(toward, 2)], color="white", fidelity=fidelity)
+        return light(server.picture(scene))[20:44, 20:44, 0]
+
+    model = {"model": faceted_ball(), "up": "y"}
+    direct = shading(model, toward=(0, 1, 1))
+    if seen_in == "glass":
+        seen = shading(model, {"mesh": rectangle(z=40), "material": CLEAR_GLASS}, toward=(0, 1, 1)) / 0.96
+    else:
+        mirror = {"mesh": rectangle(-30, -20, 30, 20), "rotation": {"axis": [0, 1, 0], "degrees": 45},
+                  "material": {"metallic": 1, "color": "white", "roughness": 0}}
+        seen = shading({**model, "translation": [90, 0, 0]}, mirror, toward=(-1, 1, 0))
+    # Below the highlight, flat facets would step by about 0.1.
+    assert direct.mean() > 0.2 and abs(np.diff(seen[12:], axis=0)).max() < 0.045
+    assert_near(seen, direct, 0.04)
+
+
+def test_in_the_studio_a_glass_ball_shows_the_background_in_its_middle_and_is_outlined_against_it(server):
+    picture = server.picture(flat_scene(ball(**CLEAR_GLASS, volume=True), background="#00c000"))
+    rim = abs(np.hypot(*pixel_centres()) - 27) < 1
+    greenness = picture[..., 1].astype(int) - picture[..., 0]
+    assert greenness[32, 32] > 100 and greenness[rim].mean() < 50
+
+
+def test_a_leaf_takes_light_from_behind_unless_something_there_shades_it(server):
+    leaf = {"mesh": rectangle(), "material": {"color": "white", "diffuse_transmission": 1, "ior": 1}}
+    scene = flat_scene(leaf, unlit(rectangle(0, -1e3, 1e3, 1e3, z=-1), "black"), shadows=True)
+    from_behind = sky(lambda x, y, z: 0.5 * (z < 0))
+    for lit in ({"lights": [sun((0, 0, -1), np.pi / 2)]}, {"environment": from_behind}):
+        assert_near(light(server.picture({**scene, **lit}))[32, [8, 56], 0], [0.5, 0], 0.04)

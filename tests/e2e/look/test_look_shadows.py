@@ -11,7 +11,7 @@ import harness
 
 from harness import BINARY, PATIENCE, pixels, texture, warnings
 from look_inputs import Gltf, ball, block, lambert, light, sky, swatch
-from scenes import assert_near, at, flat_scene, matte, pixel_centres, rectangle, sun, unit, unlit
+from scenes import assert_near, at, flat_scene, matte, pixel_centres, rectangle, sun, to_linear, unit, unlit
 
 X, Y = pixel_centres()
 # A square, 20 above the floor. It faces down and has one side, so the camera sees the floor beneath it.
@@ -109,6 +109,21 @@ def test_a_translucent_surface_casts_a_smooth_part_of_a_shadow(server):
     assert dark.std() < 0.02
 
 
+def test_each_tint_of_glass_casts_its_own_shadow(server):
+    def pane(y, color):
+        return {"mesh": rectangle(-20, y - 8, -4, y + 8, z=20), "material": {"color": color, "transmission": 1}}
+    scene = flat_scene(matte(rectangle()), pane(15, "#404040"), pane(-15, "white"), lights=[sun((-1, 0, 1))])
+    passed = 1 - darkness(server, scene)
+    assert_near([passed[17, 40], passed[47, 40]], np.multiply(0.85, [to_linear(0x40), 1]), 0.015)
+
+
+def test_an_hdr_casts_a_shadow_away_from_its_sun(server):
+    way = unit((-3, 2, 4))
+    sunny = sky(lambda x, y, z: 1200 * (x * way[0] + y * way[1] + z * way[2] > 0.9995), rows=128)
+    scene = flat_scene(matte(rectangle(), "#404040"), CARD, environment=sunny)
+    assert_shadow(darkness(server, scene), (15, -10), (16, 12))
+
+
 def wall(color="black", height=1e4):
     """It stands on the line x = 0, edge on to the camera."""
     corners = [[0, -1e4, 0], [0, 1e4, 0], [0, 1e4, height], [0, -1e4, height]]
@@ -126,7 +141,8 @@ def test_ambient_occlusion_darkens_the_foot_of_a_wall(server):
 def test_ambient_occlusion_is_the_same_on_both_sides_of_a_wall(server):
     scene = flat_scene(matte(rectangle(), "#272727"), wall(), environment=sky(32))
     dark = darkness(server, scene, "ambient_occlusion")[8:-8]
-    assert_near(dark, dark[:, ::-1], 0.05)
+    # To within four of its 64 directions.
+    assert_near(dark, dark[:, ::-1], 0.07)
 
 
 def test_ambient_occlusion_leaves_lamps_alone_and_has_no_halo(server):
@@ -144,9 +160,10 @@ def test_at_high_fidelity_a_wall_hides_the_sky_by_its_view_factor(server, floor)
 
 def test_at_high_fidelity_a_lit_wall_bleeds_its_colour_onto_the_floor(server):
     red = matte(wall()["mesh"], "red")
-    scene = flat_scene(matte(rectangle(0, -32, 32, 32)), red, lights=[sun((1, 0, 0))])
-    # The sun grazes the floor and lights the wall to 1. The wall is half of the floor's sky.
-    assert_near(light(server.picture(scene, fidelity="high"))[8:-8, 40:-4], (0.5, 0, 0), 0.04)
+    scene = flat_scene(matte(rectangle(0, -32, 32, 32), "#808080"), red, lights=[sun((1, 0, 0))])
+    # The sun grazes the floor and lights the wall to 1. The wall is half of the floor's sky. The floor is too dark to
+    # give much back.
+    assert_near(light(server.picture(scene, fidelity="high"))[8:-8, 40:-4] / to_linear(0x80), (0.5, 0, 0), 0.04)
     assert server.picture(scene)[8:-8, 40:-4, :3].max() == 0
 
 
@@ -171,6 +188,29 @@ def test_at_high_fidelity_a_glint_leaves_no_bright_spots_on_the_floor(server):
     assert floor.max() - floor.min() <= 6
 
 
+def test_at_high_fidelity_a_small_glowing_panel_lights_a_floor_without_grain(server):
+    file = Gltf()
+    glowing = lambert((0, 0, 0), keys={"emissiveFactor": [1, 1, 1]}, emissive_strength={"emissiveStrength": 200})
+    file.square(glowing, side=2, translation=[0, 0, 20], scale=[1, 1, -1])
+    scene = flat_scene(matte(rectangle()), file.model(), environment="none", fidelity="high")
+    floor = light(server.picture(scene))[..., 0]
+    assert_near(floor, 200 * 4 / np.pi * 20 ** 2 / (X ** 2 + Y ** 2 + 20 ** 2) ** 2, 0.025)
+
+
+def test_at_high_fidelity_rough_metal_at_a_slant_mirrors_what_its_lobe_covers(server):
+    normal, alpha = unit((np.sqrt(3), 0, 1)), 0.6 ** 2
+    ways = unit(np.random.default_rng(1).normal(size=(400_000, 3)))
+    ways = ways[ways @ normal > 0]
+    n_l, n_h, n_v = ways @ normal, unit(ways + (0, 0, 1)) @ normal, normal[2]
+    rest = np.sqrt(1 - alpha ** 2)
+    masking = n_l * np.hypot(alpha, n_v * rest) + n_v * np.hypot(alpha, n_l * rest)
+    lobe = n_l / ((n_h ** 2 * (alpha ** 2 - 1) + 1) ** 2 * masking)
+    plate = {"mesh": rectangle(-99, -99, 99, 99), "rotation": {"axis": [0, 1, 0], "degrees": 60},
+             "material": {"metallic": 1, "color": "white", "roughness": 0.6}}
+    scene = flat_scene(plate, environment=sky(lambda x, y, z: 1.0 * (abs(y) < 0.3)), fidelity="high")
+    assert_near(light(server.picture(scene))[8:-8, 8:-8], np.average(abs(ways[:, 1]) < 0.3, weights=lobe), 0.06)
+
+
 def grounded(**camera):
     return {"output": {"size": 96}, "camera": {"zoom": 0.5, **camera}, "nodes": [block(1)], "ground": True}
 
@@ -184,6 +224,16 @@ def test_the_ground_is_black_with_its_shadow_in_alpha(server):
     outward = alpha[48, 71:]
     assert 40 < outward[0] < 128 and outward[-1] == 0 and np.diff(outward).max() <= 0
     assert_near(alpha, np.rot90(alpha), 10)
+
+
+def test_the_ground_has_no_streaks_around_a_thin_leg(server):
+    camera = {"projection": "orthographic", "extent": 1, "position": [0, 5, 0], "target": [0, 0, 0], "up": [0, 0, 1]}
+    leg = {"mesh": {"shape": "cylinder"}, "scale": [0.1, 1, 0.1]}
+    alpha = server.picture({"output": {"size": 256}, "nodes": [leg], "ground": True, "camera": camera})[..., 3]
+    distance = np.hypot(*(np.indices(alpha.shape) - 127.5))
+    rings = [alpha[abs(distance - radius) < 0.5] for radius in range(35, 120, 5)]
+    assert rings[0].mean() > 6 and rings[-1].max() == 0
+    assert max(np.ptp(ring) for ring in rings) <= 4
 
 
 def test_the_ground_over_a_colour_is_what_a_page_would_show(server):

@@ -38,7 +38,8 @@ def test_each_hole_shows_the_nearest_whole_thing_behind_it(server, order, antial
 
 def test_holes_keep_their_places_in_perspective_on_a_floor_that_passes_the_camera(server):
     floor = cards(((1, 1, 1), {"side": 16, "rotation": [-0.5 ** 0.5, 0, 0, 0.5 ** 0.5]}))
-    scene = {"output": {"size": 64}, "nodes": [floor], "camera": {"position": [0, 2, 1], "target": [0, 2, 0], "fov": 90}}
+    scene = {"output": {"size": 64}, "nodes": [floor],
+             "camera": {"position": [0, 2, 1], "target": [0, 2, 0], "fov": 90}}
     distance = 2 * 32 / -Y
     x, z = X / 32 * distance, 1 - distance
     expected = (Y < 0) & (abs(x) < 8) & (z > -8) & ((x // 4 + z // 4) % 2 == 0)
