@@ -128,10 +128,6 @@ glm::dvec3 Extremes::along(const glm::dvec3& direction) const {
   return farthest;
 }
 
-glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction, Strays strays) {
-  return Extremes(instances, strays).along(direction);
-}
-
 Box<double> bounds_of(std::span<const Instance> instances, Strays strays) {
   const Extremes extremes(instances, strays);
   Box<double> box;

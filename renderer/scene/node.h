@@ -47,10 +47,6 @@ std::vector<Instance> flatten(const Node& root, bool number_parts = false);
 
 enum class Strays { included, left_out };
 
-// The vertex that lies farthest along `direction`, in world space. There must be an instance that counts.
-glm::dvec3 farthest_point(std::span<const Instance> instances, const glm::dvec3& direction,
-                          Strays strays = Strays::included);
-
 // The tight box around the vertices, in world space.
 Box<double> bounds_of(std::span<const Instance> instances, Strays strays = Strays::included);
 
