@@ -31,7 +31,9 @@ vec3 studio_radiance(vec3 direction, real roughness, real key_share) {
   // The half width, as a sine, of a smooth step that blurs as much as GGX does.
   real per_blur = 1.0 / min(0.04 + 2.2 * roughness * roughness, 1.33);
   real above_floor = 0.5 + soft_edge((direction.y + 0.16) * per_blur);
-  real flags = in_strip(direction.y - 0.04, 0.2f, per_blur) * saturate(1.45 - 1.5 * dot(direction, lighting.front));
+  // They stand at the sides. Straight behind is what glass shows, and in front what a face toward the camera does.
+  real ahead = dot(direction, lighting.front);
+  real flags = in_strip(direction.y - 0.04, 0.2f, per_blur) * saturate(min(1.55 - 1.5 * ahead, 6.0 * ahead + 4.9));
   real room = mix(floor_radiance * (1.2 + 0.7 * direction.y), wall_radiance * (0.8 + 0.35 * direction.y), above_floor);
   // A white card on the left, whose light falls off, gives flat metal a gradient.
   real card = saturate(dot(direction, lighting.card) * 1.6 - 0.6);
