@@ -17,7 +17,8 @@ class GlassRays {
         material_(points.material),
         settings_(points.frame.scene.settings),
         is_sharp_(points.roughness < rough_enough_to_blur),
-        alpha_(max(points.roughness * points.roughness, 1e-4f)) {}
+        // Nothing averages what smooth glass shows, so any scatter would be grain.
+        alpha_(select(is_sharp_, 1e-6f, points.roughness * points.roughness)) {}
 
   HWY_INLINE void trace() {
     // KHR_materials_dispersion puts red and blue this far either side of green. It triples the rays, so it is left

@@ -35,19 +35,20 @@ class GlossRays {
     const real count = select(is_sharp_, points_.is_supersampled() ? 1.f : 4.f, rough_count);
     const real per_weight = 1.f / mean_weight();
     real open = 0.f, total = 0.f;
-    points_.for_each_sample(count, select(is_sharp_, 1.f, 16.f), true, [&](const Sample& sample) HWY_ATTR {
-      const vec3 facet = sample_visible_normal(to_eye_, alpha_, sample.u), local = reflect(-to_eye_, facet);
-      const real share = sample.share * weight_of(facet, local) * per_weight;
-      const Rays rays{points_.above, axes_ * local, sample.is_taken & (local.z > 0.f)};
-      const Hits hits = points_.nearest(rays);
-      follow(rays, hits, share, sample);
-      total += select(rays.is_cast, share, 0.f);
-      open += select(rays.is_cast & ~hits.is_hit, share, 0.f);
-      if (bits(is_whole_) == 0) return;
-      points_.follow_to_sky(rays.direction, is_whole_ & rays.is_cast & ~hits.is_hit, LightSources::sky_blur,
-                            vec3(share), aimed_density() / density_of(facet));
-      aim_at_sky(sample, per_weight);
-    });
+    points_.for_each_sample(
+        count, select(is_sharp_, 1.f, metallic_ > 0 ? 16.f : 4.f), true, [&](const Sample& sample) HWY_ATTR {
+          const vec3 facet = sample_visible_normal(to_eye_, alpha_, sample.u), local = reflect(-to_eye_, facet);
+          const real share = sample.share * weight_of(facet, local) * per_weight;
+          const Rays rays{points_.above, axes_ * local, sample.is_taken & (local.z > 0.f)};
+          const Hits hits = points_.nearest(rays);
+          follow(rays, hits, share, sample);
+          total += select(rays.is_cast, share, 0.f);
+          open += select(rays.is_cast & ~hits.is_hit, share, 0.f);
+          if (bits(is_whole_) == 0) return;
+          points_.follow_to_sky(rays.direction, is_whole_ & rays.is_cast & ~hits.is_hit, LightSources::sky_blur,
+                                vec3(share), aimed_density() / density_of(facet));
+          aim_at_sky(sample, per_weight);
+        });
     points_.add(3, select(is_whole_, 0.f, select(total > 0.f, open / total, 1.f)));
     points_.follow_to_sky(axes_ * vec3(-to_eye_.x, -to_eye_.y, to_eye_.z), is_whole_, roughness_, vec3(1.f), 0.f, true);
   }

@@ -159,6 +159,9 @@ class PathVertices {
     for_each_lane(is_present, [&](size_t lane) { *sums_[lane] += glm::vec4(in_lane(light, lane), 0); });
   }
 
+  // Little of the light on glass is scattered, so it needs few of the samples that a matte surface would take.
+  float samples_alone(float for_matte) const { return for_matte * (1 - 0.75f * material.transmission); }
+
   // For rays that leave by the far side.
   HWY_INLINE void turn_over() {
     std::swap(above, below);

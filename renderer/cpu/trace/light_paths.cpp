@@ -11,7 +11,7 @@ namespace {
 // Light is scattered this many times. The shader estimates the rest from how enclosed the last point is.
 constexpr int most_bounces = 3;
 // Points at least this many rays from the camera mirror nothing, take no light from other
-// surfaces, and show nothing through them.
+// surfaces, and show nothing through them. For the last, a scattered ray counts twice.
 constexpr int rays_to_last_mirror = 3, rays_to_last_bounce = 4, rays_to_last_glass = 6;
 
 }  // namespace
@@ -59,7 +59,8 @@ std::vector<int> LightPaths::prepare(PointList& list) const {
   if (!attributes.empty() && group.material.diffuse_transmission > 0) attributes.push_back(behind_attribute);
   if (reflects()) attributes.push_back(reflection_attribute);
   if (reflects() && group.material.clearcoat > 0) attributes.push_back(coat_attribute);
-  if (group.material.transmission > 0 && depth_.rays < rays_to_last_glass) attributes.push_back(transmission_attribute);
+  if (group.material.transmission > 0 && depth_.rays + depth_.bounces < rays_to_last_glass)
+    attributes.push_back(transmission_attribute);
   for (size_t i = 0; 4 * i < frame.shadow_slots; ++i) attributes.push_back(shadows_attribute + static_cast<int>(i));
   if (attributes.empty()) return attributes;
   shade(list, frame, ShaderOutput::normal_and_roughness);

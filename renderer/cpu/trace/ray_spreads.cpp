@@ -54,18 +54,19 @@ HWY_NOINLINE real see_sky(PathVertices& points) {
   const mat3 axes = axes_around(points.normal);
   real seen = 0.f;
   const float count = !casts_shadows ? 4 : points.is_supersampled() ? 8 : 16;
-  points.for_each_sample(count, settings.high_fidelity ? 96.f : 32.f, false, [&](const Sample& sample) HWY_ATTR {
-    Rays rays{points.above, axes * sample_cosine(sample.u), sample.is_taken};
-    if (!directions.empty()) {
-      const SkyPick pick(directions, sample.u, [&](const vec3& direction, real /*luminance*/) HWY_ATTR {
-        return max(dot(direction, points.normal), 0.f);
+  points.for_each_sample(
+      count, points.samples_alone(settings.high_fidelity ? 64 : 32), false, [&](const Sample& sample) HWY_ATTR {
+        Rays rays{points.above, axes * sample_cosine(sample.u), sample.is_taken};
+        if (!directions.empty()) {
+          const SkyPick pick(directions, sample.u, [&](const vec3& direction, real /*luminance*/) HWY_ATTR {
+            return max(dot(direction, points.normal), 0.f);
+          });
+          rays.direction = select(pick.total > 0.f, pick.direction, rays.direction);
+        }
+        const real clear = points.transmittance(rays, casts_shadows ? INFINITY : reach * sqrt(sample.third),
+                                                settings.high_fidelity ? Glass::blocks_light : Glass::passes_light);
+        seen += select(rays.is_cast, clear * sample.share, 0.f);
       });
-      rays.direction = select(pick.total > 0.f, pick.direction, rays.direction);
-    }
-    const real clear = points.transmittance(rays, casts_shadows ? INFINITY : reach * sqrt(sample.third),
-                                            settings.high_fidelity ? Glass::blocks_light : Glass::passes_light);
-    seen += select(rays.is_cast, clear * sample.share, 0.f);
-  });
   return seen;
 }
 
@@ -86,22 +87,23 @@ HWY_NOINLINE void trace_bounces(PathVertices& points) {
     points.follow(rays, hits, which, 0.1f, -1.f, vec3(share * cosine / (cosine + aimed * pi)), share * brightest);
   };
   const mat3 axes = axes_around(points.normal);
-  points.for_each_sample(points.is_supersampled() ? 4 : 12.f, 64.f, true, [&](const Sample& sample) HWY_ATTR {
-    Rays rays{points.above, axes * sample_cosine(sample.u), sample.is_taken};
-    follow(rays, points.nearest(rays), rays.is_cast, sample.share);
-    if (!lights.any_glow()) return;
-    Floats places[3] = {};
-    Mask ids{};
-    for_each_lane(sample.is_taken, [&](size_t lane) {
-      const LightSources::Glow glow = lights.pick_glow({sample.u.x.lanes[lane], sample.u.y.lanes[lane]});
-      for (int axis = 0; axis < 3; ++axis) places[axis][lane] = glow.position[axis];
-      ids[lane] = static_cast<int>(glow.id);
-    });
-    rays.direction = normalize(vec3(places[0], places[1], places[2]) - points.above);
-    rays.is_cast &= dot(rays.direction, points.normal) > 0.f;
-    const Hits hits = points.nearest(rays);
-    follow(rays, hits, read<Mask>(hits.each.ids.data()) == ids, sample.share);
-  });
+  points.for_each_sample(
+      points.is_supersampled() ? 4 : 12.f, points.samples_alone(32), true, [&](const Sample& sample) HWY_ATTR {
+        Rays rays{points.above, axes * sample_cosine(sample.u), sample.is_taken};
+        follow(rays, points.nearest(rays), rays.is_cast, sample.share);
+        if (!lights.any_glow()) return;
+        Floats places[3] = {};
+        Mask ids{};
+        for_each_lane(sample.is_taken, [&](size_t lane) {
+          const LightSources::Glow glow = lights.pick_glow({sample.u.x.lanes[lane], sample.u.y.lanes[lane]});
+          for (int axis = 0; axis < 3; ++axis) places[axis][lane] = glow.position[axis];
+          ids[lane] = static_cast<int>(glow.id);
+        });
+        rays.direction = normalize(vec3(places[0], places[1], places[2]) - points.above);
+        rays.is_cast &= dot(rays.direction, points.normal) > 0.f;
+        const Hits hits = points.nearest(rays);
+        follow(rays, hits, read<Mask>(hits.each.ids.data()) == ids, sample.share);
+      });
 }
 
 void spread_packets(LightPaths& paths, const LightPaths::Job& job) {

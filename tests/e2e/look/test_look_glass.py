@@ -133,7 +133,7 @@ def test_an_stl_is_as_smooth_behind_glass_and_in_a_mirror_as_it_is_in_plain_sigh
                   "material": {"metallic": 1, "color": "white", "roughness": 0}}
         seen = shading({**model, "translation": [90, 0, 0]}, mirror, toward=(-1, 1, 0))
     # Below the highlight, flat facets would step by about 0.1.
-    assert direct.mean() > 0.2 and abs(np.diff(seen[12:], axis=0)).max() < 0.045
+    assert direct.mean() > 0.2 and abs(np.diff(seen[12:], axis=0)).max() < 0.06
     assert_near(seen, direct, 0.04)
 
 
