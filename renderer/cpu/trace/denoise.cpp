@@ -146,6 +146,9 @@ int widest_step(const Frame& frame) {
 }
 
 void smooth(const Frame& frame, std::span<const TracedBand> bands, TracedBand& band, int attribute, int step) {
+  // A panorama's highlights are in the gloss, and are to be kept. Light from other surfaces changes slowly.
+  const bool has_highlights = frame.environment && (attribute == reflection_attribute || attribute == coat_attribute);
+  const float most_errors = has_highlights ? 6 / static_cast<float>(step) : 8 / std::sqrt(static_cast<float>(step));
   std::optional<Guides> guides;
   for (TracedList& traced : band.lists) {
     const PointList& list = *traced.list;
@@ -168,7 +171,7 @@ void smooth(const Frame& frame, std::span<const TracedBand> bands, TracedBand& b
         remark = {mean.error, own[3]};
         continue;
       }
-      const float most_change = 8 * remark.x / std::sqrt(static_cast<float>(step)) + 1e-9f;
+      const float most_change = most_errors * remark.x + 1e-9f;
       result = to_vector(guides->average<true>(list, i, column, row, own, most_change).value);
       result.w = own[3];
     }
