@@ -82,7 +82,7 @@ class Guides {
         const Lanes facing = part(normal_x) * normal.x + part(normal_y) * normal.y + part(normal_z) * normal.z;
         const Lanes height =
             (part(x) - position.x) * normal.x + (part(y) - position.y) * normal.y + (part(z) - position.z) * normal.z;
-        weights = (facing > 0.8f) & (abs_lanes(height) < tolerance) ? weights * tap_weights[tap_row] : Lanes{};
+        weights = ((facing > 0.8f) & (abs_lanes(height) < tolerance)) ? weights * tap_weights[tap_row] : Lanes{};
         const Lanes change = part(brightness) - own_brightness;
         if constexpr (by_brightness) weights *= max_lanes(1 - abs_lanes(change) * per_change, Lanes{});
         totals += weights;

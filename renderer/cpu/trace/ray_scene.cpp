@@ -70,7 +70,7 @@ class RayScene::Cast : Context {
     for (unsigned i = 0; i < size; ++i) {
       const glm::vec3 from = rays.origin(i), along = rays.direction(i);
       // Embree needs finite rays.
-      valid_[i] = -((dot(from, from) < 1e30f) & (dot(along, along) < 2) & (rays.lengths[i] > 0));
+      valid_[i] = -(rays.lengths[i] > 0 && dot(from, from) < 1e30f && dot(along, along) < 2);
       ray.org_x[i] = from.x;
       ray.org_y[i] = from.y;
       ray.org_z[i] = from.z;
