@@ -81,7 +81,7 @@ def main() -> None:
          "material": {"color": "#e8432e", "roughness": 0.4, "clearcoat": 1}},
         {"model": "pawn.stl", "translation": [1.55, 0, 0.3], "scale": 1.15, "finish": "glass"},
     ]
-    scene = {"nodes": [{**node, "up": "z"} for node in nodes], "camera": {"azimuth": 0, "elevation": 15}}
+    scene = {"nodes": [dict(node, up="z") for node in nodes], "camera": {"azimuth": 0, "elevation": 15}}
     (folder / "together.json").write_text(json.dumps(scene))
 
 

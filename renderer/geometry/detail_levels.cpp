@@ -82,7 +82,7 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatc
     whole ? Chooser(instance, allowed).choose(*whole, use) : use(nullptr);
   }
   shot.instances = std::move(chosen);
-  shot.stand_ins.push_back(stand_ins);
+  if (!stand_ins->empty()) shot.stand_ins.push_back(stand_ins);
 }
 
 void DetailLevels::drop_unused() {

@@ -45,7 +45,8 @@ def test_two_dense_see_through_sheets_of_one_mesh_each_count_once(server):
 @pytest.mark.parametrize("height", [0, 3], ids=["on the wall", "before it"])
 def test_a_map_blends_by_its_alpha_from_clear_to_opaque(server, height, antialias):
     alphas = np.array([0, 3, 64, 128, 250, 253, 254, 255])
-    decal = unlit(rectangle(z=height), texture={"source": texture([[(255, 0, 0, a) for a in alphas]]), "filter": "nearest"})
+    stripes = {"source": texture([[(255, 0, 0, alpha) for alpha in alphas]]), "filter": "nearest"}
+    decal = unlit(rectangle(z=height), texture=stripes)
     picture = server.picture(flat_scene(decal, unlit(rectangle(), "blue")), antialias=antialias)
     light = to_linear(picture[32, 4::8, :3])
     assert_near(light, np.stack([alphas, 0 * alphas, 255 - alphas], axis=1) / 255, 0.012)
