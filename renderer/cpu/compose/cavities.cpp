@@ -97,10 +97,9 @@ HWY_FLATTEN void shade_cells(CavityMap& map) {
 
 // One row of cells, blended across to a value for each pixel from `left` up to `right`.
 HWY_INLINE void widen_cells(const CavityMap& map, int y, int left, int right, float* const (&out)[2]) {
-  const int size = map.frame.cavities.cell_size;
+  const int size = map.frame.cavities.cell_size, middle = size / 2;
   for (int x = left; x < right; x += width) {
-    const Floats place = (counting() + static_cast<float>(x - size / 2)) / static_cast<float>(size),
-                 lower = floor(place);
+    const Floats place = (counting() + static_cast<float>(x - middle)) / static_cast<float>(size), lower = floor(place);
     const Mask cell = whole(lower);
     // A cell is at least two pixels wide, so these all lie in one vector.
     const int first = cell[0];

@@ -7,7 +7,7 @@ namespace {
 
 bool are_all_one(IntLanes ids) {
   const auto halves = std::bit_cast<std::array<uint64_t, 2>>(ids);
-  return (halves[0] == halves[1]) & (halves[0] == std::rotl(halves[0], 32));
+  return ((halves[0] ^ halves[1]) | (halves[0] ^ std::rotl(halves[0], 32))) == 0;
 }
 
 WholePixel whole_pixel(uint32_t id, int x, int row) {
@@ -29,7 +29,7 @@ WholePixel* gather_pixels(const DrawableTable& table, const Band& band, Gathered
     for (int x = band.left, right = band.right; x < right; ++x) {
       const uint32_t* samples = ids + size_t{4} * x;
       if ((load<uint64_t>(samples) | load<uint64_t>(samples + 2)) == 0) continue;
-      const bool is_whole = are_all_one(load<IntLanes>(samples)) & lists_wholes;
+      const bool is_whole = lists_wholes && are_all_one(load<IntLanes>(samples));
       *next = whole_pixel(*samples, x, row);
       next += is_whole;
       *split_end = x;
@@ -78,7 +78,7 @@ WholePixel* gather_blocks(const DrawableTable& table, const Band& band, Gathered
         }
         if ((samples[0] | samples[1] | samples[2] | samples[3]) == 0) continue;
       }
-      const bool is_whole = (samples[0] == samples[1]) & (samples[0] == samples[2]) & (samples[0] == samples[3]);
+      const bool is_whole = ((samples[0] ^ samples[1]) | (samples[0] ^ samples[2]) | (samples[0] ^ samples[3])) == 0;
       *next = whole_pixel(samples[0], x, row);
       next += is_whole;
       *split_end = {samples, x};
