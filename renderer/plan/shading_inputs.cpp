@@ -151,6 +151,9 @@ Cavities cavities_for(const Shot& shot) {
   if (scene.environment() != Environment::Kind::studio || !scene.lights.empty() || scene.settings.ambient_occlusion ||
       scene.settings.high_fidelity)
     return cavities;
+  // The depths of the whole picture are held, which would more than double what the largest take.
+  constexpr size_t most_pixels = size_t{8192} * 8192;
+  if (static_cast<size_t>(view.width) * view.height > most_pixels) return cavities;
   cavities.cell_size = cavity_cell_size(shot);
   const auto cell = static_cast<float>(cavities.cell_size);
   spread_pairs(std::span(cavities.pairs, cavities.pixel_pairs), 1.3f * cell, 1, 0.8f);

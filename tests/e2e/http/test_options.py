@@ -283,8 +283,6 @@ def test_every_option_has_a_case_and_is_described_where_it_works(ways):
 @pytest.mark.parametrize("name", CASES)
 def test_an_option_works_or_is_refused_on_every_way_in(ways, name):
     case = CASES[name]
-    if name == "edges":
-        pytest.xfail("no renderer draws edges yet")
     for way in sorted(LOADING - case.works_on):
         with pytest.raises(Refused, match=f'unknown key "{name}"' if way == "scene" else f"{name}: .* no meaning"):
             ways.take(way, case.model, {name: case.value})
