@@ -4,7 +4,8 @@
 #include <set>
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
+
+#include "vector_widths.h"
 
 namespace farframe {
 namespace {
@@ -131,13 +132,7 @@ TEST(Finder, FindsTheSameWithEveryWidthOfVectorAsWithOneTriangleAtATime) {
     }
     return ids;
   };
-  const std::vector<uint32_t> expected = ids_in(apart);
-  EXPECT_GT(std::set(expected.begin(), expected.end()).size(), 50);
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    EXPECT_TRUE(ids_in(together) == expected) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  expect_ids_with_every_width([&] { return ids_in(together); }, ids_in(apart), 50);
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
 #include "renderer/plan/strokes.h"
 
 #include <random>
-#include <set>
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include "renderer/cpu/find/finder.h"
+#include "vector_widths.h"
 
 namespace farframe {
 namespace {
@@ -128,13 +127,7 @@ TEST(Strokes, AreFoundTheSameWithEveryWidthOfVectorAsWithNoCulling) {
         apart.steps.push_back({Step::Kind::nearest, apart.drawables.size(), apart.drawables.size() + 1});
         apart.add(drawable);
       }
-      const std::vector<uint32_t> expected = ids_in(apart);
-      EXPECT_GT(std::set(expected.begin(), expected.end()).size(), 300);
-      for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target);
-        EXPECT_TRUE(ids_in(together) == expected) << hwy::TargetName(target);
-      }
-      hwy::SetSupportedTargetsForTest(0);
+      expect_ids_with_every_width([&] { return ids_in(together); }, ids_in(apart), 300);
     }
   }
 }
