@@ -172,7 +172,8 @@ void shade_list(PointList& list, const Frame& frame, uint features, ShaderOutput
     glm::vec4 last[attribute_count][width];
     for (int i = 0; i < attribute_count; ++i) {
       if (list.attributes[i].empty()) continue;
-      std::fill(std::copy_n(attributes[i] + most, rest, last[i]), last[i] + width, attributes[i][list.size - 1]);
+      const glm::vec4 last_point = list.attributes[i].at(list.size - 1);
+      std::fill(std::copy_n(attributes[i] + most, rest, last[i]), last[i] + width, last_point);
       attributes[i] = last[i];
     }
     glsl::shade_vectors(frame, group, features, output, attributes, width, &list.shaded[most]);

@@ -48,7 +48,8 @@ void FoundPoints::pass_on_light() {
   entries_.clear();
   for (PointList& list : points_.lists()) {
     list.size = 0;
-    list.attributes[eye_attribute].clear();
+    // The shader reads every attribute that is not empty, and the next points may be more than these.
+    for (size_t i = surface_attribute_count; i < attribute_count; ++i) list.attributes[i].clear();
   }
 }
 
