@@ -61,6 +61,16 @@ Type<Enum> choice(const std::vector<Text>& names) {
   return {{{"type", "string"}, {"enum", Json::Array(names.begin(), names.end())}}, parse};
 }
 
+// Separated by commas. Empty text has none.
+std::vector<Text> items_of(Text text) {
+  std::vector<Text> items;
+  for (size_t at = 0, end = 0; at <= text.size() && !trim(text).empty(); at = end + 1) {
+    end = std::min(text.find(',', at), text.size());
+    items.push_back(trim(text.substr(at, end - at)));
+  }
+  return items;
+}
+
 // Separated by commas. An item that is given twice counts once.
 Type<std::vector<Variation>> list_of(const Json::Object& item_schema, Variation (*parse_item)(Text)) {
   const auto parse = [parse_item](Text text) {
@@ -152,6 +162,31 @@ Margins parse_margins(Text text) {
   return margins;
 }
 
+Type<std::vector<uint32_t>> part_numbers() {
+  const Type<int> part = whole_number(1, limits::nodes, "a part's number");
+  const auto parse = [part](Text text) {
+    std::vector<uint32_t> numbers;
+    for (const Text item : items_of(text)) numbers.push_back(part.parse(item));
+    std::ranges::sort(numbers);
+    return numbers;
+  };
+  const Json::Object list{{"type", "array"}, {"items", part.schema}};
+  return {{{"anyOf", Json::Array{part.schema, list}}}, parse, Option::Form::list};
+}
+
+std::vector<SectionShare> parse_sections(Text text) {
+  std::vector<SectionShare> sections;
+  for (Text item : items_of(text)) {
+    const size_t colon = item.find(':');
+    if (colon == Text::npos) expected("an axis and a share of the model, as in x:0.5 or -y:0.25", item);
+    const Text axis = item.substr(0, colon).substr(item.starts_with('+') ? 1 : 0);
+    sections.push_back(
+        {choice<Axis>({"x", "y", "z", "-x", "-y", "-z"}).parse(axis), number(0, 1).parse(item.substr(colon + 1))});
+  }
+  if (sections.size() > Section::most) expected(fmt::format("up to {} sections", Section::most), text);
+  return sections;
+}
+
 template <class Value>
 Type<Value> with_synonyms(Type<Value> type, const std::map<std::string, Text>& usual_names) {
   type.parse = [usual_names, parse = type.parse](Text text) {
@@ -230,9 +265,23 @@ std::vector<Option> make_table() {
   const Type<Margins> margins{{{"anyOf", Json::Array{share, shares}}}, parse_margins, Option::Form::list};
   const auto finish =
       choice<Finish>({"none", "matte", "glossy", "silk", "metal", "gold", "copper", "glass", "resin", "clay", "paper"});
-  const auto format = with_synonyms(choice<ImageFormat>({"png", "jpeg", "webp", "npy"}), {{"jpg", "jpeg"}});
+  const auto format =
+      with_synonyms(choice<ImageFormat>({"png", "jpeg", "webp", "npy", "webm", "gif"}), {{"jpg", "jpeg"}});
   const auto axis =
       with_synonyms(choice<int>({"auto", "x", "y", "z", "-x", "-y", "-z"}), {{"+x", "x"}, {"+y", "y"}, {"+z", "z"}});
+  const Json::Object texts{{"type", "array"}, {"items", text.schema}, {"maxItems", Section::most}};
+  const Type<std::vector<SectionShare>> sections{
+      {{"anyOf", Json::Array{text.schema, texts}}}, parse_sections, Option::Form::list};
+  static const std::vector<Text> units{"micron", "millimeter", "centimeter", "meter", "inch", "foot"};
+  const auto unit = with_synonyms(choice<size_t>(units), {{"um", "micron"},
+                                                          {"mm", "millimeter"},
+                                                          {"millimetre", "millimeter"},
+                                                          {"cm", "centimeter"},
+                                                          {"centimetre", "centimeter"},
+                                                          {"m", "meter"},
+                                                          {"metre", "meter"},
+                                                          {"in", "inch"},
+                                                          {"ft", "foot"}});
   return {
       row("size", "512", side, drawing, output, "Width and height, in pixels",
           [](Options& o, int v) { of_one_size(o).width = o.output.height = v; }),
@@ -240,7 +289,7 @@ std::vector<Option> make_table() {
           [](Options& o, int v) { of_one_size(o).width = v; }),
       row("height", "512", side, drawing, output, "Height, in pixels",
           [](Options& o, int v) { of_one_size(o).height = v; }),
-      row("format", "png", format, drawing, output, "png, jpeg, webp or npy",
+      row("format", "png", format, drawing, output, "png, jpeg, webp or npy, or webm or gif for a video",
           [](Options& o, ImageFormat v) { o.output.format = v; }),
       row("quality", "90", whole_number(1, 100), drawing, output, "For JPEG and WebP, from 1 to 100",
           [](Options& o, int v) { o.output.quality = v; }),
@@ -327,10 +376,28 @@ std::vector<Option> make_table() {
           [](Options& o, Text v) { o.model.plate = v; }),
       row("entry", "", name_or_number, loading, model, "One of several models in a zip, by name or number from 1",
           [](Options& o, Text v) { o.model.entry = v; }),
+      row("layer", "", whole_number(1, 1'000'000), loading, model, "Draw a toolpath up to this layer, from 1",
+          [](Options& o, int v) { o.model.layer = v; }),
+      row("unit", "", unit, loading, model, "What the file's numbers are in: millimeter, inch, meter and so on",
+          [](Options& o, size_t v) { o.model.unit = units[v]; }),
+      row("hide", "", part_numbers(), drawing, model, "Leave out the parts of these numbers, as in 2,5",
+          [](Options& o, std::vector<uint32_t> v) { o.arrangement.hide = std::move(v); }),
+      row("only", "", part_numbers(), drawing, model, "Leave out all but these parts",
+          [](Options& o, std::vector<uint32_t> v) { o.arrangement.only = std::move(v); }),
+      row("highlight", "", part_numbers(), drawing, model, "Tint these parts, and show them through what hides them",
+          [](Options& o, std::vector<uint32_t> v) { o.arrangement.highlight = std::move(v); }),
+      row("explode", "0", number(0, 100), drawing, model, "At 1, each part is twice as far from the model's centre",
+          [](Options& o, double v) { o.arrangement.explode = v; }),
+      row("section", "", sections, drawing, top,
+          "Cut away what lies beyond a share of the bounds, as in x:0.5 or -y:0.25,z:0.5", &Options::sections),
       row("name", "", text, uses<Use::upload, Use::stored, Use::stream>, none,
           "The input's file name, which decides the format only where the content can't", &Options::name),
       row("adaptive", "true", on_or_off, uses<Use::stream>, none, "Whether drafts may trade detail for speed",
           &Options::adaptive),
+      row("codec", "jpeg", choice<bool>({"jpeg", "vp9"}), uses<Use::stream>, none,
+          "jpeg, or vp9 if the client can decode drafts as video", &Options::decodes_vp9),
+      row("window", "2", whole_number(1, 32), uses<Use::stream>, none, "How many frames may be unacknowledged",
+          &Options::window),
   };
 }
 
@@ -392,12 +459,13 @@ std::string_view pass_name(Pass pass) {
 }
 
 std::string_view media_type(ImageFormat format) {
-  constexpr std::string_view types[] = {"image/png", "image/jpeg", "image/webp", "application/x-npy"};
+  constexpr std::string_view types[] = {"image/png",         "image/jpeg", "image/webp",
+                                        "application/x-npy", "video/webm", "image/gif"};
   return types[static_cast<size_t>(format)];
 }
 
 std::string_view file_ending(ImageFormat format) {
-  constexpr std::string_view endings[] = {"png", "jpg", "webp", "npy"};
+  constexpr std::string_view endings[] = {"png", "jpg", "webp", "npy", "webm", "gif"};
   return endings[static_cast<size_t>(format)];
 }
 

@@ -26,6 +26,8 @@ struct Options : Settings {
   int turntable = 0;  // Frames.
   bool facts = false;
   bool adaptive = true;
+  bool decodes_vp9 = false;
+  int window = 2;  // Frames that a stream's client may leave unacknowledged.
 };
 
 // What a request is for.

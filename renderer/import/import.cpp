@@ -37,6 +37,7 @@ constexpr Format formats[] = {
     {"glb", false, is_glb, read_gltf, Up::specified},
     {"gltf", true, is_gltf, read_gltf, Up::specified},
     {"3mf", false, is_3mf, read_3mf},
+    {"bgcode bgc", false, is_binary_gcode, read_binary_gcode},
     {"ply", true, is_ply, read_ply, Up::assumed},
     {"fbx", true, is_fbx, read_fbx},
     {"dae", true, is_collada, read_collada},
@@ -44,6 +45,7 @@ constexpr Format formats[] = {
     {"lwo", false, is_lightwave, read_lightwave},
     {"ms3d", false, is_milkshape, read_milkshape},
     {"x", false, is_directx, read_directx},
+    {"gcode gco", true, is_gcode, read_gcode},
     {"off", true, is_off, read_off, Up::assumed},
     {"stl", true, is_text_stl, read_text_stl},
     {"obj", true, is_obj, read_obj, Up::assumed},
@@ -54,6 +56,7 @@ Model read_as(const Format& format, ModelFile file, const Bytes& text) {
   if (format.is_text) file.bytes = text;
   Model model = format.read(file);
   if (model.format.empty()) model.format = format.endings.substr(0, format.endings.find(' '));
+  model.unit = file.options.unit.value_or(model.unit);
   drop_collision_hulls(model);
   std::vector<Instance> instances = flatten(*model.root);
   if (instances.empty()) {

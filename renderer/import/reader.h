@@ -40,6 +40,12 @@ Model read_fbx(const ModelFile& file);
 bool is_collada(std::string_view text);
 Model read_collada(const ModelFile& file);
 
+bool is_gcode(std::string_view text);
+Model read_gcode(const ModelFile& file);
+
+bool is_binary_gcode(std::string_view bytes);
+Model read_binary_gcode(const ModelFile& file);
+
 bool is_off(std::string_view text);
 Model read_off(const ModelFile& file);
 

@@ -34,6 +34,10 @@ struct Mesh {
   Buffer<glm::vec4> tangents;
   // Empty means the vertices in order. Triangles face the side from which they run counter-clockwise.
   Buffer<uint32_t> indices;
+  // A CAD file's own edges, as pairs of vertices. Where there are any, they are drawn in place of creases and borders.
+  Buffer<uint32_t> edges;
+  // Of a toolpath's lines: the width and the height of the bead that is laid along them, at each vertex. +Z is up.
+  Buffer<glm::vec2> beads;
   // Without `normals`: smooth where faces meet at a shallow angle, instead of drawing every face flat.
   bool smooth_by_angle = true;
   std::optional<float> crease_angle;  // Degrees. Unset is the option's, or else is chosen from the mesh.

@@ -13,6 +13,9 @@ struct ModelOptions {
   std::optional<std::string> variant;
   std::optional<std::string> plate;
   std::optional<std::string> entry;  // Which model of several in a zip.
+  std::optional<int> layer;          // The last of a toolpath's that is drawn, from 1.
+  std::optional<std::string> unit;   // What the file's numbers are in, whatever it says itself.
+  bool with_measures = false;        // Whether Node::measures is wanted, where it takes time to work out.
 
   bool operator==(const ModelOptions&) const = default;
 };
@@ -31,8 +34,10 @@ struct Model {
   std::vector<NamedCamera> cameras;
   std::vector<Light> lights;
   std::vector<std::string> animations;
+  std::vector<double> durations;  // Of the animations, in seconds.
   std::vector<std::string> variants;
   std::vector<std::string> plates;
+  size_t layers = 0;  // Of a whole toolpath.
   Warnings warnings;
   // Set if the model as a whole is a sheet that shows from one side only: the way that side faces.
   std::optional<glm::dvec3> sheet_normal;

@@ -14,6 +14,15 @@ struct Part {
   bool is_stray = false;  // It is drawn, but an automatic camera does not make room for it.
 };
 
+// What a reader knows better than the triangles tell, in the coordinates of the node that holds them.
+struct StatedMeasures {
+  size_t shells = 0;
+  bool watertight = false;
+  std::optional<double> area;    // Unset is that of the triangles.
+  std::optional<double> volume;  // Positive.
+  std::string no_volume_reason;  // For a user, where `volume` is unset.
+};
+
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
@@ -25,7 +34,8 @@ struct Node {
   glm::dmat4 transform{1};
   std::vector<Part> parts;
   std::vector<NodePtr> children;
-  bool holds_model = false;  // What is below it came from a model file.
+  bool holds_model = false;                        // What is below it came from a model file.
+  std::shared_ptr<const StatedMeasures> measures;  // Of `parts` together, without the children. Mostly null.
 };
 
 inline NodePtr share(Node node) {
@@ -39,6 +49,9 @@ struct Instance {
   uint32_t id;              // Of the nearest node above it that has one.
   const std::string* name;  // Of that node or, if it has none, of the nearest above it that does.
   bool is_in_model = false;
+  const Node* node = nullptr;  // That holds the part.
+  uint32_t part_number = 0;    // That node's, within its model. 0 outside one.
+  bool is_highlight = false;   // It only tints a part that is drawn by another instance.
 };
 
 // The visible parts that hold anything, depth first. Refuses a tree that is too deep, or too large once instanced.

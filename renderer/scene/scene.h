@@ -4,7 +4,7 @@
 
 namespace farframe {
 
-enum class ImageFormat { png, jpeg, webp, npy };
+enum class ImageFormat { png, jpeg, webp, npy, webm, gif };
 enum class Pass { color, depth, normal, id };
 enum class ToneMapping { neutral, aces, none };
 enum class Look { studio, product, technical, clay };
@@ -34,6 +34,29 @@ struct Environment {
   bool visible = false;
 };
 
+// What is done with a model's parts, which are given by their numbers. A part stands for all that is under it too.
+struct Arrangement {
+  std::vector<uint32_t> hide, only, highlight;
+  double explode = 0;
+
+  bool operator==(const Arrangement&) const = default;
+};
+
+// It cuts away the side that its normal points to.
+struct Section {
+  static constexpr size_t most = 3;
+
+  glm::dvec3 point{0}, normal{0, 0, 1};
+
+  bool operator==(const Section&) const = default;
+};
+
+// A section at a share of the way through the bounds, from their least side. The axis points to what is cut away.
+struct SectionShare {
+  Axis axis = Axis::x;
+  double share = 0.5;
+};
+
 // Everything that an option can set.
 struct Settings {
   Output output;
@@ -58,6 +81,8 @@ struct Settings {
   ModelOptions model;
   std::optional<std::string> model_camera;
   bool model_lights = false;
+  Arrangement arrangement;  // It is applied as the scene is read.
+  std::vector<SectionShare> sections;
 
   std::vector<std::string_view> given;  // The names of the options that were asked for, and so are not defaults.
 };
@@ -66,6 +91,7 @@ struct Scene {
   Settings settings;
   std::vector<Light> lights;
   Node root;
+  std::vector<Section> sections;           // Its own, and those that the settings ask for.
   std::optional<glm::dvec3> sheet_normal;  // That of its model, if it shows nothing else.
 
   Environment::Kind environment() const {

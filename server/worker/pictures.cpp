@@ -61,6 +61,8 @@ std::string encode_image(const Image& image, ImageFormat format, int quality) {
     case ImageFormat::npy:
       return to_npy("|u1", {image.height, image.width, 4}, image.pixels);
     case ImageFormat::png:
+    case ImageFormat::webm:
+    case ImageFormat::gif:
       break;
   }
   return encode_png(image);
