@@ -13,8 +13,8 @@ namespace {
 
 void check_sizes(const Mesh& mesh) {
   const size_t vertices = mesh.positions.size();
-  for (const size_t size :
-       {mesh.normals.size(), mesh.uvs[0].size(), mesh.uvs[1].size(), mesh.colors.size(), mesh.tangents.size()}) {
+  for (const size_t size : {mesh.normals.size(), mesh.uvs[0].size(), mesh.uvs[1].size(), mesh.colors.size(),
+                            mesh.tangents.size(), mesh.beads.size()}) {
     if (size != 0 && size != vertices) {
       throw Error(ErrorCode::invalid_model, "a mesh has {} vertices but an attribute with {} values", vertices, size);
     }
@@ -86,6 +86,20 @@ void drop_unfinished_primitive(Mesh& mesh) {
   mesh.indices = std::move(kept);
 }
 
+void drop_invalid_edges(Mesh& mesh) {
+  const auto is_valid = [&](uint32_t vertex) {
+    return vertex < mesh.positions.size() && is_finite(mesh.positions[vertex]);
+  };
+  Buffer<uint32_t>& edges = mesh.edges;
+  size_t kept = 0;
+  for (size_t i = 0; i + 1 < edges.size(); i += 2) {
+    if (!is_valid(edges[i]) || !is_valid(edges[i + 1])) continue;
+    edges[kept++] = edges[i];
+    edges[kept++] = edges[i + 1];
+  }
+  edges.resize(kept);
+}
+
 // Some programs write one normal for everything, or zeros, or a list in the wrong order. A sample is enough to tell.
 bool has_useless_normals(const Mesh& mesh) {
   constexpr double least_cosine = 0.3;
@@ -113,7 +127,8 @@ size_t bytes_in(const T& list) {
 
 size_t Mesh::memory_size() const {
   return sizeof(Mesh) + bytes_in(positions) + bytes_in(normals) + bytes_in(uvs[0]) + bytes_in(uvs[1]) +
-         bytes_in(colors) + bytes_in(tangents) + bytes_in(indices) + bytes_in(clusters);
+         bytes_in(colors) + bytes_in(tangents) + bytes_in(indices) + bytes_in(edges) + bytes_in(beads) +
+         bytes_in(clusters);
 }
 
 Mesh Mesh::without_vertices() const {
@@ -134,6 +149,7 @@ MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
     warnings.add("invalid_vertices", "left out {} of {} triangles, lines or points with a NaN or infinite coordinate",
                  before - mesh.primitive_count(), before);
   }
+  drop_invalid_edges(mesh);
   if (!mesh.is_drawn_as_given && sort_shuffled_points(mesh)) measure(mesh);
   if (!mesh.is_drawn_as_given && mesh.primitive == Primitive::triangles && !mesh.normals.empty() &&
       has_useless_normals(mesh)) {
