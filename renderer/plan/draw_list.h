@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "renderer/scene/view.h"
 
@@ -62,6 +63,8 @@ struct Drawable {
 
   // If there are any, they are drawn and numbered in place of triangles.
   std::shared_ptr<const Strokes> strokes;
+  // The sections that cross it, in view space. A point p is left where dot(plane, (p, 1)) >= 0 for each.
+  std::span<const glm::dvec4> sections;
 
   glm::vec3 place(const glm::vec3& position) const { return linear * (position - pivot) + offset; }
   uint32_t id_count() const { return strokes ? strokes->count : static_cast<uint32_t>(mesh->primitive_count()); }
