@@ -128,7 +128,6 @@ void describe_studio(Look look, const glm::mat3& turn, Lighting& lighting) {
   lighting.front = normalize(glm::vec3(-0.35f, 0, 1)) * turn;
   lighting.card = normalize(glm::vec3(-0.80f, -0.28f, 0.53f)) * turn;
   lighting.bands = glm::vec3(0.68f, -0.62f, 0.79f) * turn;
-  lighting.key_light = lighting.key.toward;
 }
 
 // Half of the golden angle spreads them evenly. The farther ones count for less, so that a shade has no edge.

@@ -65,6 +65,14 @@ struct SoftBox {
   float half_height;
 };
 
+// The places in the picture where occlusion was measured. It projects as a View does, but counts in probes.
+struct ProbeGrid {
+  vec2 focal;
+  vec2 center;
+  int columns;  // 0 if there are none.
+  int rows;
+};
+
 // What a whole picture is lit by.
 struct Lighting {
   vec3 to_environment_x;  // The columns of a rotation from view space.
@@ -73,7 +81,6 @@ struct Lighting {
   float exposure;
   vec3 to_environment_z;
   int lamp_count;
-  vec3 key_light;  // The way toward the studio's main light.
   float panorama_layers;
   vec3 front;  // The way toward the studio's open side, where the camera stands.
   float room;  // How bright its walls and floor are.
@@ -85,6 +92,7 @@ struct Lighting {
   SoftBox fill;
   SoftBox rim;
   SoftBox overhead;
+  ProbeGrid probes;
 };
 
 // One of the scene's own lights, as glTF's KHR_lights_punctual defines them.

@@ -37,7 +37,7 @@ HWY_INLINE void trace_shadows(PathVertices& points, size_t first_slot) {
   constexpr float key_light_radius = 0.12f, lamp_radius = 0.02f;
   const Frame& frame = points.frame;
   if (first_slot == 0 && (frame.features & studio_feature) != 0)
-    points.add(0, see_light(points, frame.lighting.key_light, 0, key_light_radius));
+    points.add(0, see_light(points, frame.lighting.key.toward, 0, key_light_radius));
   for (size_t slot = std::max<size_t>(first_slot, 1); slot < std::min(first_slot + 4, frame.shadow_slots); ++slot) {
     const Lamp& lamp = frame.lamps[slot - 1];
     points.add(static_cast<int>(slot % 4), see_light(points, lamp.place, lamp.is_near, lamp_radius));

@@ -7,6 +7,7 @@ const int lamps_binding = 0;
 const int factors_binding = 1;
 const int placements_binding = 2;
 const int mesh_binding = 3;
+const int probes_binding = 4;
 // and the texture units, of which a material's maps have the first.
 const int map_count = 23;
 const int panorama_unit = map_count;
