@@ -241,6 +241,7 @@ CLI::App* add_info(CLI::App& app, InfoCommand& info) {
   CLI::App& command = *app.add_subcommand("info", "Say what a model holds");
   command.add_option("FILE", info.input, "A model, a scene, an image or an HDR. - reads standard input")->required();
   command.add_flag("--json", info.as_json, "Print JSON");
+  command.add_flag("--parts", info.with_parts, "Add the tree of parts, with the measures of each and of the whole");
   add_root(command, info.root);
   add_worker_flags(command, info.pool);
   add_options(command, info.options, Use::facts);

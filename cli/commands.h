@@ -58,6 +58,7 @@ struct InfoCommand {
   std::string input, root;
   OptionValues options;
   bool as_json = false;
+  bool with_parts = false;
   PoolConfig pool;
 
   int run() const;

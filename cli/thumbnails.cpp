@@ -158,7 +158,8 @@ int ThumbnailsCommand::run() const {
   waiting.settle_all(folder);
   print_summary(items, std::chrono::steady_clock::now() - start);
   for (const std::string& report : reports) folder.read().protect_from(report);
-  for (const std::string& report : reports) write_report(report, items, output, order.set);
+  const bool with_measures = with_options({}, options).model.with_measures;
+  for (const std::string& report : reports) write_report(report, items, output, order.set, with_measures);
   if (fault) throw Error(*fault);
   const auto is_undone = [](const Item& item) {
     return item.status == Status::failed || item.status == Status::waiting;

@@ -174,14 +174,15 @@ Type<std::vector<uint32_t>> part_numbers() {
   return {{{"anyOf", Json::Array{part.schema, list}}}, parse, Option::Form::list};
 }
 
-std::vector<SectionShare> parse_sections(Text text) {
-  std::vector<SectionShare> sections;
+std::vector<AxisSection> parse_sections(Text text) {
+  std::vector<AxisSection> sections;
   for (Text item : items_of(text)) {
-    const size_t colon = item.find(':');
-    if (colon == Text::npos) expected("an axis and a share of the model, as in x:0.5 or -y:0.25", item);
-    const Text axis = item.substr(0, colon).substr(item.starts_with('+') ? 1 : 0);
-    sections.push_back(
-        {choice<Axis>({"x", "y", "z", "-x", "-y", "-z"}).parse(axis), number(0, 1).parse(item.substr(colon + 1))});
+    const size_t mark = item.find_first_of(":@");
+    if (mark == Text::npos) expected("an axis and a share, as in x:0.5, or a coordinate, as in -y@12.5", item);
+    const Text axis = item.substr(0, mark).substr(item.starts_with('+') ? 1 : 0);
+    const bool is_share = item[mark] == ':';
+    sections.push_back({choice<Axis>({"x", "y", "z", "-x", "-y", "-z"}).parse(axis),
+                        (is_share ? number(0, 1) : number(-1e30, 1e30)).parse(item.substr(mark + 1)), is_share});
   }
   if (sections.size() > Section::most) expected(fmt::format("up to {} sections", Section::most), text);
   return sections;
@@ -270,7 +271,7 @@ std::vector<Option> make_table() {
   const auto axis =
       with_synonyms(choice<int>({"auto", "x", "y", "z", "-x", "-y", "-z"}), {{"+x", "x"}, {"+y", "y"}, {"+z", "z"}});
   const Json::Object texts{{"type", "array"}, {"items", text.schema}, {"maxItems", Section::most}};
-  const Type<std::vector<SectionShare>> sections{
+  const Type<std::vector<AxisSection>> sections{
       {{"anyOf", Json::Array{text.schema, texts}}}, parse_sections, Option::Form::list};
   static const std::vector<Text> units{"micron", "millimeter", "centimeter", "meter", "inch", "foot"};
   const auto unit = with_synonyms(choice<size_t>(units), {{"um", "micron"},
@@ -314,6 +315,9 @@ std::vector<Option> make_table() {
           &Options::turntable),
       row("facts", "false", on_or_off, uses<Use::upload, Use::stored>, output,
           "Add facts.json: counts, bounds, time and warnings", &Options::facts),
+      row("measures", "false", on_or_off, files | uses<Use::facts>, output,
+          "Add the area, the volume, the shells and whether it is watertight to the facts",
+          [](Options& o, bool v) { o.facts |= o.model.with_measures = v; }),
       row("background", "transparent", color, drawing, top, "A colour. A JPEG is white where it is transparent",
           &Options::background),
       row("view", "", choice<size_t>(view_names()), drawing, camera,
@@ -389,7 +393,7 @@ std::vector<Option> make_table() {
       row("explode", "0", number(0, 100), drawing, model, "At 1, each part is twice as far from the model's centre",
           [](Options& o, double v) { o.arrangement.explode = v; }),
       row("section", "", sections, drawing, top,
-          "Cut away what lies beyond a share of the bounds, as in x:0.5 or -y:0.25,z:0.5", &Options::sections),
+          "Cut away what lies beyond a share of the bounds or a coordinate, as in x:0.5,-y@12", &Options::sections),
       row("name", "", text, uses<Use::upload, Use::stored, Use::stream>, none,
           "The input's file name, which decides the format only where the content can't", &Options::name),
       row("adaptive", "true", on_or_off, uses<Use::stream>, none, "Whether drafts may trade detail for speed",

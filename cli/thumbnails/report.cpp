@@ -44,19 +44,24 @@ Json dimensions_of(const Json& bounds) {
   return sides;
 }
 
-Json::Object row_of(const Item& item, Json::Array pictures) {
+// The measures come last, so that the other columns are the same with them and without.
+Json::Object row_of(const Item& item, Json::Array pictures, bool with_measures) {
   const Json facts = item.facts.empty() ? Json() : Json::parse(item.facts), warnings = member(facts, "warnings");
-  return {{"file", item.shown_name()},
-          {"status", status_names[static_cast<size_t>(item.status)]},
-          {"milliseconds", rounded(member(facts, "milliseconds"), "{:.1f}")},
-          {"triangles", member(facts, "triangles")},
-          {"size", item.size ? Json(*item.size) : Json()},
-          {"dimensions", dimensions_of(member(facts, "bounds"))},
-          {"unit", member(facts, "unit")},
-          {"pictures", std::move(pictures)},
-          {"warnings", warnings.array() ? warnings : Json::Array()},
-          {"code", item.error ? Json(code_name(item.error->code())) : Json()},
-          {"error", item.error ? Json(to_line(*item.error)) : Json()}};
+  Json::Object row{{"file", item.shown_name()},
+                   {"status", status_names[static_cast<size_t>(item.status)]},
+                   {"milliseconds", rounded(member(facts, "milliseconds"), "{:.1f}")},
+                   {"triangles", member(facts, "triangles")},
+                   {"size", item.size ? Json(*item.size) : Json()},
+                   {"dimensions", dimensions_of(member(facts, "bounds"))},
+                   {"unit", member(facts, "unit")},
+                   {"pictures", std::move(pictures)},
+                   {"warnings", warnings.array() ? warnings : Json::Array()},
+                   {"code", item.error ? Json(code_name(item.error->code())) : Json()},
+                   {"error", item.error ? Json(to_line(*item.error)) : Json()}};
+  if (!with_measures) return row;
+  for (const char* name : {"area", "volume"}) row.emplace_back(name, rounded(member(facts, name), "{:.7g}"));
+  for (const char* name : {"no_volume_reason", "watertight", "shells"}) row.emplace_back(name, member(facts, name));
+  return row;
 }
 
 std::string cell_text(const Json& value) {
@@ -68,7 +73,7 @@ std::string cell_text(const Json& value) {
 }
 
 std::string csv_cell(const Json& value) {
-  if (value.is_null() || value.number()) return cell_text(value);
+  if (value.is_null() || value.number() || value.boolean()) return cell_text(value);
   // The way through JSON mends what is not UTF-8.
   const std::string text = *Json::parse(Json(cell_text(value)).dump()).string();
   // A spreadsheet would take these for the start of a formula.
@@ -99,8 +104,8 @@ void check_report_name(const std::string& path) {
               quote(path));
 }
 
-void write_report(const std::string& path, const std::deque<Item>& items, const fs::path& output,
-                  const PictureSet& set) {
+void write_report(const std::string& path, const std::deque<Item>& items, const fs::path& output, const PictureSet& set,
+                  bool with_measures) {
   constexpr size_t block = 64 << 10;
   const bool is_csv = has_ending(path, "csv"), is_sheet = has_ending(path, "html htm");
   OutputFile file(path);
@@ -108,7 +113,7 @@ void write_report(const std::string& path, const std::deque<Item>& items, const 
   const std::string start = way == "." ? "" : way.native() + "/";
 
   std::string text;
-  if (is_csv) text = csv_line(row_of({std::make_shared<Root>()}, {}), true);
+  if (is_csv) text = csv_line(row_of({std::make_shared<Root>()}, {}, with_measures), true);
   if (is_sheet)
     text = fmt::format("{}<style>\n{}</style>\n<script id=\"rows\" type=\"text/plain\">\n", sheet_page, sheet_style);
   for (const Item& item : items) {
@@ -118,7 +123,7 @@ void write_report(const std::string& path, const std::deque<Item>& items, const 
       if (item.status == Status::drawn || item.status == Status::unchanged)
         pictures.emplace_back(is_sheet ? percent_encode(place) : place);
     }
-    const Json::Object row = row_of(item, std::move(pictures));
+    const Json::Object row = row_of(item, std::move(pictures), with_measures);
     text += is_csv ? csv_line(row, false) : is_sheet ? script_line(row) : Json(row).dump() + "\n";
     if (text.size() > block) file.write(std::exchange(text, {}));
   }

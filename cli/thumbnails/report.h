@@ -12,6 +12,6 @@ void check_report_name(const std::string& path);
 
 // The paths of pictures in it start at the report's own folder.
 void write_report(const std::string& path, const std::deque<Item>& items, const std::filesystem::path& output,
-                  const PictureSet& set);
+                  const PictureSet& set, bool with_measures);
 
 }  // namespace farframe

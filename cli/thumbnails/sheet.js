@@ -12,6 +12,11 @@
  * @property {string[]} pictures Relative URLs.
  * @property {{detail: string}[]} warnings
  * @property {?string} error
+ * @property {?number} [area]
+ * @property {?number} [volume]
+ * @property {?string} [no_volume_reason]
+ * @property {?boolean} [watertight]
+ * @property {?number} [shells]
  */
 
 /** @param {string} selector */
@@ -30,6 +35,7 @@ const statusNames = {
 const filters = {
   all: ["All", () => true],
   warnings: ["With warnings", (row) => row.warnings.length > 0],
+  open: ["Not watertight", (row) => row.watertight === false],
 };
 for (const status of ["failed", "unsupported", "passed_over", "not_started"]) {
   filters[status] = [statusNames[status], (row) => row.status === status];
@@ -65,12 +71,19 @@ function sizeText(bytes) {
   return `${Number((bytes / 1000 ** step).toPrecision(3))} ${["B", "kB", "MB", "GB"][step]}`;
 }
 
+/** @type {(value: ?number | undefined, unit: ?string, power: string) => string | null} */
+const measureText = (value, unit, power) => typeof value === "number"
+  ? `${value.toLocaleString("en", { maximumSignificantDigits: 5 })} ${unit ? unit + power : ""}` : null;
+
 /** @param {Row} row */
 function showDetails(row) {
   const sides = row.dimensions?.map((side) => Number(side.toPrecision(4))).join(" × ");
   const facts = [
     ["Status", statusNames[row.status]], ["Cause", row.error], ["Triangles", row.triangles?.toLocaleString("en")],
     ["Dimensions", sides && `${sides} ${row.unit ?? ""}`], ["File size", row.size !== null && sizeText(row.size)],
+    ["Area", measureText(row.area, row.unit, "²")],
+    ["Volume", measureText(row.volume, row.unit, "³") ?? (row.no_volume_reason && `None: ${row.no_volume_reason}`)],
+    ["Shells", row.shells?.toLocaleString("en")],
     ["Time", row.milliseconds !== null && `${row.milliseconds} ms`],
     ...row.warnings.map(({ detail }) => ["Warning", detail]),
   ];

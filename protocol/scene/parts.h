@@ -26,6 +26,11 @@ using ImageReader = std::function<std::shared_ptr<const EncodedImage>(const Fiel
 
 Material read_material(const Field& field, const ImageReader& read_image);
 
+std::vector<Section> read_sections(const Field& field);
+
+// Adds the sections that the scene's settings ask for, across the bounds of what it shows.
+void place_sections(Scene& scene);
+
 using ModelsByRoot = std::map<const Node*, const Model*>;
 
 // Gives the scene its models' own camera and lights, where its settings ask for them, and its sheet_normal.

@@ -7,6 +7,7 @@
 #include "protocol/scene/parts.h"
 #include "protocol/scene/repainter.h"
 #include "protocol/scene/settings.h"
+#include "renderer/scene/arrangement.h"
 #include "renderer/scene/free_ids.h"
 
 namespace farframe {
@@ -213,12 +214,16 @@ class SceneReader::Reading {
     Options own;
     own.model = settings_.model;
     own.finish = settings_.finish;
+    own.arrangement = settings_.arrangement;
     read_options(node, Option::Place::model, own);
     const auto loaded = source.blame([&] { return reader_.sources_.model(source.string(), own.model); });
     warnings_.add(loaded->warnings);
     const size_t known = repainter_.nodes_made();
-    const NodePtr root = repainter_.repaint(loaded->root, paint, own.finish);
+    const NodePtr painted = repainter_.repaint(loaded->root, paint, own.finish);
     made_.add(repainter_.nodes_made() - known);
+    // An arranged model has a node for each of its instances.
+    if (own.arrangement != Arrangement()) made_.add(count_nodes(*painted));
+    const NodePtr root = node.blame([&] { return arrange(painted, own.arrangement); });
     models[root.get()] = loaded.get();
     // Where nothing speaks of `up`, the file's axes are kept.
     const bool keeps_axes = !settings_.up && !has_up_ && !node.find("up");
@@ -247,9 +252,11 @@ bool looks_like_json(std::string_view text) {
 
 Scene bare_scene(const Model& model, Settings settings, Sources& sources) {
   Scene scene{std::move(settings)};
-  const NodePtr root = Repainter(tint_of(scene.settings)).repaint(model.root, nullptr, scene.settings.finish);
+  const NodePtr painted = Repainter(tint_of(scene.settings)).repaint(model.root, nullptr, scene.settings.finish);
+  const NodePtr root = arrange(painted, scene.settings.arrangement);
   scene.root.children = {share({.id = 1, .children = {upright(root, scene.settings.up.value_or(model.up))}})};
   use_model_extras({{root.get(), &model}}, scene);
+  place_sections(scene);
   load_environment(sources, "environment", scene.settings.environment);
   return scene;
 }
@@ -264,13 +271,15 @@ Scene SceneReader::read(const Json& document, const OptionValues& options, Warni
 
 Scene SceneReader::read_part(const Json& document, const OptionValues& options, Warnings& warnings) {
   const Field field(document);
-  field.allow_keys(keys_in(Option::Place::top,
-                           {"output", "environment", "lights", "meshes", "materials", "nodes", "camera", "views"}));
+  field.allow_keys(keys_in(Option::Place::top, {"output", "environment", "lights", "meshes", "materials", "nodes",
+                                                "camera", "views", "sections"}));
   Scene scene{with_options(read_settings(field), options)};
   if (const auto lights = field.find("lights")) scene.lights = read_lights(*lights);
   Reading reading(*this, field, scene.settings, warnings);
   scene.root.children = reading.nodes(field.require("nodes"), {});
   use_model_extras(reading.models, scene);
+  if (const auto sections = field.find("sections")) scene.sections = read_sections(*sections);
+  place_sections(scene);
   if (const auto environment = field.find("environment"); environment && !options.contains("environment")) {
     environment->blame([&] { load_environment(sources_, environment->pointer(), scene.settings.environment); });
   } else {

@@ -1,8 +1,11 @@
 #include "renderer/geometry/topology.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <numeric>
+
+#include "base/parallel.h"
 
 namespace farframe {
 namespace {
@@ -65,12 +68,11 @@ void reverse_winding(Mesh& mesh) {
 
 Buffer<uint32_t> match_edges(const Mesh& mesh) {
   constexpr uint32_t none = UINT32_MAX;
-  // An open hash table of first corners, with room for every corner to be one.
+  // An open hash table with one corner for each edge, and room for every corner to be one. Threads race to fill it.
   const size_t corners = mesh.corner_count(), size = corners + corners / 4 + 1;
-  std::vector<uint32_t> table(size, none);
-  Buffer<uint32_t> matches(corners);
-  for (size_t first = 0; first < corners; first += Mesh::cluster_corners) {
-    const size_t count = std::min(Mesh::cluster_corners, corners - first);
+  Buffer<uint32_t> table(size), matches(corners);
+  parallel_runs(size, 1 << 18, [&](size_t begin, size_t end) { std::fill(&table[begin], table.data() + end, none); });
+  const auto match_cluster = [&](size_t first, size_t count) {
     std::array<uint32_t, Mesh::cluster_corners> hashes, slots;
     for (size_t i = 0; i < count; ++i) hashes[i] = hash_of(mesh.position_at(first + i));
     for (size_t i = 0; i < count; ++i) {
@@ -79,15 +81,27 @@ Buffer<uint32_t> match_edges(const Mesh& mesh) {
     }
     for (size_t i = 0; i < count; ++i) {
       const glm::vec3 &from = mesh.position_at(first + i), &to = mesh.position_at(first + next_corner(i));
-      const auto is_same = [&](size_t corner) {
-        const glm::vec3 &a = mesh.position_at(corner), &b = mesh.position_at(next_corner(corner));
-        return (a == to && b == from) || (a == from && b == to);
-      };
-      size_t slot = slots[i];
-      while (table[slot] != none && !is_same(table[slot])) slot = slot + 1 == size ? 0 : slot + 1;
-      if (table[slot] == none) table[slot] = static_cast<uint32_t>(first + i);
-      matches[first + i] = table[slot];
+      uint32_t& match = matches[first + i];
+      for (size_t slot = slots[i];; slot = slot + 1 == size ? 0 : slot + 1) {
+        const std::atomic_ref entry(table[slot]);
+        match = entry.load(std::memory_order_relaxed);
+        if (match == none && entry.compare_exchange_strong(match, first + i, std::memory_order_relaxed)) {
+          match = static_cast<uint32_t>(first + i);
+          break;
+        }
+        const glm::vec3 &a = mesh.position_at(match), &b = mesh.position_at(next_corner(match));
+        if ((a == to && b == from) || (a == from && b == to)) break;
+      }
     }
+  };
+  parallel_runs(corners, 128 * Mesh::cluster_corners, [&](size_t begin, size_t end) {
+    for (size_t first = begin; first < end; first += Mesh::cluster_corners)
+      match_cluster(first, std::min(Mesh::cluster_corners, end - first));
+  });
+  // The corner that won an edge's race may not be its first. The first leaves its number with the winner.
+  for (uint32_t corner = 0; corner < corners; ++corner) {
+    uint32_t& first = matches[matches[corner]];
+    matches[corner] = first = std::min(first, corner);
   }
   return matches;
 }

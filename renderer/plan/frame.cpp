@@ -61,6 +61,7 @@ Item make_item(const Instance& instance, const Shot& shot, const Material& mater
             material.depth_test};
   const glm::dmat3 linear(to_view);
   item.surface.normal_matrix = normal_matrix(linear);
+  item.surface.is_measured = !instance.part->is_highlight;
   if (is_drawn_as_strokes(material, mesh)) {
     const StrokeStyle style{.width = stroke_width(*instance.part, material, item.drawable, shot),
                             .hides_own = !item.is_see_through && item.tests_depth,

@@ -45,7 +45,8 @@ struct Surface {
   const glm::vec3* corner_normals = nullptr;
   const Buffer<glm::vec4>* made_tangents = nullptr;  // For a smooth mesh that needs tangents and has none.
   bool stops_rays = false;
-  bool is_on_top = false;  // Its layers cover all earlier ones, whatever their depth.
+  bool is_measured = true;  // Whether it is in the passes of depth, normals and ids.
+  bool is_on_top = false;   // Its layers cover all earlier ones, whatever their depth.
 };
 
 enum class Purpose { color, depths, normals };

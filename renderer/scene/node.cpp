@@ -25,7 +25,7 @@ class Census {
     check_depth(depth);
     if (node.id) ids.push_back(*node.id);
     Size size{.nodes = std::max<size_t>(1, node.parts.size())};
-    for (const Part& part : node.parts) size.primitives += part.mesh->primitive_count();
+    for (const Part& part : node.parts) size.primitives += part.is_highlight ? 0 : part.mesh->primitive_count();
     for (const NodePtr& child : node.children) {
       const Size below = child.use_count() > 1 ? measure_once(*child, depth + 1) : measure(*child, depth + 1);
       size = {size.nodes + below.nodes, size.primitives + below.primitives, std::max(size.height, below.height + 1)};
@@ -61,23 +61,28 @@ class Census {
 struct Collector {
   void collect(const Node& node, Instance above) {
     if (!node.visible) return;
+    if (node.holds_model) last_part = 0;
+    const bool is_part = above.is_in_model && (!above.node->holds_model || is_root_a_part(node));
+    above.part_number = is_part ? ++last_part : 0;
+    above.node = &node;
     above.transform *= node.transform;
     above.is_in_model |= node.holds_model;
     const bool is_numbered = part_ids && above.is_in_model;
     if (!node.name.empty() && (node.id || is_numbered)) above.name = &node.name;
     above.id = node.id ? *node.id : is_numbered && !node.parts.empty() ? part_ids->next() : above.id;
     for (const Part& part : node.parts) {
-      if (part.mesh->primitive_count() == 0) continue;
+      if (part.mesh->primitive_count() == 0 || part.is_hidden) continue;
       const glm::dmat4 transform = above.transform * translation_matrix(part.mesh->origin);
       if (!is_finite(transform[0] + transform[1] + transform[2] + transform[3])) {
         throw Error(ErrorCode::invalid_model, "a node's transform is infinite or not a number");
       }
-      instances.push_back({&part, transform, above.id, above.name, above.is_in_model});
+      instances.push_back({&part, transform, above.id, above.name, above.is_in_model, &node, above.part_number});
     }
     for (const NodePtr& child : node.children) collect(*child, above);
   }
 
   std::optional<FreeIds> part_ids;
+  uint32_t last_part = 0;
   std::vector<Instance> instances;
 };
 
@@ -90,6 +95,14 @@ std::vector<Instance> flatten(const Node& root, bool number_parts) {
   if (number_parts) collector.part_ids.emplace(census.ids, census.ids.empty() ? 0 : std::ranges::max(census.ids));
   collector.collect(root, {nullptr, glm::dmat4(1), 0, &root.name});
   return std::move(collector.instances);
+}
+
+size_t count_nodes(const Node& root) {
+  return Census().measure(root, 0).nodes;
+}
+
+std::string part_name(const Node& node, uint32_t part_number) {
+  return node.name.empty() ? fmt::format("Part {}", part_number) : node.name;
 }
 
 Extremes::Extremes(std::span<const Instance> instances, Strays strays) {

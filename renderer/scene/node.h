@@ -10,8 +10,10 @@ namespace farframe {
 
 struct Part {
   MeshPtr mesh;
-  MaterialPtr material;   // Null for the default material.
-  bool is_stray = false;  // It is drawn, but an automatic camera does not make room for it.
+  MaterialPtr material;       // Null for the default material.
+  bool is_stray = false;      // It is drawn, but an automatic camera does not make room for it.
+  bool is_hidden = false;     // It is left out, but its node keeps its number and its id.
+  bool is_highlight = false;  // It only shows where another part is. It is in no pass but the colour.
 };
 
 // What a reader knows better than the triangles tell, in the coordinates of the node that holds them.
@@ -51,12 +53,22 @@ struct Instance {
   bool is_in_model = false;
   const Node* node = nullptr;  // That holds the part.
   uint32_t part_number = 0;    // That node's, within its model. 0 outside one.
-  bool is_highlight = false;   // It only tints a part that is drawn by another instance.
 };
 
 // The visible parts that hold anything, depth first. Refuses a tree that is too deep, or too large once instanced.
 // With `number_parts`, each node in a model that holds parts gets an id of its own, from the highest in the tree on.
 std::vector<Instance> flatten(const Node& root, bool number_parts = false);
+
+// Those that are visible, counting each instance. It has the same limits.
+size_t count_nodes(const Node& root);
+
+// A model's parts are its nodes, depth first and from 1. Its root is one only if it holds meshes.
+inline bool is_root_a_part(const Node& root) {
+  return !root.parts.empty();
+}
+
+// The node's own name, or else "Part 7".
+std::string part_name(const Node& node, uint32_t part_number);
 
 enum class Strays { included, left_out };
 

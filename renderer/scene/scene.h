@@ -51,10 +51,11 @@ struct Section {
   bool operator==(const Section&) const = default;
 };
 
-// A section at a share of the way through the bounds, from their least side. The axis points to what is cut away.
-struct SectionShare {
+// A section across one of the world's axes, which points to what is cut away.
+struct AxisSection {
   Axis axis = Axis::x;
-  double share = 0.5;
+  double place = 0.5;
+  bool is_share = true;  // Of the way through the bounds, from their least side. Otherwise it is a coordinate.
 };
 
 // Everything that an option can set.
@@ -82,7 +83,7 @@ struct Settings {
   std::optional<std::string> model_camera;
   bool model_lights = false;
   Arrangement arrangement;  // It is applied as the scene is read.
-  std::vector<SectionShare> sections;
+  std::vector<AxisSection> sections;
 
   std::vector<std::string_view> given;  // The names of the options that were asked for, and so are not defaults.
 };

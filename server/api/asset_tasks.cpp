@@ -42,6 +42,11 @@ Async<Task> asset_task(Store& store, std::string id, OptionValues options) {
   co_return task;
 }
 
+void ask_for_parts(message::Job& job) {
+  job.kind = message::Job::Kind::parts;
+  job.options["measures"] = "true";
+}
+
 Json::Object asset_facts(const std::string& id, const Result& inspected) {
   const Json found = Json::parse(inspected.content.view());
   if (!found.object()) throw std::runtime_error("a worker's facts are malformed");

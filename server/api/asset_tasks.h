@@ -15,6 +15,9 @@ std::vector<std::string> assets_named_in(const OptionValues& options, std::strin
 // Draws a stored model or scene. Throws `not_found` or `damaged`.
 Async<Task> asset_task(Store& store, std::string id, OptionValues options);
 
+// Makes it a job that gives the facts with the parts and their measures.
+void ask_for_parts(message::Job& job);
+
 // The id, then what an `inspect` job found.
 Json::Object asset_facts(const std::string& id, const Result& inspected);
 

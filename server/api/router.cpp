@@ -24,6 +24,7 @@ constexpr Route route_table[] = {
     {"GET", "/v1/assets/*", routes::get_asset},
     {"DELETE", "/v1/assets/*", routes::delete_asset},
     {"GET", "/v1/assets/*/content", routes::download_asset},
+    {"GET", "/v1/assets/*/parts", routes::get_parts},
     {"GET", "/v1/assets/*/render", routes::render_asset},
     {"GET", "/v1/assets/*/stream", routes::stream},
     {"GET", "/v1/stream", routes::stream},

@@ -41,12 +41,24 @@ Findings inspect_pixels(std::string kind, std::string_view format, std::string_v
 Findings inspect_scene(const Json& document, const OptionValues& options, JobSources& sources) {
   Findings found{"scene", looks_like_json(decode_text(sources.input()).view()) ? "json" : "bundle"};
   SceneReader reader(sources);
-  found.facts = geometry_facts(reader.read(document, options, found.warnings).root);
+  const Scene scene = reader.read(document, options, found.warnings);
+  found.facts = geometry_facts(scene.root);
+  if (scene.settings.model.with_measures) add_measures(scene.root, found.facts);
   if (const size_t views = PictureSet({}, document).views().size()) found.facts.emplace_back("views", views);
   return found;
 }
 
-Findings inspect(const OptionValues& options, JobSources& sources) {
+Findings inspect_model(const Model& model, const message::Job& job) {
+  Findings found{"model", model.format, model_facts(model), model.warnings};
+  if (job.kind == message::Job::Kind::parts) {
+    add_parts(*model.root, found.facts);
+  } else if (with_options({}, job.options).model.with_measures) {
+    add_measures(*model.root, found.facts);
+  }
+  return found;
+}
+
+Findings inspect(const message::Job& job, JobSources& sources) {
   const std::string_view file = sources.input().view();
   if (is_radiance(file)) return inspect_pixels("environment", "hdr", file, decode_panorama);
   const auto header = read_image_header(file);
@@ -54,8 +66,7 @@ Findings inspect(const OptionValues& options, JobSources& sources) {
   if (header && header->format != "image") return inspect_pixels("image", header->format, file, read_through);
   try {
     const auto [model, scene] = sources.read_input();
-    if (scene) return inspect_scene(*scene, options, sources);
-    return {"model", model->format, model_facts(*model), model->warnings};
+    return scene ? inspect_scene(*scene, job.options, sources) : inspect_model(*model, job);
   } catch (const Error& error) {
     // A TGA has no signature, so the rarer images are only believed of what is no model.
     if (!header || error.pointer() || error.code() == ErrorCode::limit_exceeded) throw;
@@ -66,7 +77,7 @@ Findings inspect(const OptionValues& options, JobSources& sources) {
 }  // namespace
 
 void run_inspect_job(const message::Job& job, JobSources& sources, Channel& parent) {
-  const Findings found = inspect(job.options, sources);
+  const Findings found = inspect(job, sources);
   if (!job.options.empty() && found.kind != "model" && found.kind != "scene")
     throw Error(ErrorCode::invalid_option, "{}: this option has no meaning for an image", job.options.begin()->first);
   Json::Object facts{

@@ -145,7 +145,10 @@ Json::Object describe_camera(const Shot& shot) {
 }
 
 void collect_ids(const Shot& shot, std::map<uint32_t, std::string>& names) {
-  for (const Instance& instance : shot.instances) names.try_emplace(instance.id, *instance.name);
+  for (const Instance& instance : shot.instances) {
+    const bool is_part = shot.scene.settings.output.numbers_parts && instance.part_number > 0;
+    names.try_emplace(instance.id, is_part ? part_name(*instance.node, instance.part_number) : *instance.name);
+  }
 }
 
 }  // namespace farframe

@@ -160,6 +160,7 @@ class RenderJob {
     const Model* model = subject_.model.get();
     Json::Object facts = geometry_facts(model ? *model->root : scene_for({}).root);
     facts.emplace_back("unit", model && !model->unit.empty() ? Json(model->unit) : Json());
+    if (settings_.model.with_measures) add_measures(model ? *model->root : scene_for({}).root, facts);
     facts.emplace_back("milliseconds", stopwatch_.lap());
     facts.emplace_back("warnings", to_json(warnings_, longest_warnings));
     return {std::string(PictureSet::facts_name), Json(std::move(facts)).dump()};

@@ -54,7 +54,7 @@ void serve(Parent& parent, Renderer& renderer) {
       const auto& job = std::get<message::Job>(received->message);
       ready.set_budget(job.ready_budget);
       JobSources sources(job, received->file, parent, ready);
-      if (job.kind == message::Job::Kind::inspect) {
+      if (job.kind != message::Job::Kind::render) {
         run_inspect_job(job, sources, parent);
       } else {
         run_render_job(job, sources, parent, renderer);

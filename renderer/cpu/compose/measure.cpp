@@ -36,7 +36,7 @@ bool measure_band(const DrawableTable& table, const Band& band, SurfaceMaps& map
     const DrawableRecord& record = fragments.record(i);
     const size_t pixel = start + layer.pixel;
     const bool is_behind = maps.is_hit[pixel] && depth_of(fragments, i) > maps.depths[pixel];
-    if ((!is_behind || record.surface->is_on_top) &&
+    if (record.surface->is_measured && (!is_behind || record.surface->is_on_top) &&
         !(color_at(table.frame(), record.surface->group, fragments.point(i)).a < 0.5f / 255))
       store(layer.pixel, fragments, i);
   });

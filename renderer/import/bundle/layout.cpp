@@ -31,8 +31,9 @@ Model lay_out(std::span<const NamedModel> models) {
   for (const auto& [name, model] : models) {
     // A file that names no unit is most often in millimetres.
     const double scale = model.unit == all.unit ? 1 : millimeters_in(model.unit).value_or(1);
-    const Node node{
-        .name = name, .transform = scale_matrix(glm::dvec3(scale)) * stand_upright(model.up), .children = {model.root}};
+    Node node = *model.root;
+    node.name = name;
+    node.transform = scale_matrix(glm::dvec3(scale)) * stand_upright(model.up) * node.transform;
     uprights.push_back({node, bounds_of(flatten(node), Strays::left_out)});
     gap += 0.15 * uprights.back().box.longest_side() / static_cast<double>(models.size());
     for (const Warning& warning : model.warnings.list()) {

@@ -134,33 +134,73 @@ void play(const Element& animation, double time, Document& document, std::set<co
   }
 }
 
+// Each animation is looked at once, however many clips play it.
+class LastKeys {
+ public:
+  explicit LastKeys(const Document& document) : document_(document) {}
+
+  double time_of(std::span<const Element* const> animations) {
+    double last = 0;
+    for (const Element* animation : animations) {
+      const auto [known, is_new] = times_.try_emplace(animation);
+      if (is_new) known->second = std::max(own_time(*animation), time_of(animation->all("animation")));
+      last = std::max(last, known->second);
+    }
+    return last;
+  }
+
+ private:
+  double own_time(const Element& animation) const {
+    double last = 0;
+    for (const Element* sampler : animation.all("sampler")) {
+      const Element& source = document_.find_source("source", Document::input(*sampler, "INPUT"));
+      const std::string_view times = trim(document_.array_of(source).text);
+      last = std::max(last, parse_number(times.substr(times.find_last_of(" \t\r\n") + 1)).value_or(0));
+    }
+    return last;
+  }
+
+  const Document& document_;
+  std::map<const Element*, double> times_;
+};
+
+struct Clip {
+  std::string_view name;
+  std::vector<const Element*> animations;
+  double start = 0, end = 0;  // One that does not end after its start runs to its last key.
+};
+
+// A file without clips has one animation.
+std::vector<Clip> clips_of(const Document& document) {
+  std::vector<Clip> clips;
+  for (const Element* element : document.library("library_animation_clips", "animation_clip")) {
+    Clip& clip = clips.emplace_back(Clip{element->attribute(element->attribute("name").empty() ? "id" : "name")});
+    for (const Element* instance : element->all("instance_animation"))
+      clip.animations.push_back(&document.find("animation", instance->attribute("url")));
+    clip.start = parse_number(element->attribute("start")).value_or(0);
+    clip.end = parse_number(element->attribute("end")).value_or(clip.start);
+  }
+  const std::vector<const Element*> all = document.library("library_animations", "animation");
+  if (clips.empty() && std::ranges::any_of(all, [](const Element* item) { return bool(item->descendant("channel")); }))
+    clips.push_back({all.size() == 1 ? all[0]->attribute("name") : "", all});
+  return clips;
+}
+
 }  // namespace
 
 void animate(const ModelOptions& options, Document& document, Model& model) {
-  std::vector<const Element*> animations = document.library("library_animations", "animation");
-  if (std::ranges::none_of(animations, [](const Element* item) { return bool(item->descendant("channel")); }))
-    animations.clear();
-  const std::vector<const Element*> clips = document.library("library_animation_clips", "animation_clip");
-  for (const Element* clip : clips)
-    model.animations.emplace_back(clip->attribute(clip->attribute("name").empty() ? "id" : "name"));
-  if (clips.empty() && !animations.empty())
-    model.animations.emplace_back(animations.size() == 1 ? animations[0]->attribute("name") : "");
+  const std::vector<Clip> clips = clips_of(document);
+  LastKeys last_keys(document);
+  for (const auto& [name, animations, start, end] : clips) {
+    model.animations.emplace_back(name);
+    model.durations.push_back(std::max(0.0, (end > start ? end : last_keys.time_of(animations)) - start));
+  }
   const std::optional<size_t> chosen = choose_animation(options, model.animations);
   if (!chosen) return;
-
-  double time = *options.time;
-  if (!clips.empty()) {
-    const Element& clip = *clips[*chosen];
-    const double start = parse_number(clip.attribute("start")).value_or(0);
-    const double end = parse_number(clip.attribute("end")).value_or(start);
-    time = start + std::max(time, 0.0);
-    if (end > start) time = std::min(time, end);
-    animations.clear();
-    for (const Element* instance : clip.all("instance_animation"))
-      animations.push_back(&document.find("animation", instance->attribute("url")));
-  }
+  const Clip& clip = clips[*chosen];
+  const double time = std::min(clip.start + std::max(*options.time, 0.0), clip.end > clip.start ? clip.end : INFINITY);
   std::set<const Element*> played;
-  for (const Element* animation : animations) play(*animation, time, document, played, model.warnings);
+  for (const Element* animation : clip.animations) play(*animation, time, document, played, model.warnings);
 }
 
 }  // namespace farframe::collada

@@ -32,7 +32,10 @@ class Player {
     const double stop = stack.number("LocalStop", 0) / ticks_per_second_;
     time_ = start + std::max(time, 0.0);
     if (stop > start) time_ = std::min(time_, stop);
+    duration_ = std::max(0.0, (stop > start ? stop : last_key_time(stack)) - start);
   }
+
+  double duration() const { return duration_; }
 
   // A layer above the first adds to those below, or overrides them, by its weight.
   void play(const Object& layer, bool is_first) const {
@@ -59,6 +62,21 @@ class Player {
   }
 
  private:
+  double last_key_time(const Object& stack) const {
+    double last = 0;
+    for (const Object* layer : stack.sources_of("AnimationLayer")) {
+      document_.budget().spend(layer->sources.size());
+      for (const Object* node : layer->sources_of("AnimationCurveNode")) {
+        document_.budget().spend(node->sources.size());
+        for (const Object* curve : node->sources_of("AnimationCurve")) {
+          const Buffer<double> times = document_.array((*curve->record)["KeyTime"]);
+          if (!times.empty()) last = std::max(last, times.back() / ticks_per_second_);
+        }
+      }
+    }
+    return last;
+  }
+
   // A curve node has a property "d|X", "d|Y" or "d|Z" for each component, or one for a plain number. A curve may drive
   // each.
   std::array<std::optional<double>, 3> sample_components(const Object& node) const {
@@ -110,7 +128,7 @@ class Player {
   static uint32_t to_bits(double number) { return dcc::to_index(number < 0 ? number + 0x1p32 : number); }
 
   const Document& document_;
-  double ticks_per_second_, time_;
+  double ticks_per_second_, time_, duration_;
   bool floats_as_bits_;
 };
 
@@ -124,6 +142,7 @@ void animate(const ModelOptions& options, Document& document, Model& model) {
     if (std::ranges::all_of(object.sources_of("AnimationLayer"), is_empty)) continue;
     stacks.push_back(&object);
     model.animations.emplace_back(object.name);
+    model.durations.push_back(Player(document, object, 0).duration());
   }
   const std::optional<size_t> chosen = choose_animation(options, model.animations);
   if (!chosen) return;

@@ -45,24 +45,43 @@ class SceneReader {
 
   NodePtr read() {
     locate_children(document_.root(), {});
-    for (const auto& [node, world] : instances_) add_cameras(*node, world);
-    std::erase_if(instances_, [](const Located& instance) { return instance.node->sources_of("Geometry").empty(); });
-    const auto is_hidden = [](const Located& instance) { return instance.node->number("Visibility", 1) == 0; };
-    if (!std::ranges::all_of(instances_, is_hidden) && std::erase_if(instances_, is_hidden) > 0)
-      model_.warnings.add("hidden", "left out meshes that the file marks as hidden");
-    for (const auto& [node, world] : instances_) {
-      for (const Object* geometry : node->sources_of("Geometry")) add_mesh(*geometry, *node, world);
-    }
+    for (const auto& [node, world, depth] : instances_) add_cameras(*node, world);
+    any_shown_ = std::ranges::any_of(instances_, [](const Located& instance) {
+      return !is_hidden(*instance.node) && !instance.node->sources_of("Geometry").empty();
+    });
+    Node root;
+    for (size_t next = 0; next < instances_.size();) add_subtree(next, root);
     assembler_.finish();
-    root_.children.insert(root_.children.end(), skinned_.begin(), skinned_.end());
-    return share(std::move(root_));
+    root.children.insert(root.children.end(), skinned_.begin(), skinned_.end());
+    return share(std::move(root));
   }
 
  private:
   struct Located {
     const Object* node;
     glm::dmat4 world;
+    size_t depth;
   };
+
+  static bool is_hidden(const Object& node) { return node.number("Visibility", 1) == 0; }
+
+  // FBX's ways of inheriting a scale are no product of matrices. So each mesh has its whole transform, and a node that
+  // has more meshes under it becomes a group with none. `next` is moved past the subtree.
+  void add_subtree(size_t& next, Node& parent) {
+    const auto& [node, world, depth] = instances_[next++];
+    Node group{.name = std::string(node->name)};
+    for (const Object* geometry : node->sources_of("Geometry")) {
+      if (any_shown_ && is_hidden(*node)) {
+        model_.warnings.add("hidden", "left out meshes that the file marks as hidden");
+      } else {
+        add_mesh(*geometry, *node, world, group);
+      }
+    }
+    const size_t own = group.children.size();
+    while (next < instances_.size() && instances_[next].depth > depth) add_subtree(next, group);
+    if (group.children.empty()) return;
+    parent.children.push_back(own == 1 && group.children.size() == 1 ? group.children[0] : share(std::move(group)));
+  }
 
   void locate_children(const Object& parent, const Placement& above) {
     dcc::check_depth(path_.size());
@@ -77,7 +96,7 @@ class SceneReader {
         throw Error(ErrorCode::limit_exceeded, "there are more than {} nodes, counting each instance", limits::nodes);
       document_.budget().spend(node->sources.size() * sizeof(Object::Link));
       const Placement placement = place(*node, above);
-      instances_.push_back({node, placement.world()});
+      instances_.push_back({node, placement.world(), path_.size()});
       places_.try_emplace(node, instances_.back().world);
       path_.push_back(node);
       locate_children(*node, placement);
@@ -100,7 +119,7 @@ class SceneReader {
     }
   }
 
-  void add_mesh(const Object& source, const Object& holder, const glm::dmat4& world) {
+  void add_mesh(const Object& source, const Object& holder, const glm::dmat4& world, Node& parent) {
     const auto [entry, is_new] = geometries_.try_emplace(&source);
     if (is_new) entry->second = read_geometry(source, document_, model_.warnings);
     const Geometry& geometry = entry->second;
@@ -116,7 +135,7 @@ class SceneReader {
       const auto uv_names = look ? std::span(look->uv_names) : std::span<const std::string>();
       node.parts.push_back(assembler_.make_part(geometry.points, faces, look, uv_names, deformation));
     }
-    (deformation.skin ? skinned_ : root_.children).push_back(assembler_.keep(std::move(node)));
+    (deformation.skin ? skinned_ : parent.children).push_back(assembler_.keep(std::move(node)));
   }
 
   const dcc::Look* look_of(const Object& material) {
@@ -135,7 +154,7 @@ class SceneReader {
   Places places_;
   std::map<const Object*, Geometry> geometries_;
   std::map<const Object*, const dcc::Look*> looks_;
-  Node root_;
+  bool any_shown_ = false;  // Otherwise the hidden meshes are drawn.
   std::vector<NodePtr> skinned_;
 };
 

@@ -104,11 +104,29 @@ void apply_channel(const Json& channel, const std::vector<Json>& samplers, doubl
   }
 }
 
+// The time of its last key. What is wrong with a sampler is told when it is played.
+double duration_of(const Json& animation, Storage& storage) {
+  double duration = 0;
+  Warnings ignored;
+  read_or_leave_out("an animation", ignored, [&] {
+    for (const Json& sampler : animation["samplers"].items()) {
+      const Accessor& times = storage.accessor(sampler["input"], 1, 1);
+      float last = 0;
+      times.convert({times.count - 1, 1}, 1, &last);
+      if (std::isfinite(last)) duration = std::max<double>(duration, last);
+    }
+  });
+  return duration;
+}
+
 }  // namespace
 
 void animate(const Json& root, const ModelOptions& options, Storage& storage, Hierarchy& hierarchy, Model& model) {
   const std::vector<Json> animations = root["animations"].items();
-  for (const Json& animation : animations) model.animations.emplace_back(animation["name"].text(""));
+  for (const Json& animation : animations) {
+    model.animations.emplace_back(animation["name"].text(""));
+    model.durations.push_back(duration_of(animation, storage));
+  }
   const std::optional<size_t> chosen = choose_animation(options, model.animations);
   if (!chosen) return;
   const std::vector<Json> samplers = animations[*chosen]["samplers"].items();

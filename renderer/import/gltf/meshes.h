@@ -14,6 +14,7 @@ class Meshes {
       : meshes_(root["meshes"].items()), storage_(storage), materials_(materials), warnings_(warnings) {}
 
   size_t size() const { return meshes_.size(); }
+  std::string name_of(size_t mesh) const { return std::string(meshes_[mesh]["name"].text("")); }
 
   // The parts stay at their address, but have no meshes until `decode` has run.
   const std::vector<Part>& request(size_t mesh, Deformation deformation);

@@ -122,6 +122,7 @@ class SceneBuilder {
   NodePtr build_node(size_t index) {
     const Hierarchy::Entry& entry = hierarchy_[index];
     Node node{.name = std::string(entry.json["name"].text("")), .transform = entry.pose.matrix()};
+    if (node.name.empty() && slots_[index].parts) node.name = meshes_.name_of(entry.json["mesh"].index(meshes_.size()));
     if (slots_[index].is_skinned) {
       // Its joints have already put it in model space.
       Node skinned{.name = node.name};
@@ -157,7 +158,8 @@ NodePtr gather_all_meshes(Meshes& meshes) {
   for (size_t mesh = 0; mesh < meshes.size(); ++mesh) lists.push_back(&meshes.request(mesh, {}));
   meshes.decode();
   Node root;
-  for (const std::vector<Part>* parts : lists) root.children.push_back(share({.parts = *parts}));
+  for (size_t mesh = 0; mesh < lists.size(); ++mesh)
+    root.children.push_back(share({.name = meshes.name_of(mesh), .parts = *lists[mesh]}));
   return share(std::move(root));
 }
 

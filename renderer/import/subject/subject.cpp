@@ -82,7 +82,8 @@ class SubjectSearch {
     Replacements replacements;
     size_t count = 0;
     for (const auto& [i, numbers] : find_outliers(instances_)) {
-      const auto& [mesh, material, is_stray] = *instances_[i].part;
+      const MeshPtr& mesh = instances_[i].part->mesh;
+      const MaterialPtr& material = instances_[i].part->material;
       count += numbers.size();
       if (numbers.size() == mesh->primitive_count()) {
         replacements[i] = {as_stray(i)};

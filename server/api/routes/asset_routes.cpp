@@ -23,6 +23,13 @@ Async<> send_content(EventLoop& loop, std::shared_ptr<const OpenedAsset> asset, 
   }
 }
 
+Async<Rendered> find_parts(Service& service, std::string id, OptionValues options) {
+  Task task = co_await asset_task(service.store, std::move(id), std::move(options));
+  ask_for_parts(task.job);
+  Pool::Ticket ticket = service.pool.submit(std::move(task));
+  co_return co_await ticket.result();
+}
+
 }  // namespace
 
 Async<net::Response> routes::list_assets(const Call& call) {
@@ -49,6 +56,22 @@ Async<net::Response> routes::get_asset(const Call& call) {
     if (const Json* fact = asset.facts.find(name)) facts.emplace_back(name, *fact);
   }
   co_return json_reply(facts);
+}
+
+// The answer is kept as a picture is, and is too long to be parsed on this thread.
+Async<net::Response> routes::get_parts(const Call& call) {
+  const OptionValues options = query_options(call.request);
+  check_options(options, Use::facts);
+  PictureQuery query{call.id, {"parts"}};
+  for (const auto& [name, value] : options) query.settings.insert(query.settings.end(), {name, value});
+  const PictureLookup found = co_await call.service.store.find_picture(query);
+  if (found.asset.kind() != "model" && found.asset.kind() != "scene")
+    throw Error(ErrorCode::invalid_model, "this asset is an {}, which has no parts", found.asset.kind());
+  if (found.picture) co_return content_reply("application/json", found.picture->content);
+  const auto find = [&] { return find_parts(call.service, call.id, options); };
+  Async<Rendered> finding = found.key ? call.service.renders.render(*found.key, find) : find();
+  const Rendered parts = co_await finding;
+  co_return content_reply("application/json", std::get<Result>(parts).content);
 }
 
 Async<net::Response> routes::download_asset(const Call& call) {

@@ -10,6 +10,7 @@ Async<net::Response> render(const Call& call);
 Async<net::Response> add_asset(const Call& call);
 Async<net::Response> list_assets(const Call& call);
 Async<net::Response> get_asset(const Call& call);
+Async<net::Response> get_parts(const Call& call);
 Async<net::Response> download_asset(const Call& call);
 Async<net::Response> delete_asset(const Call& call);
 Async<net::Response> render_asset(const Call& call);
