@@ -89,7 +89,7 @@ class RayScene::Cast : Context {
   PacketHits nearest() {
     PacketHits hits;
     hits.ids.fill(0);
-    intersect(scene_.any_opacity_ ? filter<&Cast::stops> : nullptr, hits);
+    intersect(scene_.any_passable_ ? filter<&Cast::stops> : nullptr, hits);
     // Where a back was hit, the front of a face that lies back to back with it is what shows.
     bool any_backs = false;
     for (size_t i = 0; i < size; ++i) {
@@ -105,11 +105,23 @@ class RayScene::Cast : Context {
     return hits;
   }
 
+  ShownHits nearest_shown() {
+    ShownHits hits;
+    hits.ids.fill(0);
+    intersect(filter<&Cast::is_shown>, hits);
+    for (size_t i = 0; i < size; ++i) {
+      if (hits.ids[i] == 0) continue;
+      // As doubles, the square of a tiny triangle's area is not lost.
+      hits.normals[i] = normalize(glm::dvec3(normal_of(i)) * (is_from_behind(i) ? -1. : 1.));
+    }
+    return hits;
+  }
+
   RayPacket::Each<float> transmittance(Glass glass) {
     passes_glass_ = glass == Glass::passes_light && scene_.any_glass_;
     std::ranges::fill(clear_, 1);
     // A coherent packet may meet a triangle once for each octant that its rays point into, which would dim them again.
-    const bool is_filtered = scene_.any_opacity_ || passes_glass_;
+    const bool is_filtered = scene_.any_passable_ || passes_glass_;
     call(Embree<size>::occluded, valid_, scene_.bvh_.tree.get(), query_.ray, *this,
          is_filtered ? filter<&Cast::dims> : nullptr, rays_.is_coherent && !is_filtered);
     RayPacket::Each<float> shares{};
@@ -122,6 +134,7 @@ class RayScene::Cast : Context {
   struct Candidate {
     unsigned ray, instance;
     TrianglePlace place;
+    float distance;
     bool is_from_behind;
   };
 
@@ -136,9 +149,16 @@ class RayScene::Cast : Context {
       const glm::vec3 along(RTCRayN_dir_x(ray, n, i), RTCRayN_dir_y(ray, n, i), RTCRayN_dir_z(ray, n, i)),
           normal(RTCHitN_Ng_x(hit, n, i), RTCHitN_Ng_y(hit, n, i), RTCHitN_Ng_z(hit, n, i));
       const TrianglePlace place{RTCHitN_primID(hit, n, i), {RTCHitN_u(hit, n, i), RTCHitN_v(hit, n, i)}, glm::vec4(0)};
-      if (!(cast.*keeps)({RTCRayN_id(ray, n, i), RTCHitN_instID(hit, n, i, 0), place, dot(along, normal) > 0}))
-        arguments->valid[i] = 0;
+      const Candidate met{RTCRayN_id(ray, n, i), RTCHitN_instID(hit, n, i, 0), place, RTCRayN_tfar(ray, n, i),
+                          dot(along, normal) > 0};
+      if (cast.is_cut_away(met) || !(cast.*keeps)(met)) arguments->valid[i] = 0;
     }
+  }
+
+  bool is_cut_away(const Candidate& met) const {
+    return std::ranges::any_of(scene_.stuffs_[met.instance].sections, [&](const glm::dvec4& plane) {
+      return dot(plane, glm::dvec4(rays_.origin(met.ray) + met.distance * rays_.direction(met.ray), 1)) < 0;
+    });
   }
 
   float opacity_of(const Candidate& met) const {
@@ -153,6 +173,10 @@ class RayScene::Cast : Context {
     return Random(rays_.seeds[met.ray] + met.instance * 0x9e3779b1u + met.place.triangle).next() < opacity_of(met);
   }
   bool stops_at_front(const Candidate& met) { return !met.is_from_behind && stops(met); }
+  bool is_shown(const Candidate& met) {
+    const Stuff& stuff = scene_.stuffs_[met.instance];
+    return !stuff.is_glass && !(stuff.is_one_sided && met.is_from_behind) && opacity_of(met) >= 0.5f;
+  }
   bool dims(const Candidate& met) {
     const float clearness = passes_glass_ ? scene_.stuffs_[met.instance].clearness : 0;
     return (clear_[met.ray] *= 1 - opacity_of(met) * (1 - clearness)) < 0.01;
@@ -168,11 +192,12 @@ class RayScene::Cast : Context {
     }
   }
 
-  bool is_from_behind(size_t i) const {
+  // Of the triangle that a ray has met, in view space and of any length.
+  glm::vec3 normal_of(size_t i) const {
     const auto& hit = query_.hit;
-    return dot(scene_.bvh_.instances[hit.instID[0][i]].to_mesh * rays_.direction(i),
-               {hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]}) > 0;
+    return glm::vec3(hit.Ng_x[i], hit.Ng_y[i], hit.Ng_z[i]) * scene_.bvh_.instances[hit.instID[0][i]].to_mesh;
   }
+  bool is_from_behind(size_t i) const { return dot(rays_.direction(i), normal_of(i)) > 0; }
 
   const RayScene& scene_;
   const RayPacket& rays_;
@@ -190,18 +215,26 @@ RayScene::RayScene(BvhCache& cache, const Frame& frame)
   for (const SceneBvh::Instance& instance : bvh_.instances) {
     const Surface& surface = frame.surfaces[instance.drawable];
     const Material& material = frame.groups[surface.group].material;
-    // A ray that leaves glass must meet its back, whatever touches it there.
-    const bool is_glass = material.transmission > 0,
-               is_biased = frame.list.drawables[instance.drawable].biased != Winding::none;
-    stuffs_.push_back({material.alpha_mode != AlphaMode::opaque, is_biased && !is_glass,
-                       clear_glass * material.transmission * luminance(surface.tint)});
-    any_opacity_ |= stuffs_.back().has_opacity;
+    const Drawable& drawable = frame.list.drawables[instance.drawable];
+    const bool is_glass = material.transmission > 0;
+    stuffs_.push_back({.has_opacity = material.alpha_mode != AlphaMode::opaque,
+                       // A ray that leaves glass must meet its back, whatever touches it there.
+                       .may_have_twins = drawable.biased != Winding::none && !is_glass,
+                       .is_one_sided = drawable.culled != Winding::none,
+                       .is_glass = is_glass,
+                       .clearness = clear_glass * material.transmission * luminance(surface.tint),
+                       .sections = drawable.sections});
+    any_passable_ |= stuffs_.back().has_opacity || !drawable.sections.empty();
     any_glass_ |= is_glass;
   }
 }
 
 PacketHits RayScene::nearest(const RayPacket& rays) const {
   return rays.size == 8 ? Cast<8>(*this, rays).nearest() : Cast<4>(*this, rays).nearest();
+}
+
+ShownHits RayScene::nearest_shown(const RayPacket& rays) const {
+  return Cast<RayPacket::capacity>(*this, rays).nearest_shown();
 }
 
 RayPacket::Each<float> RayScene::transmittance(const RayPacket& rays, Glass glass) const {

@@ -27,16 +27,23 @@ struct alignas(64) PacketHits {
   RayPacket::Each<float> distances;
 };
 
+struct ShownHits : PacketHits {
+  RayPacket::Each<glm::vec3> normals;  // Of the triangles, toward the rays.
+};
+
 // Whether light gets through glass unbent, or is left to rays that refract.
 enum class Glass { passes_light, blocks_light };
 
-// A frame's surfaces, for rays. Lines, points and things that skip the depth test are not among them. Opacity is
-// tested as each triangle is met. Any thread may cast.
+// A frame's surfaces, for rays. Lines, points and things that skip the depth test are not among them. Opacity and
+// sections are tested as each triangle is met. Any thread may cast.
 class RayScene {
  public:
   RayScene(BvhCache& cache, const Frame& frame);
 
   PacketHits nearest(const RayPacket& rays) const;
+  // What the picture mostly shows along rays from the camera. They pass glass, faint surfaces and backs that are
+  // culled.
+  ShownHits nearest_shown(const RayPacket& rays) const;
   // The share of light that gets along each ray.
   RayPacket::Each<float> transmittance(const RayPacket& rays, Glass glass = Glass::passes_light) const;
 
@@ -48,13 +55,15 @@ class RayScene {
   struct Stuff {
     bool has_opacity;
     bool may_have_twins;  // Faces that lie back to back with others.
-    float clearness;      // The share of light that its glass passes.
+    bool is_one_sided, is_glass;
+    float clearness;  // The share of light that its glass passes.
+    std::span<const glm::dvec4> sections;
   };
 
   const Frame& frame_;
   SceneBvh bvh_;
   std::vector<Stuff> stuffs_;
-  bool any_opacity_ = false, any_glass_ = false;
+  bool any_passable_ = false, any_glass_ = false;
 };
 
 }  // namespace farframe
