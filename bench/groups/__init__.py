@@ -1,6 +1,7 @@
 """Each group is a module with a list of CASES, and a line here. Those of `real` depend on the models named."""
 
-from bench.groups import cached, cameras, cold, costs, extras, folder, formats, glass, scaling, stl, stream, textured
+from bench.groups import (cached, cameras, cold, costs, extras, folder, formats, glass, parts, scaling, stl, stream,
+                          textured)
 
 GROUPS = {
     "stl": stl.CASES,
@@ -13,6 +14,7 @@ GROUPS = {
     "folder": folder.CASES,
     "cold": cold.CASES,
     "costs": costs.CASES,
+    "parts": parts.CASES,
     "cached": cached.CASES,
     "extras": extras.CASES,
 }

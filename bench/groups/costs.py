@@ -18,7 +18,7 @@ from bench.server import serve
 EFFECTS = {"shadows": "true", "ambient_occlusion": "true", "ground": "true"}
 
 
-def _relative(bench: Bench, name: str, costly: Contender, plain: Contender, most: float) -> Result:
+def relative(bench: Bench, name: str, costly: Contender, plain: Contender, most: float) -> Result:
     result = race(name, {FARFRAME: costly, "plain": plain}, bench.rounds)
     if result.failures:
         return Result(name, failures={FARFRAME: "; ".join(result.failures.values())})
@@ -34,13 +34,13 @@ def _with_cost(result: Result, plain: float, most: float) -> Result:
 
 def _effects(model: Callable[[], Path], bench: Bench, name: str) -> Result:
     plain = partial(bench.server.render, model())
-    return _relative(bench, name, partial(plain, **EFFECTS), plain, 10)
+    return relative(bench, name, partial(plain, **EFFECTS), plain, 10)
 
 
 def _foliage(cards: int, options: dict[str, str], bench: Bench, name: str) -> Result:
     masked, opaque = (stored(f"foliage-{cards}-{mode}.glb", partial(foliage.tree, cards, mode))
                       for mode in ("MASK", "OPAQUE"))
-    return _relative(bench, name, partial(bench.server.render, masked, **options),
+    return relative(bench, name, partial(bench.server.render, masked, **options),
                      partial(bench.server.render, opaque, **options), 4)
 
 

@@ -20,7 +20,7 @@ HighlightMaterials highlight_materials(const Part& part) {
   Material ghost = solid;
   ghost.shading = Shading::unlit;
   ghost.alpha_mode = AlphaMode::automatic;
-  ghost.opacity = 0.2f;
+  ghost.opacity = 0.28f;
   ghost.depth_test = false;
   ghost.double_sided = true;
   return {std::make_shared<const Material>(solid), std::make_shared<const Material>(ghost)};

@@ -83,7 +83,9 @@ void run_inspect_job(const message::Job& job, JobSources& sources, Channel& pare
   Json::Object facts{
       {"kind", found.kind}, {"format", found.format}, {"name", job.input_path}, {"size", job.input_size}};
   facts.insert(facts.end(), found.facts.begin(), found.facts.end());
-  facts.emplace_back("warnings", to_json(found.warnings));
+  // They can name the uploader's files, and a guest may read a stored model's parts.
+  if (job.kind != message::Job::Kind::parts || job.asset.empty())
+    facts.emplace_back("warnings", to_json(found.warnings));
   parent.send(message::Done{"application/json", found.warnings}, seal_bytes(Json(std::move(facts)).dump()).get());
 }
 

@@ -209,6 +209,7 @@ TEST(Collada, TimeFollowsEachKindOfCurve) {
     EXPECT_THAT(corners_at(file, 9), are_near(moved({0, 0, 8}))) << kind;
     EXPECT_EQ(corners_of(import(file)), moved({0, 0, 1}));
     EXPECT_THAT(import(file).animations, ElementsAre("0"));
+    EXPECT_THAT(import(file).durations, ElementsAre(2));
   }
 }
 
@@ -219,6 +220,7 @@ TEST(Collada, AClipHasItsOwnChannelsAndStart) {
           R"(<library_animation_clips><animation_clip name="walk"><instance_animation url="#a"/></animation_clip>
       <animation_clip name="jump" start="1" end="2"><instance_animation url="#b"/></animation_clip></library_animation_clips>)");
   EXPECT_THAT(import(file).animations, ElementsAre("walk", "jump"));
+  EXPECT_THAT(import(file).durations, ElementsAre(2, 1));
   EXPECT_THAT(corners_at(file, 0.5), are_near(moved({2, 0, 0})));
   EXPECT_THAT(corners_at(file, 0.5, "jump"), are_near(moved({0, 3, 1})));
 }

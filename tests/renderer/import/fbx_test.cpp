@@ -224,6 +224,18 @@ TEST(Fbx, ACameraKeepsItsField) {
   EXPECT_EQ((*model.cameras[0].camera.pose)[2], glm::dvec4(-1, 0, 0, 0));
 }
 
+TEST(Fbx, NodesWithMeshesUnderThemAreGroups) {
+  const Model model = import(text_fbx(fbx({object("Model", 4, "Null", {}), object("Model", 5, "Mesh", {}),
+                                           object("Model", 6, "Mesh", {}), object("Model", 7, "Null", {})},
+                                          {link(4, 0), link(5, 4), link(6, 5), link(7, 4), link(1, 5), link(1, 6)})));
+  const std::function<std::string(const Node&)> outline = [&](const Node& node) {
+    std::string text = node.name + (node.parts.empty() ? "" : "*");
+    for (const NodePtr& child : node.children) text += "(" + outline(*child) + ")";
+    return text;
+  };
+  EXPECT_EQ(outline(*model.root), "(object2*)(object4(object5(object5*)(object6*)))");
+}
+
 TEST(Fbx, ACollisionHullIsLeftOut) {
   const std::string file = text_fbx(fbx({object("Model", 4, "Mesh", {})}, {link(4, 0), link(1, 4)}));
   EXPECT_EQ(corners_of(import(replaced(file, "object4", "UCX_object2"))), moved({0, 0, 5}));
@@ -250,6 +262,7 @@ TEST(Fbx, TimeFollowsEachKindOfCurve) {
     const auto records = animated({}, {}, 2, "Lcl Translation", "d|X", 8, flags);
     for (const std::string& file : {text_fbx(records), binary_fbx(records)}) {
       EXPECT_THAT(import(file).animations, ElementsAre("object20"));
+      EXPECT_THAT(import(file).durations, ElementsAre(2));
       EXPECT_THAT(corners_at(file, 0.5), are_near(moved({x, 0, 5}))) << flags;
       EXPECT_THAT(corners_at(file, 3), are_near(moved({8, 0, 5}))) << flags;
     }
