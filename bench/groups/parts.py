@@ -1,5 +1,8 @@
 """Farframe against itself: what measuring a model costs beside its thumbnail."""
 
+import io
+import zipfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +19,7 @@ def _measure(bench: Bench, path: Path) -> Sample:
     """A picture of one pixel comes with the measures, since a file that is not stored has no other way to them."""
     restamp(path)
     sample = bench.server.post("/v1/render?measures&size=1", path)
-    return Sample(sample.milliseconds, b"", {})
+    return replace(sample, picture=zipfile.ZipFile(io.BytesIO(sample.picture)).read("picture.png"))
 
 
 def _measures(shape: untextured.Shape, bench: Bench, name: str) -> Result:

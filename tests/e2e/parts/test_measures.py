@@ -45,7 +45,29 @@ def rounded_apart(triangles):
     return triangles * (1 + np.random.default_rng(1).integers(-1, 2, triangles.shape) * 1.2e-7)
 
 
+def subdivided(triangles, depths):
+    """Each is quartered as often as its depth says, whatever its neighbours' are, as a slicer does to paint it."""
+    if not any(depths):
+        return triangles
+    pieces = []
+    for (a, b, c), depth in zip(triangles, depths):
+        ab, bc, ca = (a + b) / 2, (b + c) / 2, (c + a) / 2
+        quarters = np.array([(a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca)])
+        pieces.append(subdivided(quarters, [depth - 1, depth // 2, 0, 0]) if depth else [(a, b, c)])
+    return np.concatenate(pieces)
+
+
+def staggered(triangles):
+    """The first two are fans along the edge that they share, with corners at different places on it."""
+    (a, b, c), (_, _, d) = triangles[:2]
+    one, other = ([a + (c - a) * share for share in shares] for shares in ((0, 0.2, 0.6, 1), (0, 0.4, 0.8, 1)))
+    return np.array([*((p, b, q) for p, q in zip(one, one[1:])), *((p, q, d) for p, q in zip(other, other[1:])),
+                     *triangles[2:]])
+
+
 SOLIDS = {
+    "with T-junctions": ([subdivided(BLOCK + 0.1, [3, 0, 1, 2] * 3)], 52, 24, 1),
+    "with a staggered seam": ([staggered(BLOCK)], 52, 24, 1),
     "a block": ([BLOCK], 52, 24, 1),
     "inside out": ([inside_out(BLOCK)], 52, 24, 1),
     "some faces reversed": ([some_reversed(BLOCK)], 52, 24, 1),
