@@ -61,6 +61,8 @@ def project():
 RED_SKY = hdr(np.broadcast_to([2.0, 0, 0], (4, 8, 3)))
 STEP, PROJECT = gltf(), project()
 KIT = zipped({"cube.stl": binary_stl(box()), "rod.stl": binary_stl(box((9, 1, 1))), "sky.hdr": RED_SKY})
+TOWER = "\n".join(["G21", "G90", "M83", *(f"G1 X0 Y0 Z{layer * 0.2:.1f}\nG1 X2 E0.07\nG1 Y2 E0.07\nG1 X0 E0.07"
+                                          for layer in range(1, 9))]).encode()
 SIDE = 24
 
 FACTS = {"stored facts", "info"}
@@ -94,6 +96,7 @@ CASES = {
     "views": Case(["top", "45:10"], FILES, gives={"top.png": (1, SIDE, SIDE), "45_10.png": (1, SIDE, SIDE)}),
     "turntable": Case(3, FILES, gives={"png": (1, SIDE, SIDE), "turntable.webp": (3, SIDE, SIDE)}),
     "facts": Case(True, FILES - {"thumbnails"}, gives={"png": (1, SIDE, SIDE), "facts.json": ()}),
+    "measures": Case(True, FILES | FACTS, gives={"png": (1, SIDE, SIDE), "facts.json": ()}),
     "background": Case([1, 0, 0.5]),
     "view": Case("top"),
     "fit": Case("orbit"),
@@ -123,12 +126,22 @@ CASES = {
     "variant": Case("Moss", LOADING),
     "plate": Case(2, LOADING, PROJECT),
     "entry": Case("rod.stl", LOADING, KIT),
+    "layer": Case(2, LOADING, TOWER),
+    "unit": Case("inch", LOADING),
+    "hide": Case([1]),
+    "only": Case(1),
+    "highlight": Case([2, 1]),
+    "explode": Case(1),
+    "section": Case(["x:0.5", "-y@0"]),
     "name": Case("part.blend", DRAWING - {"scene", "thumbnails"}),
     "adaptive": Case(False, STREAMS),
+    "codec": Case("vp9", STREAMS),
+    "window": Case(4, STREAMS),
 }
-# These show in something other than the picture, and have tests of their own below.
-ELSEWHERE = {(name, way) for name in ("format", "quality", "adaptive") for way in STREAMS} | {
-    ("name", way) for way in DRAWING} | {("variant", way) for way in FACTS}
+# These show in something other than the picture, and have tests of their own.
+ELSEWHERE = {(name, way) for names, ways in [(("format", "quality", "adaptive", "codec", "window"), STREAMS),
+                                             (("name", "unit"), DRAWING), (("variant", "unit", "measures"), FACTS),
+                                             (("measures",), {"thumbnails"})] for name in names for way in ways}
 
 
 class Refused(Exception):
@@ -321,6 +334,12 @@ def test_facts_are_those_of_what_is_chosen(ways, way):
     file.square(lambert((1, 0, 0)), primitive={"extensions": to_the_first})
     model = json.dumps(file.root).encode()
     assert [ways.take(way, model, options)["materials"] for options in ({}, {"variant": "Plain"})] == [2, 1]
+
+
+@pytest.mark.parametrize("way", FACTS)
+def test_facts_take_a_unit_and_measures(ways, way):
+    facts = ways.take(way, STEP, {"unit": "cm", "measures": True})
+    assert (facts["unit"], facts["volume"]) == ("centimeter", pytest.approx(4 * 3 + 2))
 
 
 def test_facts_refuse_a_plate_that_is_not_there_and_an_image(ways):

@@ -18,7 +18,7 @@ def test_the_option_table_matches_the_help():
     flags = re.findall(r"^  --([\w-]+) (?:\[(.*?)\])?", picture_options, re.MULTILINE)
     defaults = {flag.replace("-", "_"): default for flag, default in flags}
     documented = re.findall(r"^\| `(\w+)` \| (?:`(.*?)` )?\|", page("options.md"), re.MULTILINE)
-    assert dict(documented) == {**defaults, "adaptive": "true"}
+    assert dict(documented) == {**defaults, "adaptive": "true", "codec": "jpeg", "window": "2"}
 
 
 def serve_flags():
