@@ -14,7 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kept_token_name = "token";
+// One that a server makes for itself, and keeps in its data folder.
+struct KeptSecret {
+  std::string_view file, name, flag;
+};
+constexpr KeptSecret kept_token{"token", "token", "--token-file"},
+    kept_key{"signing-key", "signing key", "--signing-key-file"};
 
 // It may be a pipe. The path is not quoted, since it may be the secret, given to the wrong flag.
 std::string read_secrets(const fs::path& path, std::string_view what) try {
@@ -68,9 +73,16 @@ std::vector<std::string> read_origins(const std::vector<std::string>& given) {
   return origins;
 }
 
+std::string read_kept(const KeptSecret& secret, const fs::path& data_dir) {
+  const fs::path path = data_dir / secret.file;
+  if (std::error_code error; !fs::exists(path, error) && !error) return "";
+  const std::string what = fmt::format("the {} in \"{}\"", secret.name, path.string());
+  return checked_secret(read_secrets(path, what), what);
+}
+
 // Replicas may start at once on one folder. Each offers a whole file, the first link wins, and all read that one.
-std::string keep_token(const DataFolder& folder) try {
-  const fs::path path = folder.root() / kept_token_name;
+std::string keep(const KeptSecret& secret, const DataFolder& folder) try {
+  const fs::path path = folder.root() / secret.file;
   if (!fs::exists(path)) {
     const Temporary offer(folder);
     const Descriptor file(static_cast<int>(
@@ -79,12 +91,20 @@ std::string keep_token(const DataFolder& folder) try {
     check_call(fsync(file.get()), "fsync");
     if (link_unless(EEXIST, offer.path(), path)) sync_path(folder.root());
   }
-  std::string token = read_kept_token(folder.root());
-  if (token.empty()) throw std::system_error(ENOENT, std::generic_category());
-  return token;
+  std::string kept = read_kept(secret, folder.root());
+  if (kept.empty()) throw std::system_error(ENOENT, std::generic_category());
+  return kept;
 } catch (const std::system_error& failure) {
-  throw Error(ErrorCode::unavailable, "can't keep a token in the data folder: {}; give one with --token-file",
-              failure.code().message());
+  throw Error(ErrorCode::unavailable, "can't keep a {} in the data folder: {}; give one with {}", secret.name,
+              failure.code().message(), secret.flag);
+}
+
+// A server on a full or read-only folder, or on one whose key is another user's, can still do all but sign.
+std::vector<std::string> own_signing_keys(const DataFolder& folder) try {
+  return {keep(kept_key, folder)};
+} catch (const Error& error) {
+  spdlog::warn("there will be no signed URLs: {}", error.what());
+  return {};
 }
 
 std::string shell_word(const std::string& text) {
@@ -119,7 +139,7 @@ std::optional<WebAddress> AccessFlags::read_public_url() const {
                 "--public-url: expected a URL such as https://example.org/farframe, with no user, query or %");
   }
   // A path would then mean two things, with the prefix and without.
-  for (const std::string_view taken : {"/v1/", "/sign-in/", "/healthz/", "/readyz/", "/metrics/"}) {
+  for (const std::string_view taken : {"/v1/", "/sign-in/", "/guest/", "/healthz/", "/readyz/", "/metrics/"}) {
     if ((address->prefix + "/").starts_with(taken))
       throw Error(ErrorCode::invalid_option, "--public-url: its path can't start with {}, which the server uses",
                   taken);
@@ -128,10 +148,11 @@ std::optional<WebAddress> AccessFlags::read_public_url() const {
 }
 
 std::string read_kept_token(const fs::path& data_dir) {
-  const fs::path path = data_dir / kept_token_name;
-  if (std::error_code error; !fs::exists(path, error) && !error) return "";
-  const std::string what = fmt::format("the token in \"{}\"", path.string());
-  return checked_secret(read_secrets(path, what), what);
+  return read_kept(kept_token, data_dir);
+}
+
+std::string read_kept_signing_key(const fs::path& data_dir) {
+  return read_kept(kept_key, data_dir);
 }
 
 Access open_access(const AccessFlags& flags, const net::ListenerConfig& listener, const DataFolder& folder) {
@@ -140,7 +161,8 @@ Access open_access(const AccessFlags& flags, const net::ListenerConfig& listener
   if (access.is_open && !access.token.empty())
     throw Error(ErrorCode::invalid_option, "--no-auth turns the token off, but one is given; leave out one of them");
   access.is_reachable = access.public_url || !net::is_loopback(listener.host);
-  if (access.is_reachable && !access.is_open && access.token.empty()) access.token = keep_token(folder);
+  if (access.is_reachable && !access.is_open && access.token.empty()) access.token = keep(kept_token, folder);
+  if (access.signing_keys.empty()) access.signing_keys = own_signing_keys(folder);
   return access;
 }
 

@@ -18,10 +18,11 @@ struct AccessFlags {
   std::optional<WebAddress> read_public_url() const;
 };
 
-// The token that a server made in this data folder, or empty.
+// What a server made in this data folder, or empty.
 std::string read_kept_token(const std::filesystem::path& data_dir);
+std::string read_kept_signing_key(const std::filesystem::path& data_dir);
 
-// Makes a token if the server needs one and has none.
+// Makes a signing key if none is given, and a token if the server needs one and has none.
 Access open_access(const AccessFlags& flags, const net::ListenerConfig& listener, const DataFolder& folder);
 
 // Logs who can use the server, and the command that prints its token.

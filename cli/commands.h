@@ -29,7 +29,7 @@ struct TokenCommand {
 };
 
 struct SignCommand {
-  std::string path;
+  std::string path, data_dir;
   AccessFlags access;
   std::optional<int64_t> lifetime;  // In seconds.
 

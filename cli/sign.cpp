@@ -1,16 +1,19 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "server/api/access/secrets.h"
-#include "server/api/replies.h"
 #include "server/net/http.h"
 
 namespace farframe {
 
 int SignCommand::run() const {
   const std::vector<std::string> keys = access.read_signing_keys();
-  if (keys.empty())
+  const std::string key = keys.empty() ? read_kept_signing_key(data_dir) : keys.front();
+  if (key.empty()) {
     throw Error(ErrorCode::invalid_option,
-                "there is no key to sign with; set FARFRAME_SIGNING_KEY or --signing-key-file");
+                "there is no key to sign with in \"{}\"; give this command the server's --data-dir, --signing-key-file "
+                "or FARFRAME_SIGNING_KEY",
+                data_dir);
+  }
 
   // Any address and prefix before the path are kept, and are not signed.
   const std::string_view typed = trim(path);
@@ -29,12 +32,7 @@ int SignCommand::run() const {
     std::erase_if(request.query, [](const auto& parameter) { return parameter.first == "expires"; });
     request.query.emplace_back("expires", std::to_string(unix_now() + *lifetime));
   }
-  const std::string url = sign_url(request, keys.front());
-  // Better now than on the shop's page.
-  OptionValues options = query_options(request);
-  for (const char* name : {"expires", "signature"}) options.erase(name);
-  check_options(options, request.path.ends_with("/stream") ? Use::stream : Use::stored);
-  fmt::print("{}{}\n", base, url);
+  fmt::print("{}{}\n", base, sign_url(request, key));
   return exit_done;
 }
 

@@ -24,7 +24,9 @@ Json::Object describe_pose(const Camera& camera, const Box<double>& bounds) {
           {"up", to_list(is_level ? glm::dvec3(0, 1, 0) : up)}};
 }
 
-Json describe(const Camera& camera, const Box<double>& bounds) {
+}  // namespace
+
+Json pinned_camera(const Camera& camera, const Box<double>& bounds) {
   const bool is_perspective = camera.projection == Projection::perspective;
   Json::Object members = camera.pose ? describe_pose(camera, bounds)
                                      : Json::Object{{"azimuth", *camera.azimuth},
@@ -47,14 +49,24 @@ Json describe(const Camera& camera, const Box<double>& bounds) {
   return members;
 }
 
-}  // namespace
-
-std::string loaded_message(const Json& seq, const Box<double>& bounds, const Camera& camera, const Warnings& warnings) {
+std::string loaded_message(const Json& seq, const Loaded& loaded) {
+  // What a worker sends must fit in one packet, beside the stream's options.
+  constexpr size_t longest_animations = 8 << 10;
+  const auto& [bounds, camera, warnings, animations, is_transparent] = loaded;
+  Json::Array listed;
+  size_t length = 0;
+  for (const auto& [name, duration] : animations) {
+    const Json animation = Json::Object{{"name", name}, {"duration", duration}};
+    if ((length += animation.dump().size()) > longest_animations) break;
+    listed.push_back(animation);
+  }
   const Json box = bounds.empty() ? Json() : Json::Object{{"min", to_list(bounds.min)}, {"max", to_list(bounds.max)}};
   return Json(Json::Object{{"type", "loaded"},
                            {"seq", seq},
                            {"bounds", box},
-                           {"camera", describe(camera, bounds)},
+                           {"camera", pinned_camera(camera, bounds)},
+                           {"animations", std::move(listed)},
+                           {"transparent", is_transparent},
                            {"warnings", to_json(warnings, longest_warnings)}})
       .dump();
 }
@@ -64,7 +76,11 @@ std::string picked_message(const Json& seq, const std::optional<Hit>& hit) {
                            {"seq", seq},
                            {"node", hit && !hit->name.empty() ? hit->name.substr(0, longest_name) : Json()},
                            {"position", hit ? to_list(hit->position) : Json()},
-                           {"pointer", hit ? hit->pointer : Json()}})
+                           {"pointer", hit ? hit->pointer : Json()},
+                           {"part", hit && hit->part > 0 ? hit->part : Json()},
+                           {"part_name", hit && hit->part > 0 ? hit->part_name.substr(0, longest_name) : Json()},
+                           {"normal", hit && hit->normal ? to_list(*hit->normal) : Json()},
+                           {"snapped", hit && !hit->snapped.empty() ? hit->snapped : Json()}})
       .dump();
 }
 
@@ -79,9 +95,12 @@ std::string frame_head(uint32_t number, double seq, bool is_final, const message
                        {"seq", seq},
                        {"width", frame.width},
                        {"height", frame.height},
-                       {"format", is_final ? "png" : "jpeg"},
+                       {"format", is_final         ? "png"
+                                  : frame.is_video ? "vp9"
+                                                   : "jpeg"},
                        {"final", is_final},
                        {"render_ms", std::round(frame.milliseconds * 100) / 100}};
+  if (frame.is_video) members.emplace_back("key", frame.is_key);
   if (is_final) members.emplace_back("warnings", to_json(frame.warnings, longest_warnings));
   const std::string text = Json(std::move(members)).dump();
   const auto length = static_cast<uint32_t>(text.size());

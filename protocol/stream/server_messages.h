@@ -7,13 +7,30 @@
 // What a stream's client receives.
 namespace farframe::stream {
 
-// `camera` has been through fit_camera.
-std::string loaded_message(const Json& seq, const Box<double>& bounds, const Camera& camera, const Warnings& warnings);
+// A camera that has been through fit_camera, as a scene would give it.
+Json pinned_camera(const Camera& camera, const Box<double>& bounds);
+
+struct Animation {
+  std::string name;
+  double duration;  // Seconds.
+};
+struct Loaded {
+  Box<double> bounds;
+  Camera camera;  // It has been through fit_camera.
+  Warnings warnings;
+  std::vector<Animation> animations;
+  bool is_transparent = false;
+};
+std::string loaded_message(const Json& seq, const Loaded& loaded);
 
 struct Hit {
   std::string name;     // Empty if the node has none.
   std::string pointer;  // To the node in the scene.
+  uint32_t part = 0;    // 0 outside a model.
+  std::string part_name;
   glm::dvec3 position;
+  std::optional<glm::dvec3> normal;
+  std::string_view snapped;  // "corner", "edge" or empty.
 };
 std::string picked_message(const Json& seq, const std::optional<Hit>& hit);
 

@@ -26,14 +26,15 @@ struct StreamInput {
 };
 
 struct StreamTaken {
-  enum class Effect { refused, none, scene, camera, resize, patch };
+  enum class Effect { refused, none, scene, camera, resize, patch, options };
 
   Effect effect = Effect::refused;
   double seq = 0;
   OptionValues options;  // As the message left them.
   std::string reply;     // For the client, unless it is empty.
+  std::string pinned;    // A `camera` message, if this one has pinned the camera as that would.
 
-  auto fields() { return std::tie(effect, seq, options, reply); }
+  auto fields() { return std::tie(effect, seq, options, reply, pinned); }
 };
 
 // Answered by StreamFrame.
@@ -45,8 +46,10 @@ struct StreamDraw {
   int quality = 80;
   float most_error = 0.5f;  // Of simplified geometry, in the frame's pixels.
   bool may_trace = true;
+  // For a draft that is a frame of the stream's video, which is a key frame if the worker has no frame before it.
+  bool is_video = false, needs_key = false;
 
-  auto fields() { return std::tie(stream, is_final, most_pixels, quality, most_error, may_trace); }
+  auto fields() { return std::tie(stream, is_final, most_pixels, quality, most_error, may_trace, is_video, needs_key); }
 };
 
 // Asks for the request under way to be answered soon, by StreamUnfinished if need be. It has no answer of its own.
@@ -73,8 +76,10 @@ struct StreamFrame {
   double milliseconds = 0;
   bool is_traced = false;
   Warnings warnings;
+  bool is_video = false, is_key = false;
+  size_t full_pixels = 0;  // Of the picture, before a draft was made smaller.
 
-  auto fields() { return std::tie(width, height, milliseconds, is_traced, warnings); }
+  auto fields() { return std::tie(width, height, milliseconds, is_traced, warnings, is_video, is_key, full_pixels); }
 };
 
 // Answered by Done, with a `scene` message that stands for all the changes so far.

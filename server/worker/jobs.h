@@ -1,6 +1,5 @@
 #pragma once
 
-#include "protocol/stream/server_messages.h"
 #include "renderer/renderer.h"
 #include "server/worker/job_sources.h"
 
@@ -12,10 +11,6 @@ void run_render_job(const message::Job& job, JobSources& sources, Channel& paren
 
 // Reads a model, a scene, an image or an HDR, and sends its facts to the parent. Throws if it can't be used.
 void run_inspect_job(const message::Job& job, JobSources& sources, Channel& parent);
-
-// What shows at the centre of the pixel that (x, y) lies in. The shot's scene was read from `document`.
-// Throws `bad_request` if there is no such pixel.
-std::optional<stream::Hit> pick(Renderer& renderer, Shot shot, const Json& document, double x, double y);
 
 // Draws a box. Throws if the device does not draw it.
 void prove_device(Renderer& renderer);

@@ -6,7 +6,6 @@
 #include "base/cancellation.h"
 #include "protocol/json/patch.h"
 #include "protocol/problem.h"
-#include "server/worker/jobs.h"
 #include "server/worker/pictures.h"
 
 namespace farframe {
@@ -39,6 +38,17 @@ View within(const View& view, size_t most_pixels) {
   const double scale = std::exp2(-std::ceil(std::log2(excess) * steps_to_halve - 0.01) / steps_to_halve);
   const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
   return view.resized(scaled(view.width), scaled(view.height));
+}
+
+message::StreamTaken fit_camera(LiveScene& scene, const stream::FitCamera& request, const Json& seq) {
+  const stream::Loaded fitted = scene.fit(request);
+  message::StreamTaken taken{.effect = Effect::none, .reply = stream::loaded_message(seq, fitted)};
+  if (!request.moves || fitted.bounds.empty()) return taken;
+  const Json pinned = stream::pinned_camera(fitted.camera, fitted.bounds);
+  scene.set_camera(Field(pinned));
+  taken.effect = Effect::options;
+  taken.pinned = stream::camera_message(pinned);
+  return taken;
 }
 
 }  // namespace
@@ -74,7 +84,7 @@ void StreamJobs::run(const Channel::Received& received) {
   } else if (const auto* draw = std::get_if<message::StreamDraw>(&any)) {
     draw->is_final ? draw_final(*draw) : draw_draft(*draw);
   } else if (const auto* snapshot = std::get_if<message::StreamSnapshot>(&any)) {
-    parent_.send(message::Done(), seal_bytes(stream::scene_message(scenes_.at(snapshot->stream).document())).get());
+    parent_.send(message::Done(), seal_bytes(stream::scene_message(scenes_.at(snapshot->stream).snapshot())).get());
   } else if (const auto* request = std::get_if<message::StreamCheck>(&any)) {
     check(*request);
   } else if (const auto* end = std::get_if<message::StreamEnd>(&any)) {
@@ -132,11 +142,10 @@ void StreamJobs::take(const message::StreamInput& input, const Descriptor& file)
     const Json json = Json::parse(file ? map_file(file.get(), input.size).view() : input.text);
     seq = stream::seq_of(json);
     taken = apply(scene, stream::read_command(json, input.is_replay ? -1 : input.last_seq), seq, input);
-    if (const Json* report = json.find("report"); report && *report == Json(true)) {
-      const Shot& shot = scene.shot();
-      taken.reply =
-          stream::loaded_message(seq, bounds_of(shot.instances, Strays::left_out), shot.camera, scene.warnings());
-    }
+    if (const Json* report = json.find("report"); report && *report == Json(true))
+      taken.reply = stream::loaded_message(seq, scene.describe());
+    // They are already as the last message left them.
+    if (input.is_replay) scene.options = input.options;
     taken.seq = *seq.number();
     taken.options = scene.options;
   } catch (const std::exception&) {
@@ -144,8 +153,9 @@ void StreamJobs::take(const message::StreamInput& input, const Descriptor& file)
     if (error.code() == ErrorCode::render_failed || input.is_replay) throw;
     taken.reply = stream::error_message(seq, error);
   }
-  const bool may_leave_garbage = taken.effect != Effect::camera && taken.effect != Effect::resize &&
-                                 !(taken.effect == Effect::patch && input.more_follow);
+  const bool may_leave_garbage =
+      taken.effect != Effect::camera && taken.effect != Effect::resize &&
+      !((taken.effect == Effect::patch || taken.effect == Effect::options) && input.more_follow);
   parent_.send(std::move(taken));
   if (may_leave_garbage) drop_unused();
 }
@@ -160,6 +170,11 @@ message::StreamTaken StreamJobs::apply(LiveScene& scene, const stream::Command& 
     scene.set_size(resize->width, resize->height);
     return {Effect::resize};
   }
+  if (const auto* options = std::get_if<stream::NewOptions>(&command)) {
+    const std::optional<Json> pinned = scene.set_options(*options, input.more_follow);
+    return {.effect = Effect::options, .pinned = pinned ? stream::camera_message(*pinned) : ""};
+  }
+  if (const auto* fit = std::get_if<stream::FitCamera>(&command)) return fit_camera(scene, *fit, seq);
   if (const auto* patch = std::get_if<stream::Patch>(&command)) {
     Json patched = apply_patch(scene.document(), patch->operations);
     input.is_replay ? scene.restore_document(std::move(patched))
@@ -167,16 +182,11 @@ message::StreamTaken StreamJobs::apply(LiveScene& scene, const stream::Command& 
     return {Effect::patch};
   }
   if (const auto* place = std::get_if<stream::Pick>(&command)) {
-    const auto hit = pick(renderer_, scene.shot(), scene.document(), place->x, place->y);
+    const auto hit = pick(renderer_, scene.shot(), scene.document(), *place, edge_graphs_);
     return {.effect = Effect::none, .reply = stream::picked_message(seq, hit)};
   }
-  const Json& document = std::get<stream::NewScene>(command).scene;
-  input.is_replay ? scene.restore_document(document) : scene.set_document(document);
-  if (input.is_replay) return {Effect::scene};
-  const Shot& shot = scene.shot();
-  return {
-      .effect = Effect::scene,
-      .reply = stream::loaded_message(seq, bounds_of(shot.instances, Strays::left_out), shot.camera, scene.warnings())};
+  scene.set_scene(std::get<stream::NewScene>(command), input.is_replay);
+  return {.effect = Effect::scene, .reply = input.is_replay ? "" : stream::loaded_message(seq, scene.describe())};
 }
 
 void StreamJobs::draw_draft(const message::StreamDraw& request) {
@@ -214,6 +224,7 @@ void StreamJobs::draw_final(const message::StreamDraw& request) {
 void StreamJobs::drop_unused() {
   loads_.drop_unused();
   levels_.drop_unused();
+  edge_graphs_.drop_unused();
   renderer_.drop_unused();
 }
 

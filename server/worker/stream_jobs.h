@@ -5,6 +5,7 @@
 #include "protocol/stream/client_messages.h"
 #include "renderer/geometry/detail_levels.h"
 #include "server/worker/live_scene.h"
+#include "server/worker/pick/pick.h"
 
 namespace farframe {
 
@@ -38,6 +39,7 @@ class StreamJobs {
   ReadyAssets& ready_;
   BackgroundLoads loads_;
   DetailLevels levels_;
+  EdgeGraphs edge_graphs_;
   bool has_suspended_picture_ = false;
   std::map<uint64_t, LiveScene> scenes_;
 };

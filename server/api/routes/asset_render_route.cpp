@@ -45,8 +45,6 @@ Async<Rendered> draw_asset(Service& service, std::string id, OptionValues option
 Async<net::Response> routes::render_asset(const Call& call) {
   Service& service = call.service;
   OptionValues options = query_options(call.request);
-  // A live view's signature opens its still too.
-  if (call.grant) options.erase("adaptive");
   check_options(options, Use::stored);
   PictureQuery query = picture_query(service.pool, call.id, options);
   if (const std::string* known = call.request.header("if-none-match")) query.known_tags = *known;

@@ -18,6 +18,12 @@ double now_in_milliseconds() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+stream::NewScene scene_of(const Stream::OwnAsset& asset) {
+  if (asset.is_scene) return {.asset = asset.id};
+  const Json node = Json::Object{{"model", asset.id}, {"up", "auto"}};
+  return {Json::Object{{"nodes", Json::Array{node}}}};
+}
+
 }  // namespace
 
 Stream::Stream(Service& service, OptionValues options, StreamPace pace, std::optional<OwnAsset> asset,
@@ -27,20 +33,16 @@ Stream::Stream(Service& service, OptionValues options, StreamPace pace, std::opt
                        [this] { socket_->resume(); }}),
       pace_(std::move(pace)),
       options_(std::move(options)),
-      own_scene_(asset ? std::optional(asset->scene) : std::nullopt),
-      own_asset_(asset ? asset->id : ""),
+      own_asset_(std::move(asset)),
+      is_opening_(own_asset_.has_value()),
       grant_(grant),
       settle_timer_(service.loop),
       expiry_timer_(service.loop) {}
 
 void Stream::begin(net::WebSocket& socket) {
   socket_ = &socket;
-  if (own_scene_) {
-    inbox_.add(R"({"type": "scene", "seq": 0, "scene": )", true, false);
-    inbox_.add(own_scene_->view(), true, false);
-    inbox_.add("}", true, true);
-  }
-  if (grant_) inbox_.guard_with(StreamGuard(options_));
+  if (own_asset_) inbox_.add(stream::scene_message(scene_of(*own_asset_)), true, true);
+  if (grant_) inbox_.guard_with(StreamGuard(*grant_, options_));
   if (grant_ && grant_->expires) close_when_expired();
   update();
 }
@@ -66,14 +68,15 @@ void Stream::make_way() {
 }
 
 void Stream::list_assets(std::set<std::string>& ids) const {
-  if (!own_asset_.empty()) ids.insert(own_asset_);
+  if (own_asset_) ids.insert(own_asset_->id);
   for (const auto& [id, size] : asset_sizes_) ids.insert(id);
 }
 
 void Stream::on_deleted(const std::set<std::string>& ids) {
   const auto light = options_.find("environment");
   for (const std::string& id : ids) {
-    if (id == own_asset_ || (light != options_.end() && id == light->second && asset_sizes_.contains(id)))
+    if ((own_asset_ && id == own_asset_->id) ||
+        (light != options_.end() && id == light->second && asset_sizes_.contains(id)))
       return close(policy_violation, stream::deleted_asset(id));
     // The list must stay as it was sent, and the rest are reported again.
     if (step_ != Step::check && deleted_assets_.size() < message::most_assets && asset_sizes_.erase(id) > 0)
@@ -227,7 +230,7 @@ void Stream::on_worker_lost(const Error& error, LossCause cause) {
 
 void Stream::on_ack(const Json& ack) {
   try {
-    pace_.note_ack(stream::read_ack(ack, pace_.last_frame()), now_in_milliseconds(), socket_->round_trip());
+    pace_.note_ack(stream::read_ack(ack, pace_.last_frame()).frame, now_in_milliseconds(), socket_->round_trip());
   } catch (const Error& error) {
     send_error({}, error);
   }
@@ -251,13 +254,14 @@ void Stream::on_taken(const message::StreamTaken& taken) {
   --turn_messages_;
   if (taken.effect == Effect::none) deaths_ = 0;
   if (!taken.reply.empty()) socket_->send_text(grant_ ? StreamGuard::censor(taken.reply) : taken.reply);
-  if (std::exchange(own_scene_, std::nullopt) && taken.effect == Effect::refused)
+  if (std::exchange(is_opening_, false) && taken.effect == Effect::refused)
     close(net::CloseCode::internal_error, {ErrorCode::invalid_model, "this asset can't be shown with these options"});
   if (taken.effect == Effect::refused) return;
   last_seq_ = taken.seq;
   options_ = taken.options;
   if (taken.effect == Effect::scene) scene_assets_ = worker_assets_;
   journal_.add(std::move(input), taken.effect);
+  if (!taken.pinned.empty()) journal_.add({.text = taken.pinned, .size = taken.pinned.size()}, Effect::camera);
   replayed_ = journal_.size();
   if (taken.effect == Effect::none || journal_.size() == 0) return;
   changed_seq_ = taken.seq;
@@ -285,7 +289,7 @@ void Stream::on_failure(Step step, const Error& error) {
   if (step == Step::input) {
     turn_messages_ -= std::min<size_t>(turn_messages_, 1);
     const Json seq = inbox_.pop().seq;
-    own_scene_ ? close(net::CloseCode::internal_error, error) : send_error(seq, error);
+    is_opening_ ? close(net::CloseCode::internal_error, error) : send_error(seq, error);
   } else if (step == Step::check && error.code() == ErrorCode::not_found) {
     close(policy_violation, error);
   } else if (step == Step::draft || step == Step::final) {

@@ -12,7 +12,7 @@ class Stream final : public net::Conversation, StreamHandler {
   using Clock = std::chrono::steady_clock;
   struct OwnAsset {
     std::string id;
-    Bytes scene;  // The text of one that shows it.
+    bool is_scene;  // Or else a model.
   };
 
   // With an `asset`, it loads that by itself. With a `grant`, the client may only look at it.
@@ -64,8 +64,8 @@ class Stream final : public net::Conversation, StreamHandler {
   StreamJournal journal_;
   StreamPace pace_;
   OptionValues options_;
-  std::optional<Bytes> own_scene_;  // Until a worker has taken it.
-  std::string own_asset_;
+  std::optional<OwnAsset> own_asset_;
+  bool is_opening_;  // Until a worker has loaded that.
   std::optional<Grant> grant_;
   std::map<std::string, size_t> asset_sizes_;  // Of those that its workers have opened.
   std::vector<std::string> deleted_assets_;    // Among those, until a worker has said whether the scene names them.

@@ -2,6 +2,7 @@
 
 #include "protocol/json/json.h"
 #include "protocol/options.h"
+#include "server/api/access/signed_url.h"
 
 namespace farframe {
 
@@ -9,15 +10,18 @@ namespace farframe {
 class StreamGuard {
  public:
   // Takes the options that were signed.
-  explicit StreamGuard(const OptionValues& options);
+  StreamGuard(const Grant& grant, const OptionValues& options);
 
-  // Throws `forbidden` unless it is `camera` or `resize`. Rewrites the text of one whose size is past the cap.
-  void admit(const Json& message, std::string& text) const;
+  // A guest's may list thousands of parts.
+  size_t longest_message() const { return grant_.may_review ? 64 << 10 : 16 << 10; }
+  // Throws `forbidden` for what the grant does not cover. Returns the text to pass on for a `resize`, within its limit.
+  std::optional<std::string> admit(const Json& message) const;
   // A worker's reply without its warnings, which can name the uploader's files.
   static std::string censor(const std::string& reply);
 
  private:
-  double longest_side_ = 1920;
+  Grant grant_;
+  std::vector<std::string_view> open_options_;
 };
 
 }  // namespace farframe

@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// Longer text goes to the worker as a file, and is not parsed on the network thread.
+// Longer text goes to the worker as a file, and only a guard parses it on the network thread.
 constexpr size_t longest_short_text = 16 << 10;
 
 Json parse_or_null(std::string_view text) {
@@ -62,8 +62,8 @@ void StreamInbox::append(std::string_view piece, bool is_text) {
                 "models with POST /v1/assets and name them by id",
                 service_.config.largest_message);
   }
-  if (guard_ && partial_.size > longest_short_text)
-    throw Error(ErrorCode::too_large, "a signed stream's message may be up to {} bytes", longest_short_text);
+  if (guard_ && partial_.size > guard_->longest_message())
+    throw Error(ErrorCode::too_large, "a signed stream's message may be up to {} bytes", guard_->longest_message());
   partial_.text += piece;
   if (partial_.size <= longest_short_text) return;
   if (!long_text_) long_text_ = service_.uploads.begin_lasting();
@@ -78,12 +78,13 @@ void StreamInbox::append(std::string_view piece, bool is_text) {
 
 bool StreamInbox::finish() {
   StreamMessage message = std::exchange(partial_, {});
-  if (const auto body = std::exchange(long_text_, std::nullopt)) {
-    message.file = body->file();
+  const auto body = std::exchange(long_text_, std::nullopt);
+  if (body) message.file = body->file();
+  if (body && !guard_) {
     if (body->view().substr(0, 64).find("\"scene\"") != std::string_view::npos)
       message.assets = assets_of(body->view());
   } else {
-    const Json json = parse_or_null(message.text);
+    const Json json = parse_or_null(body ? body->view() : message.text);
     const std::string_view type = stream::type_of(json);
     if (type == "ack") {
       listener_.on_ack(json);
@@ -93,10 +94,13 @@ bool StreamInbox::finish() {
     message.is_pick = type == "pick";
     if (type == "scene") message.assets = assets_of(message.text);
     if (guard_ && !message.refusal) {
-      // A report fits the camera at once, so unlike other changes these don't merge.
-      if (json.find("report")) paid_until_ += 50ms;
+      // Each of these is answered at once, so unlike other messages they don't merge.
+      if (json.find("report") || type == "fit" || type == "pick") paid_until_ += 50ms;
       try {
-        guard_->admit(json, message.text);
+        if (auto rewritten = guard_->admit(json)) {
+          message.text = std::move(*rewritten);
+          message.file.reset();
+        }
       } catch (const Error& error) {
         message.refusal = error;
       }

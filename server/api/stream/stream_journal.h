@@ -4,7 +4,8 @@
 
 namespace farframe {
 
-// The messages that bring another worker to a stream's scene: a `scene`, then the changes since.
+// The messages that bring another worker to a stream's scene: a `scene`, then the changes since. The options
+// and the size come with every request.
 class StreamJournal {
  public:
   using Effect = message::StreamTaken::Effect;

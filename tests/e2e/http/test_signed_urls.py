@@ -134,8 +134,9 @@ def test_the_command_refuses_what_would_not_work(asset, ending, cause):
     assert cause in sign(asset + ending, status=2).stderr
 
 
-def test_the_command_needs_a_key(asset):
-    assert "no key" in farframe("sign", asset + "/render", env={"FARFRAME_SIGNING_KEY": ""}, status=2).stderr
+def test_the_command_needs_a_key(asset, tmp_path):
+    refusal = farframe("sign", asset + "/render", "--data-dir", tmp_path, env={"FARFRAME_SIGNING_KEY": ""}, status=2)
+    assert "no key" in refusal.stderr
 
 
 @pytest.mark.parametrize("content", [MODEL, "\ufeff" + json.dumps({**SCENE, "background": "red"})], ids=["stl", "json"])

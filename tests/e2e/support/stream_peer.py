@@ -62,8 +62,15 @@ class Stream(contextlib.AbstractContextManager):
         self.send("scene", scene=scene)
         return self.until("loaded", seq=self.seq)
 
-    def pick(self, x, y):
-        self.send("pick", x=x, y=y)
+    def options(self, **options):
+        self.send("options", options=options)
+
+    def fit(self, **keys):
+        self.send("fit", **keys)
+        return self.until("loaded", seq=self.seq)
+
+    def pick(self, x, y, **keys):
+        self.send("pick", x=x, y=y, **keys)
         return self.until("picked", seq=self.seq)
 
     def final(self, seq=None):
