@@ -27,6 +27,7 @@ constexpr Route route_table[] = {
     {"GET", "/v1/assets/*/parts", routes::get_parts},
     {"GET", "/v1/assets/*/render", routes::render_asset},
     {"GET", "/v1/assets/*/stream", routes::stream},
+    {"POST", "/v1/assets/*/links", routes::make_links},
     {"GET", "/v1/stream", routes::stream},
     {"POST", "/v1/session", routes::sign_in},
     {"DELETE", "/v1/session", routes::sign_out},

@@ -17,6 +17,7 @@ Async<net::Response> render_asset(const Call& call);
 
 Async<net::Response> stream(const Call& call);
 
+Async<net::Response> make_links(const Call& call);
 Async<net::Response> sign_in(const Call& call);
 Async<net::Response> sign_out(const Call& call);
 
