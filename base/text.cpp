@@ -90,7 +90,7 @@ std::string quote(std::string_view text) {
 }
 
 std::string list_choices(std::span<const std::string_view> choices) {
-  constexpr size_t most_listed = 32;
+  constexpr size_t most_listed = 48;
   std::string list;
   for (size_t i = 0; i < choices.size(); ++i) {
     if (i == most_listed) return fmt::format("{} or one of {} more", list, choices.size() - i);

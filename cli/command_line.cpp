@@ -128,6 +128,8 @@ CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
 
 CLI::App* add_sign(CLI::App& app, SignCommand& sign) {
   CLI::App& command = *app.add_subcommand("sign", "Print a signed URL, using the first key");
+  sign.data_dir = default_data_dir();
+  command.add_option("--data-dir", sign.data_dir, "The server's data folder, for the key that it made");
   add_signing_flags(command, sign.access);
   add_public_url(command, sign.access);
   allow_variables(command);

@@ -41,7 +41,7 @@ def _foliage(cards: int, options: dict[str, str], bench: Bench, name: str) -> Re
     masked, opaque = (stored(f"foliage-{cards}-{mode}.glb", partial(foliage.tree, cards, mode))
                       for mode in ("MASK", "OPAQUE"))
     return relative(bench, name, partial(bench.server.render, masked, **options),
-                     partial(bench.server.render, opaque, **options), 4)
+                    partial(bench.server.render, opaque, **options), 4)
 
 
 def _first_picture(material: dict[str, object], bench: Bench, name: str) -> Result:

@@ -114,7 +114,7 @@ def test_what_solids_in_one_mesh_share_counts_once(server, seed):
 def test_a_fine_mesh_in_any_order_comes_near_its_surface(server):
     triangles = np.random.default_rng(2).permutation(torus(400, 200))
     measured = parts_of(server, binary_stl(triangles))
-    assert summary(measured) == [pytest.approx(12 * np.pi ** 2, rel=1e-3), pytest.approx(6 * np.pi ** 2, rel=1e-3), 1, True]
+    assert summary(measured) == pytest.approx([12 * np.pi ** 2, 6 * np.pi ** 2, 1, True], rel=1e-3)
 
 
 @pytest.mark.parametrize("write_file", [binary_stl, text_stl, obj])
@@ -126,8 +126,8 @@ def test_an_open_mesh_has_no_volume_and_says_why(server, write_file):
 
 def test_a_surface_with_one_side_has_no_volume(server):
     corners = np.random.default_rng(3).random((6, 3))
-    projective_plane = [(0, 1, 2), (0, 2, 3), (0, 3, 4), (0, 4, 5), (0, 5, 1), (1, 2, 4), (2, 3, 5), (3, 4, 1), (4, 5, 2),
-                        (5, 1, 3)]
+    projective_plane = [(0, 1, 2), (0, 2, 3), (0, 3, 4), (0, 4, 5), (0, 5, 1), (1, 2, 4), (2, 3, 5), (3, 4, 1),
+                        (4, 5, 2), (5, 1, 3)]
     measured = parts_of(server, binary_stl(corners[projective_plane]))
     assert measured["volume"] is None and "which side is inside" in measured["no_volume_reason"]
 
@@ -190,7 +190,8 @@ def test_the_parts_go_with_their_asset(server):
 
 def test_info_prints_the_same_and_a_table(server):
     model = assembly(part("frame", children=[part("left\x1b[0m", BLOCK)]))
-    assert json.loads(farframe("info", "-", "--json", "--parts", stdin=model).stdout)["parts"] == parts_of(server, model)["parts"]
+    facts = json.loads(farframe("info", "-", "--json", "--parts", stdin=model).stdout)
+    assert facts["parts"] == parts_of(server, model)["parts"]
     text = farframe("info", "-", "--parts", stdin=model).stdout.decode()
     assert "volume      24\n" in text and "\x1b" not in text
     assert text.splitlines()[-1].split()[:6] == ["2", "12", "52", "24", "1", "yes"]

@@ -14,7 +14,7 @@ def part(name="", triangles=None, color=(0.5, 0.5, 0.5), children=(), mesh_name=
 
 
 def assembly(*parts):
-    """Parts that are given the same array of triangles and colour share a mesh. A list of arrays has a primitive each."""
+    """Parts with the same array of triangles and colour share a mesh. A list of arrays has a primitive each."""
     file, meshes = Gltf(), {}
 
     def mesh_of(triangles, color, name):
