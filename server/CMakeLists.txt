@@ -9,6 +9,13 @@ farframe_component(batch USES protocol pool store PACKAGES libnats)
 farframe_component(net USES loop LIBRARIES Boost::url)
 farframe_component(api USES protocol net pool store batch PACKAGES prometheus-cpp-core)
 farframe_embed_table(farframe_api web_client ${PROJECT_SOURCE_DIR}/web_client html css js svg)
+# A page that embeds the element loads one small file. The table above has CMake run again when a module changes.
+find_program(ESBUILD esbuild REQUIRED)
+execute_process(
+  COMMAND ${ESBUILD} farframe-view.js --bundle --minify --format=esm --target=es2022 --log-level=warning
+          --outdir=${CMAKE_CURRENT_BINARY_DIR}/web_bundles
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web_client COMMAND_ERROR_IS_FATAL ANY)
+farframe_embed_table(farframe_api web_bundles ${CMAKE_CURRENT_BINARY_DIR}/web_bundles js)
 farframe_embed_table(farframe_api examples ${PROJECT_SOURCE_DIR}/examples json)
 farframe_embed(farframe_api api/routes openapi.json)
 target_compile_definitions(farframe_api PUBLIC FARFRAME_VERSION="${PROJECT_VERSION}")

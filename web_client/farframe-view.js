@@ -1,87 +1,120 @@
 import {Refusal, serverUrl} from './shared/api.js';
+import {Buttons} from './element/buttons.js';
+import {directionOf} from './element/camera.js';
 import {backdropOf, draw, pixelSize} from './element/canvas.js';
 import {Controls} from './element/controls.js';
+import {Hotspots} from './element/hotspots.js';
+import {lensOf, project, rayThrough} from './element/lens.js';
+import {prefersStillness} from './element/motion.js';
+import {Player} from './element/player.js';
 import {asWireframe, isSeeThrough, onePicture} from './shared/scenes.js';
 import {Session} from './element/session.js';
 import {readSource} from './element/source.js';
+import {sheet} from './element/style.js';
+import {Surroundings} from './element/surroundings.js';
+import {Turntable} from './element/turntable.js';
 
-const RESIZE_AFTER_MS = 60;
+/** @typedef {import('./element/source.js').Source} Source */
 
-// A constructed sheet needs no request, and no exception to a page's content security policy.
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(`
-  :host {
-    display: block; position: relative; aspect-ratio: 3 / 2; overflow: hidden; cursor: grab; touch-action: none;
-    user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent;
-  }
-  :host([hidden]), p:empty, :host([src*="signature="][src*="/render?"][state=still]) p { display: none }
-  :host(:active) { cursor: grabbing }
-  :host([state=still]) { touch-action: pan-y }
-  canvas { position: absolute; width: 100%; height: 100%; object-fit: cover }
-  :host([src*="signature="]) canvas { object-fit: contain }
-  p {
-    position: absolute; left: 50%; bottom: 12px; translate: -50%; width: max-content; max-width: 80%; margin: 0;
-    padding: 6px 12px; border-radius: 14px; background: #000b; color: #fff; font: 13px/1.3 system-ui, sans-serif;
-  }`);
-
+const HINT = 'Drag to turn';
 /** @type {Record<string, string>} */
-const CAPTIONS = {still: 'Drag to turn', connecting: 'Connecting…', reconnecting: 'Reconnecting…'};
+const CAPTIONS = {still: HINT, connecting: 'Connecting…', reconnecting: 'Reconnecting…'};
+// A page may set these before the element is defined, and they would then hide its own.
+const SETTABLE = ['src', 'alt', 'options', 'camera'];
 
 /** A picture from a Farframe server. With `src` it is a still, and opens a stream when it is first touched. */
 export class FarframeView extends HTMLElement {
-  static observedAttributes = ['src'];
+  static observedAttributes = ['src', 'alt', 'loading', 'auto-rotate', 'autoplay', 'buttons'];
 
   /** @type {Session | null} */
   session = null;
   canvas = document.createElement('canvas');
   controls = new Controls(this);
+  player = new Player(this);
+  /** @type {Tool | null} */
+  tool = null;
+  /**
+   * That of the frame on the canvas. A still has none.
+   * @type {Lens | null}
+   */
+  lens = null;
   /** The colour behind the element, which stands in for a see-through background: JPEG has none. */
   backdrop = '#ffffff';
 
   #caption = document.createElement('p');
-  /** @type {ReturnType<typeof readSource> | null} */
+  #buttons = new Buttons(this);
+  #hotspots = new Hotspots(this);
+  #turntable = new Turntable(this);
+  #surroundings = new Surroundings(this, {
+    stretch: () => this.#showShot(this.#shot), layOut: () => this.#layOut(), update: () => this.updateState(),
+  });
+  /** @type {Promise<Source | null> | null} */
+  #reading = null;
+  /** @type {Source | null} */
   #source = null;
+  /**
+   * The camera to go live with, and the source that it was left on if that was another.
+   * @type {{camera: Camera, direction?: Camera, source?: Source} | null}
+   */
+  #carried = null;
+  /** @type {StreamOptions} */
+  #options = {};
+  /** @type {Shot | undefined} */
+  #shot;
   /** @type {Refusal | null} */
   #problem = null;
-  #stillNumber = 0;
+  /**
+   * The size and backdrop of the still that shows or is on its way.
+   * @type {{key: string} | null}
+   */
+  #still = null;
+  /** The canvas holds a picture of something else, until the right one comes. */
+  #isStale = false;
+  #isTouched = false;
+  #isClosed = false;
   #isWireframe = false;
-  #layoutTimer = 0;
-  #sizeObserver = new ResizeObserver(() => this.#scheduleLayout());
-  /** @type {MediaQueryList[]} */
-  #mediaQueries = [];
 
   constructor() {
     super();
     const shadow = this.attachShadow({mode: 'open'});
     shadow.adoptedStyleSheets = [sheet];
+    this.canvas.width = 0;
     this.canvas.setAttribute('part', 'picture');
     this.#caption.setAttribute('part', 'caption');
     this.#caption.setAttribute('role', 'status');
-    shadow.append(this.canvas, this.#caption);
-    this.addEventListener('pointerdown', (event) => event.pointerType !== 'touch' && this.wake());
-    // A finger that only scrolls the page is cancelled before it has moved sideways or lifted.
-    this.addEventListener('pointermove', (event) => event.buttons && event.movementX && this.wake());
-    this.addEventListener('pointerup', () => this.wake());
-    this.addEventListener('keydown', (event) => /^(Enter|Arrow)/.test(event.key) && this.wake());
+    shadow.append(this.canvas, this.#hotspots.slot, this.#buttons.row, this.#caption);
   }
 
   connectedCallback() {
     if (!this.hasAttribute('tabindex')) this.tabIndex = 0;
     if (!this.hasAttribute('role')) this.setAttribute('role', 'application');
     if (!this.hasAttribute('aria-label')) this.setAttribute('aria-label', '3D view');
-    this.#sizeObserver.observe(this);
+    this.#isClosed = false;
+    this.#surroundings.watch();
+    for (const name of SETTABLE) {
+      const early = Object.getOwnPropertyDescriptor(this, name);
+      if (early && Reflect.deleteProperty(this, name)) Reflect.set(this, name, early.value);
+    }
   }
 
   disconnectedCallback() {
-    this.#sizeObserver.disconnect();
-    for (const query of this.#mediaQueries) query.onchange = null;
+    this.#surroundings.unwatch();
     this.close();
   }
 
-  attributeChangedCallback() {
-    this.close();
-    this.#source = this.src ? readSource(this.src) : null;
-    this.#source?.catch((error) => this.emit('problem', Refusal.from(error)));
+  /**
+   * @param {string} name
+   * @param {string | null} before
+   * @param {string | null} value
+   */
+  attributeChangedCallback(name, before, value) {
+    if (value === before) return;
+    const isToMove = value !== null && !prefersStillness();
+    if (name === 'src') this.#changeSource();
+    if (name === 'alt') this.setAttribute('aria-label', value || '3D view');
+    if (name === 'auto-rotate') this.#turntable.isPlaying = isToMove;
+    if (name === 'autoplay') this.player.isPlaying = isToMove;
+    this.#surroundings.scheduleLayout();
   }
 
   get src() {
@@ -92,9 +125,25 @@ export class FarframeView extends HTMLElement {
     this.setAttribute('src', url);
   }
 
+  get alt() {
+    return this.getAttribute('alt') ?? '';
+  }
+
+  set alt(text) {
+    this.setAttribute('alt', text);
+  }
+
   /** One of empty, still, connecting, moving, ready, reconnecting and failed. */
   get state() {
     return this.getAttribute('state') ?? 'empty';
+  }
+
+  get isOnScreen() {
+    return this.#surroundings.isOnScreen;
+  }
+
+  get canGoLive() {
+    return Boolean(this.session ?? this.#source?.streamUrl);
   }
 
   /** Setting it sends only what differs, so give a changed copy and leave the old scene as it was. */
@@ -108,8 +157,30 @@ export class FarframeView extends HTMLElement {
     this.emit('scenechange');
   }
 
+  /** @returns {Camera | null} */
   get camera() {
-    return this.session?.camera ?? null;
+    return this.session?.camera ?? this.#carried?.camera ?? null;
+  }
+
+  /** One with no distance or position is fitted to the scene. Null goes back to the first view. */
+  set camera(camera) {
+    this.controls.motion.stop();
+    this.controls.hasMoved = Boolean(camera);
+    if (!camera) this.reset();
+    else if (this.session) this.session.place(camera);
+    else this.#carried = {camera};
+    this.updateState();
+  }
+
+  /** Picture options on top of the stream's own. Setting it sends only what differs. */
+  get options() {
+    return this.session?.options ?? this.#options;
+  }
+
+  set options(options) {
+    this.#options = options;
+    this.session?.setOptions(options);
+    this.emit('optionschange');
   }
 
   get wireframe() {
@@ -121,17 +192,44 @@ export class FarframeView extends HTMLElement {
     this.session?.refresh();
   }
 
+  /** Whether neither the turntable nor an animation is playing. */
+  get paused() {
+    return !this.#turntable.isPlaying && !this.player.isPlaying;
+  }
+
+  /** @param {StreamOptions} changes */
+  setOptions(changes) {
+    this.options = {...this.options, ...changes};
+  }
+
+  /** Starts what the attributes ask for, or the animation if they ask for nothing. */
+  play() {
+    this.#turntable.isPlaying = this.hasAttribute('auto-rotate');
+    this.player.isPlaying = this.hasAttribute('autoplay') || !this.#turntable.isPlaying;
+    this.wake();
+  }
+
+  pause() {
+    this.#turntable.isPlaying = this.player.isPlaying = false;
+  }
+
   /**
-   * Shows a scene live.
+   * Shows a scene live, or with `url` the scene that an asset's stream has.
    * @param {Scene} scene
    * @param {Camera} [camera] in place of the scene's own
+   * @param {{url?: URL, options?: StreamOptions}} stream
    */
-  open(scene, camera, streamUrl = serverUrl('v1/stream')) {
+  open(scene, camera, {url = serverUrl('v1/stream'), options = {}} = {}) {
     this.#disconnect();
-    this.backdrop = backdropOf(this);
-    this.session = new Session(streamUrl, scene, camera ?? scene?.camera ?? {}, pixelSize(this), {
+    this.#carried = null;
+    this.#isClosed = false;
+    this.#readBackdrop();
+    const followsPicture = Boolean(this.src && this.canvas.width);
+    const start = {scene, camera: camera ?? scene?.camera ?? {}, options, size: pixelSize(this), followsPicture};
+    this.session = new Session(url, start, {
       dress: (plain) => this.#dress(plain),
-      draw: (picture) => draw(this.canvas, picture),
+      backdrop: () => this.backdrop,
+      draw: (picture, shot) => this.#draw(picture, shot),
       emit: (name, detail) => this.emit(name, detail),
       update: () => this.updateState(),
     });
@@ -144,17 +242,64 @@ export class FarframeView extends HTMLElement {
       this.session.refresh();
       this.#layOut();
     }
-    const pending = this.#source;
-    const source = await pending?.catch(() => null);
-    if (!source?.streamUrl || pending !== this.#source || this.session && this.state !== 'failed') return;
-    this.open(source.scene, undefined, source.streamUrl);
+    // Once the source is known the stream opens at once, so that the gesture that woke it can move its camera.
+    const source = this.#source ?? await this.#read();
+    if (!source?.streamUrl || source !== this.#source || this.session && this.state !== 'failed') return;
+    this.open(source.scene, this.#cameraFor(source), {url: source.streamUrl, options: this.options});
   }
 
   /** Ends the stream, and goes back to the still if there is one. */
   close() {
+    this.#isClosed = true;
+    this.#isStale ||= Boolean(this.session);
     this.#disconnect();
-    this.canvas.width = 0;
-    this.#scheduleLayout();
+    this.#carried = null;
+    this.#options = {};
+    this.controls.hasMoved = false;
+    if (!this.src) this.#clear();
+    this.#surroundings.scheduleLayout();
+  }
+
+  /** Goes back to the view that the scene or `src` asks for. */
+  reset() {
+    const {session} = this;
+    this.controls.motion.stop();
+    this.controls.setFirstPerson(false);
+    this.controls.hasMoved = false;
+    this.#carried = null;
+    if (session?.scene) session.aim(session.scene.camera ?? {});
+    // An asset's stream forgets its own camera once it has been given another.
+    else if (session) this.open(undefined, undefined, session);
+  }
+
+  /**
+   * Glides to a box in the world, or to some parts of the model, keeping the direction.
+   * @param {Bounds | number[]} subject
+   */
+  async fitTo(subject) {
+    const box = Array.isArray(subject) ? await this.session?.boundsOf(subject) : subject;
+    if (box) this.controls.fitTo(box);
+  }
+
+  /**
+   * What shows at a pixel, or null if the stream can't say.
+   * @param {Vector} pixel
+   */
+  async pick([x, y], {snap = false} = {}) {
+    return await this.session?.pick([x / this.clientWidth, y / this.clientHeight], snap) ?? null;
+  }
+
+  /**
+   * A world point's pixel and depth in the frame on the canvas, or null if it is behind the eye.
+   * @param {Vector} point
+   */
+  project(point) {
+    return this.lens && project(this.lens, point);
+  }
+
+  /** @param {Vector} pixel */
+  ray(pixel) {
+    return this.lens && rayThrough(this.lens, pixel);
   }
 
   /** A scene from which /v1/render draws this view. */
@@ -168,24 +313,92 @@ export class FarframeView extends HTMLElement {
    */
   emit(name, detail) {
     if (detail instanceof Refusal) this.#problem = detail;
+    this.#isTouched ||= name === 'interaction';
     this.updateState();
     this.dispatchEvent(new CustomEvent(name, {detail}));
   }
 
   updateState() {
-    const resting = this.#problem ? 'failed' : this.canvas.width && this.src ? 'still' : 'empty';
-    let state = this.session?.state ?? resting;
-    if (state === 'ready' && (this.controls.motion.isRunning || this.#layoutTimer)) state = 'moving';
-    if (state === this.state) return;
-    this.setAttribute('state', state);
-    this.#caption.textContent = (state === 'failed' ? this.#problem?.message : CAPTIONS[state]) ?? '';
-    this.dispatchEvent(new CustomEvent('statechange'));
+    const resting = this.#problem ? 'failed' : !this.canvas.width || !this.src ? 'empty' : 'still';
+    let state = this.session?.state ?? (resting === 'still' && this.#isStale ? 'connecting' : resting);
+    if (state === 'ready' && (this.controls.motion.isRunning || this.#surroundings.isSettling)) state = 'moving';
+    const isNew = state !== this.state;
+    if (isNew) this.setAttribute('state', state);
+    // A picture of another colour or model would mislead.
+    if (state === 'failed' && this.#isStale) this.#clear();
+    const caption = this.#captionText();
+    if (caption !== this.#caption.textContent) this.#caption.textContent = caption;
+    this.#buttons.update();
+    this.#turntable.update();
+    this.player.update();
+    if (isNew) this.dispatchEvent(new CustomEvent('statechange'));
+    if (this.state === 'still' && this.#needsStream()) this.wake();
+  }
+
+  #captionText() {
+    if (this.state === 'failed') return this.#problem?.message ?? '';
+    if (!this.canGoLive) return '';
+    // Until a visitor touches it, a stream that opened by itself is none of their concern.
+    return this.src && !this.#isTouched ? this.canvas.width ? HINT : '' : CAPTIONS[this.state] ?? '';
+  }
+
+  /** Whether the page has asked for something that a still can't give. Only a stream says where hotspots lie. */
+  #needsStream() {
+    if (this.#isClosed || !this.isOnScreen || !this.canGoLive) return false;
+    if (this.session) return this.#turntable.isPlaying || this.player.isPlaying && this.player.duration > 0;
+    return !this.paused || this.#hotspots.count > 0 || this.#differsFromStill();
+  }
+
+  #differsFromStill() {
+    return Boolean(this.#carried) || Object.keys(this.#options).length > 0;
+  }
+
+  #changeSource() {
+    const camera = this.session?.orbit, source = this.#source;
+    if (camera && source && this.controls.hasMoved) {
+      const direction = directionOf(camera);
+      this.#carried = {camera: this.session?.isOnlyTurned ? direction : camera, direction, source};
+    }
+    this.#disconnect();
+    this.#reading = this.#source = null;
+    this.#isClosed = false;
+    this.#isStale = true;
+    if (!this.src) this.#clear();
+  }
+
+  /**
+   * The visitor's view outlasts a change of `src`, unless the new one asks for another camera. Another model has
+   * another size, so only the direction carries over to it.
+   * @param {Source} source
+   */
+  #cameraFor({outlook, subject}) {
+    const {camera, direction, source: before} = this.#carried ?? {};
+    if (!before) return camera;
+    if (before.outlook !== outlook) return undefined;
+    return before.subject === subject ? camera : direction;
+  }
+
+  /** Null if there is no `src`, if it can't be read, or if it has changed meanwhile. */
+  #read() {
+    if (!this.src) return null;
+    /** @type {Promise<Source | null>} */
+    const reading = this.#reading ??= readSource(this.src).then((source) => {
+      if (reading !== this.#reading) return null;
+      this.canvas.classList.toggle('fixed', !source.streamUrl);
+      return this.#source = source;
+    }, (error) => {
+      if (reading !== this.#reading) return null;
+      this.#reading = null;
+      this.emit('problem', Refusal.from(error));
+      return null;
+    });
+    return reading;
   }
 
   #disconnect() {
+    this.#options = this.options;
     this.session?.close();
-    this.session = this.#problem = null;
-    this.#stillNumber++;
+    this.session = this.#problem = this.#still = null;
     this.controls.setFirstPerson(false);
     this.controls.motion.stop();
   }
@@ -196,43 +409,71 @@ export class FarframeView extends HTMLElement {
     return isSeeThrough(dressed?.background) ? {...dressed, background: this.backdrop} : dressed;
   }
 
-  #scheduleLayout() {
-    clearTimeout(this.#layoutTimer);
-    this.#layoutTimer = setTimeout(() => {
-      this.#layoutTimer = 0;
-      if (this.clientWidth && this.clientHeight) this.#layOut();
-      this.updateState();
-    }, RESIZE_AFTER_MS);
-    this.updateState();
+  #readBackdrop() {
+    this.backdrop = backdropOf(this);
+    this.canvas.style.setProperty('--backdrop', this.backdrop);
   }
 
   #layOut() {
-    // Neither another screen's pixel ratio nor dark mode changes the element's size.
-    for (const query of this.#mediaQueries) query.onchange = null;
-    this.#mediaQueries = [`(resolution: ${devicePixelRatio}dppx)`, '(prefers-color-scheme: dark)'].map(
-      (query) => Object.assign(matchMedia(query), {onchange: () => this.#scheduleLayout()}));
     // The last frame stays, since a signed URL has no still of a view that has moved.
     if (this.session?.state === 'still') return;
     const before = this.backdrop;
-    this.backdrop = backdropOf(this);
+    this.#readBackdrop();
     if (this.backdrop !== before) this.session?.refresh();
-    if (this.session) this.session.resize(pixelSize(this));
-    else this.#showStill();
+    if (this.session) this.session.resize(pixelSize(this), !this.hasAttribute('stage'));
+    else if (this.#surroundings.isNear || this.getAttribute('loading') === 'eager') this.#showStill();
   }
 
   async #showStill() {
-    const number = ++this.#stillNumber;
-    const source = await this.#source?.catch(() => null);
-    if (!source) return;
+    const size = pixelSize(this), key = `${size.width} ${size.height} ${this.backdrop}`;
+    if (key === this.#still?.key) return;
+    const still = this.#still = {key};
     try {
-      const picture = await createImageBitmap(await source.still(pixelSize(this), this.backdrop));
-      if (number !== this.#stillNumber) return;
-      draw(this.canvas, picture);
+      const source = await this.#read();
+      if (!source || still !== this.#still) return;
+      // The still would show the first view, and then jump to ours.
+      if (source.streamUrl && this.#differsFromStill()) {
+        await this.wake();
+        return;
+      }
+      const picture = await createImageBitmap(await source.still(size, this.backdrop));
+      if (still !== this.#still) return;
       this.#problem = null;
+      this.#draw(picture);
+      picture.close();
       this.updateState();
     } catch (error) {
-      if (number === this.#stillNumber) this.emit('problem', Refusal.from(error));
+      if (still !== this.#still) return;
+      this.#still = null;
+      this.emit('problem', Refusal.from(error));
     }
+  }
+
+  /**
+   * @param {Picture} picture
+   * @param {Shot} [shot]
+   */
+  #draw(picture, shot) {
+    const isFirst = this.#isStale || !this.canvas.width;
+    this.#isStale = false;
+    draw(this.canvas, picture);
+    if (shot !== this.#shot) this.#showShot(shot);
+    if (isFirst) this.emit('load');
+  }
+
+  #clear() {
+    this.canvas.width = 0;
+    this.#isStale = false;
+    this.#showShot(undefined);
+  }
+
+  /** @param {Shot | undefined} shot */
+  #showShot(shot) {
+    if (!shot && !this.#shot) return;
+    this.#shot = shot;
+    const box = {width: this.clientWidth, height: this.clientHeight};
+    this.lens = shot?.camera ? lensOf(shot.camera, shot.size, box) : null;
+    this.dispatchEvent(new CustomEvent('camerachange'));
   }
 }
 

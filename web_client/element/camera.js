@@ -1,7 +1,7 @@
 // Camera arithmetic. A place in the picture is [right, down] from its centre, in picture heights.
 import {RADIANS, add, centreOf, clamp, cross, dot, length, scale, sizeOf, subtract} from '../shared/vectors.js';
 
-/** @param {Orbit} camera */
+/** @param {{azimuth: number, elevation: number}} camera */
 export function axesOf({azimuth, elevation}) {
   const a = azimuth * RADIANS, e = elevation * RADIANS;
   const right = [Math.cos(a), 0, -Math.sin(a)];
@@ -28,6 +28,19 @@ export function toOrbit(pinned) {
   }
   return {projection, fov, zoom, extent, margin, target, azimuth, elevation, distance};
 }
+
+/**
+ * The direction and the lens alone, for the server to fit.
+ * @type {(camera: Orbit) => Camera}
+ */
+export const directionOf = ({projection, fov, zoom, margin, azimuth, elevation}) =>
+  ({projection, fov, zoom, margin, azimuth, elevation});
+
+/**
+ * Whether two cameras differ only by an orbit.
+ * @type {(a: Orbit, b: Orbit) => boolean}
+ */
+export const differByOrbit = (a, b) => `${a.target}` === `${b.target}` && visibleHeight(a, 1) === visibleHeight(b, 1);
 
 /**
  * World units from the top of the picture to the bottom, at the target.
@@ -100,6 +113,18 @@ export function approach(camera, point, share) {
   const depth = dot(subtract(eyeOf(camera), point), axesOf(camera).back);
   const factor = 1.5 * (camera.extent || depth <= 0 ? 1 : camera.distance / depth);
   return magnify(shift(camera, scale(subtract(point, camera.target), share)), factor ** share);
+}
+
+/**
+ * A share of the way to holding a box in the picture, from the same direction.
+ * @type {(camera: Orbit, box: Bounds, aspect: number, share: number) => Orbit}
+ */
+export function frame(camera, box, aspect, share) {
+  // The sides of a perspective view touch the ball round the box nearer to the eye than its centre is.
+  const slope = camera.projection === 'orthographic' ? 0 : Math.tan(camera.fov * RADIANS / 2) * Math.min(aspect, 1);
+  const wanted = sizeOf(box) / 0.9 / Math.min(aspect, 1) * Math.hypot(1, slope / camera.zoom);
+  const moved = shift(camera, scale(subtract(centreOf(box), camera.target), share));
+  return magnify(moved, (visibleHeight(camera, aspect) / wanted) ** share);
 }
 
 /**

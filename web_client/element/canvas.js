@@ -13,10 +13,10 @@ export function pixelSize(element) {
 
 /**
  * The canvas takes the picture's size, and CSS stretches it.
- * @type {(on: HTMLCanvasElement, picture: ImageBitmap) => void}
+ * @type {(on: HTMLCanvasElement, picture: Picture) => void}
  */
 export function draw(canvas, picture) {
-  const {width, height} = picture;
+  const width = picture.displayWidth ?? picture.width, height = picture.displayHeight ?? picture.height;
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
   const context = canvas.getContext('2d');
   context?.clearRect(0, 0, width, height);
@@ -24,12 +24,19 @@ export function draw(canvas, picture) {
 }
 
 /**
+ * The element that this one is drawn within, which may be across a shadow root.
+ * @type {(element: Element) => Element | null}
+ */
+const parentOf = (element) =>
+  element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host ?? null;
+
+/**
  * The opaque colour that shows behind an element, as #rrggbb.
  * @param {Element} element
  */
 export function backdropOf(element) {
   const colours = [];
-  for (let at = /** @type {Element | null} */ (element); at; at = at.parentElement) {
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) {
     colours.unshift(getComputedStyle(at).backgroundColor);
   }
   // A canvas reads every way that CSS has to write a colour, and blends those that are see-through.

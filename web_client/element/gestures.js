@@ -10,21 +10,47 @@ const COAST_SECONDS = 0.25;
 const SLOWEST_COAST = 0.03;
 
 /**
- * Drags and places are [right, down] in picture heights, and places are measured from the centre.
+ * Drags and places are [right, down] in picture heights, and places are measured from the centre. Pixels are CSS pixels
+ * from the top left.
  * @typedef {object} Handlers
- * @property {() => boolean} isLive whether the wheel is ours, or else the page's
+ * @property {() => boolean} isLive
+ * @property {() => boolean} sharesPage whether a finger that sets off up or down is scrolling the page
+ * @property {(event: WheelEvent) => boolean} takesWheel
+ * @property {(event: PointerEvent) => Grip | null | void} grab offers a drag to a tool
  * @property {(drag: Vector) => void} turn
  * @property {(drag: Vector) => void} pan
  * @property {(factor: number, place: Vector) => void} zoom
- * @property {(place: Vector) => void} click
- * @property {(place: Vector) => void} doubleClick
+ * @property {(pixel: Vector) => void} click
+ * @property {(pixel: Vector) => void} doubleClick
  */
+
+/**
+ * @param {HTMLElement} surface
+ * @param {MouseEvent} event
+ */
+export function pixelOf(surface, {clientX, clientY}) {
+  if (document.pointerLockElement === surface) return [surface.clientWidth / 2, surface.clientHeight / 2];
+  const {x, y, width} = surface.getBoundingClientRect();
+  // A transform may have scaled the element.
+  const inBox = scale([clientX - x, clientY - y], surface.offsetWidth / width);
+  return subtract(inBox, [surface.clientLeft, surface.clientTop]);
+}
+
+/**
+ * Whether an event began on the picture, and not on a button or a hotspot over it.
+ * @param {Event} event
+ */
+export function isOnPicture(event) {
+  const [origin] = event.composedPath();
+  return origin === event.currentTarget || origin instanceof HTMLCanvasElement;
+}
 
 /**
  * Turns mouse, pen and touch into gestures.
  * @param {HTMLElement} surface
  * @param {import('./motion.js').Motion} motion
  * @param {Handlers} handlers
+ * @returns {() => boolean} tells whether a pointer is down
  */
 export function watchGestures(surface, motion, handlers) {
   /** @type {Map<number, Vector>} */
@@ -33,6 +59,8 @@ export function watchGestures(surface, motion, handlers) {
   let trail = [];
   let apply = handlers.turn;
   let isDrag = false;
+  /** @type {Grip | null} */
+  let grip = null;
   let lastClick = {time: -Infinity, point: [0, 0]};
 
   /** @param {MouseEvent} event */
@@ -60,7 +88,7 @@ export function watchGestures(surface, motion, handlers) {
     const isSecond = event.timeStamp - lastClick.time < DOUBLE_CLICK_MS &&
       length(subtract(point, lastClick.point)) < DOUBLE_CLICK_PIXELS;
     lastClick = {time: isSecond ? -Infinity : event.timeStamp, point};
-    (isSecond ? handlers.doubleClick : handlers.click)(placeOf(point));
+    (isSecond ? handlers.doubleClick : handlers.click)(pixelOf(surface, event));
   }
 
   /** @param {number} now */
@@ -76,11 +104,19 @@ export function watchGestures(surface, motion, handlers) {
     });
   }
 
+  function letGo() {
+    grip?.end?.();
+    grip = null;
+  }
+
   surface.addEventListener('pointerdown', (event) => {
+    if (!isOnPicture(event)) return;
     motion.stop();
+    letGo();
+    if (!pointers.size && event.button === 0) grip = handlers.grab(event) ?? null;
     if (!isLocked()) surface.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pointOf(event));
-    isDrag = pointers.size > 1;
+    isDrag = pointers.size > 1 || Boolean(grip);
     trail = [];
     apply = event.button > 0 || event.shiftKey || event.ctrlKey || event.metaKey ? handlers.pan : handlers.turn;
   });
@@ -89,11 +125,15 @@ export function watchGestures(surface, motion, handlers) {
     const from = pointers.get(event.pointerId), to = pointOf(event);
     if (isLocked()) handlers.turn(inHeights([event.movementX, event.movementY]));
     if (isLocked() || !from) return;
-    isDrag ||= length(subtract(to, from)) > CLICK_SLACK_PIXELS;
+    const [across, down] = subtract(to, from).map(Math.abs);
+    const isScroll = event.pointerType === 'touch' && down > across && handlers.sharesPage();
+    isDrag ||= !isScroll && Math.hypot(across, down) > CLICK_SLACK_PIXELS;
     if (!isDrag) return;
     pointers.set(event.pointerId, to);
     const other = [...pointers].find(([id]) => id !== event.pointerId);
-    if (other) {
+    if (grip) {
+      grip.move(pixelOf(surface, event));
+    } else if (other) {
       pinch(from, to, other[1]);
     } else {
       const drag = inHeights(subtract(to, from));
@@ -103,20 +143,25 @@ export function watchGestures(surface, motion, handlers) {
   });
 
   surface.addEventListener('pointerup', (event) => {
-    if (!pointers.delete(event.pointerId) || pointers.size) return;
+    const from = pointers.get(event.pointerId);
+    pointers.delete(event.pointerId);
+    if (!from || pointers.size) return;
+    letGo();
     if (isDrag) coast(event.timeStamp);
-    else if (event.button === 0) click(event);
+    else if (event.button === 0 && length(subtract(pointOf(event), from)) <= CLICK_SLACK_PIXELS) click(event);
   });
 
-  surface.addEventListener('pointercancel', (event) => pointers.delete(event.pointerId));
-  surface.addEventListener('contextmenu', (event) => handlers.isLive() && event.preventDefault());
+  surface.addEventListener('pointercancel', (event) => pointers.delete(event.pointerId) && letGo());
+  surface.addEventListener('contextmenu', (event) => handlers.isLive() && isOnPicture(event) && event.preventDefault());
 
   surface.addEventListener('wheel', (event) => {
-    if (!handlers.isLive()) return;
+    if (!handlers.takesWheel(event)) return;
     event.preventDefault();
     const pixels = event.deltaY * [1, 30, surface.clientHeight][event.deltaMode];
     // A pinch on a touchpad comes as a slow wheel with Ctrl.
     const rate = event.ctrlKey && Math.abs(pixels) < 50 ? 0.01 : 0.0015;
     handlers.zoom(Math.exp(-pixels * rate), placeOf(pointOf(event)));
   }, {passive: false});
+
+  return () => pointers.size > 0;
 }

@@ -9,8 +9,8 @@ const STEPS_A_SECOND = 20;
  */
 function belongsToField({target, key}) {
   if (!(target instanceof Element)) return false;
-  if (target.matches('dialog *, textarea, [type=number], [type=text]')) return true;
-  return target.matches('select, input, [role=tab]') && key.startsWith('Arrow');
+  if (target.matches('dialog *, textarea, [type=number], [type=text], [type=search]')) return true;
+  return target.matches('select, input, [role=tab]') && /^(Arrow|Home|End)/.test(key);
 }
 
 /**

@@ -1,7 +1,11 @@
-import {signedIn} from '../shared/api.js';
+import {signedIn, withUnsigned} from '../shared/api.js';
+import {Video, decodesVideo} from './video.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
+const FRAME_MS = 1000 / 30;
+// Enough for a round trip of half a second. The server uses only as much of it as the link carries.
+const WINDOW = 16;
 // The server closes an idle stream with this code when another viewer needs its place.
 const MADE_WAY = 1013;
 
@@ -10,7 +14,7 @@ const MADE_WAY = 1013;
  * @property {() => void} open also after each reconnection, when the server knows nothing of the scene
  * @property {() => void} close
  * @property {(message: Json) => void} message
- * @property {(header: FrameHeader, picture: ImageBitmap) => void} frame
+ * @property {(header: FrameHeader, picture: Picture) => void} frame
  */
 
 /** The WebSocket: numbers messages, decodes and acknowledges frames, and connects again until it is closed. */
@@ -23,6 +27,7 @@ export class Stream {
   #seq = 0;
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
+  #roundTripMs = 0;
 
   /**
    * @param {URL} url
@@ -32,6 +37,11 @@ export class Stream {
     this.url = url;
     this.listener = listener;
     this.#connect();
+  }
+
+  /** How many frames it takes to keep the link busy. */
+  get framesInFlight() {
+    return Math.min(2 + Math.floor(this.#roundTripMs / FRAME_MS), WINDOW);
   }
 
   get isClosed() {
@@ -66,7 +76,12 @@ export class Stream {
   }
 
   #connect() {
-    const socket = this.#socket = new WebSocket(signedIn(this.url).href.replace(/^http/, 'ws'));
+    /** @type {Record<string, string | number>} */
+    const link = {window: WINDOW, ...decodesVideo() && {codec: 'vp9'}};
+    for (const name of this.url.searchParams.keys()) delete link[name];
+    const socket = this.#socket = new WebSocket(withUnsigned(signedIn(this.url), link).href.replace(/^http/, 'ws'));
+    const video = new Video();
+    socket.addEventListener('close', () => queue.then(() => video.close()));
     socket.binaryType = 'arraybuffer';
     // Decoding takes time, and nothing may overtake a frame that came before it.
     let queue = Promise.resolve();
@@ -74,9 +89,14 @@ export class Stream {
     const inTurn = (task) => {
       queue = queue.then(() => socket === this.#socket ? task() : undefined).catch(console.error);
     };
-    socket.onopen = () => inTurn(this.listener.open);
-    socket.onmessage = ({data}) => inTurn(
-      () => typeof data === 'string' ? this.listener.message(JSON.parse(data)) : this.#receiveFrame(socket, data));
+    const began = performance.now();
+    socket.onopen = () => {
+      // TCP, any TLS and the upgrade each take a round trip.
+      this.#roundTripMs = (performance.now() - began) / (this.url.protocol === 'https:' ? 3 : 2);
+      inTurn(this.listener.open);
+    };
+    socket.onmessage = ({data}) => inTurn(() => typeof data === 'string'
+      ? this.listener.message(JSON.parse(data)) : this.#receiveFrame(socket, video, data));
     socket.onclose = ({code}) => inTurn(() => {
       this.isAsleep = code === MADE_WAY;
       // At random, so that a restarted server's viewers don't all come back at once.
@@ -89,15 +109,24 @@ export class Stream {
 
   /**
    * @param {WebSocket} socket
+   * @param {Video} video
    * @param {ArrayBuffer} bytes
    */
-  async #receiveFrame(socket, bytes) {
+  async #receiveFrame(socket, video, bytes) {
     const headerLength = new DataView(bytes).getUint32(0, true);
     /** @type {FrameHeader} */
     const header = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, headerLength)));
     socket.send(JSON.stringify({type: 'ack', frame: header.frame}));
     this.#retryMs = FIRST_RETRY_MS;
-    const picture = await createImageBitmap(new Blob([new Uint8Array(bytes, 4 + headerLength)]));
+    const image = new Uint8Array(bytes, 4 + headerLength);
+    const isVideo = header.format === 'vp9';
+    const picture = await (isVideo ? video.decode(header, image) : createImageBitmap(new Blob([image])));
+    if (!picture) {
+      // With no more hope of video, the next connection asks for none.
+      if (decodesVideo()) socket.send(JSON.stringify({type: 'ack', frame: header.frame, key: true}));
+      else socket.close();
+      return;
+    }
     if (socket === this.#socket) this.listener.frame(header, picture);
     picture.close();
   }

@@ -1,10 +1,10 @@
 // HTTP requests. Every failure becomes a Refusal, whose message is fit to show.
 
-/**
- * The server is wherever this module came from, which may be under a prefix.
- * @param {string} path
- */
-export const serverUrl = (path) => new URL(path, new URL('..', import.meta.url));
+// The server is wherever this came from, as a module or within the element's bundle. That may be under a prefix.
+const ROOT = new URL(import.meta.url.endsWith('/shared/api.js') ? '..' : '.', import.meta.url);
+
+/** @param {string} path */
+export const serverUrl = (path) => new URL(path, ROOT);
 
 export const SESSION_KEY = `session ${serverUrl('.')}`;
 
@@ -54,7 +54,8 @@ export class Refusal extends Error {
 
   /** @param {unknown} error */
   static from(error) {
-    if (error instanceof Refusal) return error;
+    // The element's bundle has a copy of this class, whose refusals are no instances of ours.
+    if (error instanceof Error && 'headline' in error) return /** @type {Refusal} */ (error);
     return new Refusal({code: 'failed', detail: error instanceof Error ? error.message : `${error}`});
   }
 }
@@ -82,6 +83,16 @@ export const getJson = async (url) => (await request(url)).json();
 export function withQuery(url, query) {
   const copy = new URL(url);
   for (const [name, value] of Object.entries(query)) copy.searchParams.set(name, `${value}`);
+  return copy;
+}
+
+/**
+ * Adds to the very end of a query, which is where a signed URL takes the few parameters that a visitor may choose.
+ * @type {(url: URL, query: Record<string, string | number>) => URL}
+ */
+export function withUnsigned(url, query) {
+  const copy = new URL(url);
+  for (const [name, value] of Object.entries(query)) copy.searchParams.append(name, `${value}`);
   return copy;
 }
 

@@ -19,6 +19,9 @@ export const cross = ([x, y, z], [u, v, w]) => [y * w - z * v, z * u - x * w, x 
 /** @type {(a: Vector) => number} */
 export const length = (a) => Math.hypot(...a);
 
+/** @type {(a: Vector) => Vector} */
+export const normalized = (a) => scale(a, 1 / length(a));
+
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

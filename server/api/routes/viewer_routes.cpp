@@ -13,7 +13,10 @@ namespace {
 // Nothing inline and nothing from elsewhere, so that a name that became markup by mistake could still do nothing.
 constexpr std::string_view security_policy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    "base-uri 'none'; form-action 'none'";
+
+// The viewer as a guest gets it. There it shows only a signed link and can change nothing, so any site may frame it.
+constexpr std::string_view guest_path = "/guest";
 
 std::string gzip(std::string_view text) {
   std::vector<uint8_t> scratch(ISAL_DEF_LVL3_DEFAULT);
@@ -54,7 +57,9 @@ struct EmbeddedFile {
 };
 
 const std::vector<EmbeddedFile>& viewer_files() {
+  // A bundle comes first, and so is served in place of the module that it starts from.
   static const std::vector<EmbeddedFile> files{
+#include "embedded/web_bundles.inc"
 #include "embedded/web_client.inc"
   };
   return files;
@@ -62,6 +67,7 @@ const std::vector<EmbeddedFile>& viewer_files() {
 
 const EmbeddedFile* find_viewer_file(std::string_view path) {
   if (!path.starts_with('/')) return nullptr;
+  if (path == guest_path) path = "/";
   const std::string name = std::string(path.substr(1)) + (path.ends_with('/') ? "index.html" : "");
   const auto file = std::ranges::find(viewer_files(), name, &EmbeddedFile::name);
   return file == viewer_files().end() ? nullptr : &*file;
@@ -92,12 +98,14 @@ net::Response serve(const EmbeddedFile& file, const net::Request& request) {
     response = content_reply(file.media_type(), is_packed ? file.packed : file.plain);
     if (is_packed) response.headers.emplace_back("Content-Encoding", "gzip");
   }
+  const std::string policy =
+      std::string(security_policy) + (request.path == guest_path ? "" : "; frame-ancestors 'none'");
   // The tag is weak, since it stands for both encodings.
   response.headers.insert(response.headers.end(), {{"ETag", "W/" + file.tag},
                                                    {"Cache-Control", "no-cache"},
                                                    {"Vary", "Accept-Encoding"},
                                                    {"Referrer-Policy", "no-referrer"},
-                                                   {"Content-Security-Policy", std::string(security_policy)}});
+                                                   {"Content-Security-Policy", policy}});
   return response;
 }
 

@@ -1,5 +1,6 @@
 """The viewer's files and the examples, as the program serves them."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
 
@@ -9,7 +10,8 @@ import requests
 from harness import ROOT, Server, pixels, problem
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-FILES = sorted(path for path in ROOT.glob("web_client/**/*") if path.suffix in TYPES)
+ELEMENT = "farframe-view.js"
+FILES = sorted(path for path in ROOT.glob("web_client/**/*") if path.suffix in TYPES and path.name != ELEMENT)
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity", "gzip;q=0"])
@@ -22,6 +24,19 @@ def test_each_file_is_served_as_it_is_written(server, encoding):
         assert reply.headers["Content-Type"].partition(";")[0] == TYPES[path.suffix]
         assert reply.headers.get("Content-Encoding") == ("gzip" if encoding == "gzip" else None)
         assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
+
+
+def test_the_element_is_one_file_under_25_kb(server):
+    reply = server.get(f"/{ELEMENT}", headers={"Accept-Encoding": "gzip"})
+    assert reply.headers["Content-Encoding"] == "gzip" and int(reply.headers["Content-Length"]) < 25_000
+    assert "customElements.define" in reply.text and not re.search(r"\bimport\b(?!\.meta)", reply.text)
+
+
+def test_only_the_guests_page_may_be_framed(server):
+    owner, guest = server.get("/"), server.get("/guest")
+    assert guest.content == owner.content
+    assert owner.headers["Content-Security-Policy"] == (guest.headers["Content-Security-Policy"] +
+                                                        "; frame-ancestors 'none'")
 
 
 def test_the_examples_are_listed_and_served(server):

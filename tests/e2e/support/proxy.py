@@ -20,9 +20,10 @@ class Relay(socketserver.StreamRequestHandler):
             return
         path = line.split()[1].decode()
         self.server.paths.append(path)
-        if path in self.server.pages:
+        page = self.server.pages.get(path.partition("?")[0])
+        if page is not None:
             self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n" + POLICY + b"\r\n")
-            self.wfile.write(self.server.pages[path].encode())
+            self.wfile.write(page.encode())
         elif path.startswith(PREFIX + "/") and self.server.upstream:
             # One request to a connection, so that each has its prefix removed.
             headers = headers.replace(b"Connection: keep-alive", b"Connection: close")
