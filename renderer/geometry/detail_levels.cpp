@@ -55,6 +55,7 @@ DetailPiece DetailLevels::make(const Mesh& mesh, const std::function<bool()>& is
 }
 
 void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatches* batches) {
+  if (!shot.scene.sections.empty()) shot.unsimplified = shot.instances;
   const auto choose_for_batch = [&](const Instance& instance, double error, std::vector<MeshPtr>& meshes) {
     const MeshPtr& mesh = instance.part->mesh;
     const auto use = [&](const MeshPtr& level) { meshes.push_back(level ? level : mesh); };

@@ -5,7 +5,7 @@
 namespace farframe::gl {
 namespace {
 
-enum VertexBinding : GLuint { positions_binding, instances_binding };
+enum VertexBinding : GLuint { positions_binding, instances_binding, sections_binding };
 
 // Some instances of one mesh, as glMultiDrawElementsIndirect reads them. glMultiDrawArraysIndirect reads only the
 // first four numbers, and takes the fourth for the first instance.
@@ -42,6 +42,16 @@ Placement placement_of(const Frame& frame, uint32_t index, const MeshArrays& arr
           .normal_z_axis = surface.normal_matrix[2],
           .tint = surface.tint,
           .arrays = arrays};
+}
+
+// A drawable's, and planes that leave everything in place of those that it lacks.
+using Planes = std::array<glm::vec4, Section::most>;
+
+Planes planes_of(const Drawable& drawable) {
+  Planes planes;
+  planes.fill({0, 0, 0, 1});
+  std::ranges::copy(drawable.sections, planes.begin());
+  return planes;
 }
 
 void set_enabled(GLenum feature, bool is_enabled) {
@@ -83,7 +93,14 @@ SurfacePass::SurfacePass() {
       glVertexArrayAttribFormat(vertex_array_, location, 3, GL_FLOAT, GL_FALSE, offsets[location]);
     }
   }
-  glVertexArrayBindingDivisor(vertex_array_, instances_binding, 1);
+  for (GLuint i = 0; i < Section::most; ++i) {
+    const GLuint location = std::size(offsets) + i;
+    glEnableVertexArrayAttrib(vertex_array_, location);
+    glVertexArrayAttribBinding(vertex_array_, location, sections_binding);
+    glVertexArrayAttribFormat(vertex_array_, location, 4, GL_FLOAT, GL_FALSE, i * sizeof(glm::vec4));
+  }
+  for (const GLuint binding : {instances_binding, sections_binding})
+    glVertexArrayBindingDivisor(vertex_array_, binding, 1);
 }
 
 bool SurfacePass::can_hold(const Frame& frame) const {
@@ -110,6 +127,7 @@ std::vector<SurfacePass::Batch> SurfacePass::upload_batches(const Frame& frame, 
   std::vector<Batch> batches;
   std::vector<Command> commands;
   std::vector<Placement> placements;
+  std::vector<Planes> planes;
   placements.reserve(drawables.size());
   for (uint i = 0; i < drawables.size(); ++i) {
     const auto& [block, arrays] = places[i];
@@ -121,7 +139,12 @@ std::vector<SurfacePass::Batch> SurfacePass::upload_batches(const Frame& frame, 
     }
     ++commands.back().instance_count;
     placements.push_back(placement_of(frame, drawables[i], arrays, i));
+    if (frame.section_planes) planes.push_back(planes_of(frame.list.drawables[drawables[i]]));
   }
+  // With no sections, all the instances read the one entry.
+  if (!frame.section_planes) planes.push_back(planes_of({}));
+  glVertexArrayVertexBuffer(vertex_array_, sections_binding, sections_.fill(planes), 0,
+                            frame.section_planes ? sizeof(Planes) : 0);
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, commands_.fill(commands));
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, placements_binding, placements_.fill(placements));
   glVertexArrayVertexBuffer(vertex_array_, instances_binding, placements_, 0, sizeof(Placement));
@@ -142,6 +165,7 @@ void SurfacePass::upload_materials(const Frame& frame, const DrawOrder& order) {
   std::ranges::transform(frame.groups, factors.begin(), &ShadingGroup::factors);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, factors_binding, factors_.fill(factors));
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, lamps_binding, lamps_.fill(frame.lamps));
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, probes_binding, probes_.fill(frame.probes));
 }
 
 void SurfacePass::draw(const Frame& frame, const DrawOrder& order, const View& view, Programs& programs) {
@@ -151,6 +175,7 @@ void SurfacePass::draw(const Frame& frame, const DrawOrder& order, const View& v
 
   glBindVertexArray(vertex_array_);
   glDepthFunc(GL_GEQUAL);
+  for (GLenum i = 0; i < frame.scene.sections.size(); ++i) glEnable(GL_CLIP_DISTANCE0 + i);
   glPolygonOffset(-back_face_bias::pixels_of_slope, -back_face_units(view));
   const RunningQuery counting(any_samples_, GL_ANY_SAMPLES_PASSED);
   std::optional<uint32_t> bound_material;
@@ -168,6 +193,7 @@ void SurfacePass::draw(const Frame& frame, const DrawOrder& order, const View& v
     draw_batch(batch);
   }
   for (const GLenum feature : {GL_DEPTH_TEST, GL_CULL_FACE, GL_POLYGON_OFFSET_FILL}) glDisable(feature);
+  for (GLenum i = 0; i < frame.scene.sections.size(); ++i) glDisable(GL_CLIP_DISTANCE0 + i);
   // A vertex array would keep a block alive after it has been dropped.
   glVertexArrayVertexBuffer(vertex_array_, positions_binding, 0, 0, sizeof(glm::vec3));
   glVertexArrayElementBuffer(vertex_array_, 0);

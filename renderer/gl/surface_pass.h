@@ -34,7 +34,7 @@ class SurfacePass {
   DeviceTextures textures_;
   VertexArray vertex_array_ = make_vertex_array(), no_vertices_ = make_vertex_array();
   Query any_samples_ = make_query(GL_ANY_SAMPLES_PASSED);
-  StreamBuffer placements_, commands_, materials_, factors_, lamps_;
+  StreamBuffer placements_, sections_, commands_, materials_, factors_, lamps_, probes_;
 };
 
 }  // namespace farframe::gl

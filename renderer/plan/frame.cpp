@@ -1,8 +1,12 @@
 #include "renderer/plan/frame.h"
 
+#include <deque>
+
 #include "base/limits.h"
 #include "base/sampling.h"
 #include "renderer/plan/made_attributes.h"
+#include "renderer/plan/sections/cap_material.h"
+#include "renderer/plan/sections/sectioning.h"
 #include "renderer/plan/shading_groups.h"
 #include "renderer/plan/shading_inputs.h"
 #include "renderer/plan/strokes.h"
@@ -51,14 +55,15 @@ float stroke_width(const Part& part, const Material& material, const Drawable& d
   return magnification * fitting_point_size(drawable, picture);
 }
 
-Item make_item(const Instance& instance, const Shot& shot, const Material& material, Purpose purpose,
-               const ShadingGroupTable::Choice& choice, bool shows_backs, Kept& kept) {
+Item make_item(const Instance& instance, Sectioning::Planes sections, const Shot& shot, const Material& material,
+               Purpose purpose, const ShadingGroupTable::Choice& choice, bool shows_backs, Kept& kept) {
   const Mesh& mesh = *instance.part->mesh;
   const glm::dmat4 to_view = shot.view.from_world * instance.transform;
   Item item{place_in_view(instance, to_view),
             {choice.group, instance.id, choice.color},
             choice.is_see_through,
             material.depth_test};
+  item.drawable.sections = sections;
   const glm::dmat3 linear(to_view);
   item.surface.normal_matrix = normal_matrix(linear);
   item.surface.is_measured = !instance.part->is_highlight;
@@ -72,6 +77,8 @@ Item make_item(const Instance& instance, const Shot& shot, const Material& mater
     return item;
   }
   const Winding back = determinant(linear) < 0 ? Winding::counter_clockwise : Winding::clockwise;
+  // Where a mesh is cut open, its inside shows.
+  if (!sections.empty() && !item.is_see_through) shows_backs = true;
   if (!material.double_sided && !shows_backs) item.drawable.culled = back;
   if (instance.is_in_model) item.drawable.biased = back;
   item.drawable.is_masked = choice.is_masked;
@@ -87,21 +94,69 @@ Item make_item(const Instance& instance, const Shot& shot, const Material& mater
   return item;
 }
 
-// The lines of the option `edges`, in an ink that shows on the surface.
-Item edges_over(const Item& surface, const Shot& shot, ShadingGroupTable& groups, Kept& kept, Warnings& warnings) {
+// For lines in a surface's own space, with an ink that shows on it. Its strokes are yet to be planned.
+Item ink_over(const Item& surface, const MeshPtr& mesh, ShadingGroupTable& groups, Warnings& warnings) {
   const auto ink = [](const Color& color) {
     return Material{.shading = Shading::unlit, .color = color, .ignores_vertex_colors = true, .wireframe = true};
   };
   static const Material dark = ink(from_srgb8(0x1c, 0x20, 0x26)), pale = ink(from_srgb8(0xc8, 0xcc, 0xd2));
   const bool is_on_black = luminance(surface.surface.tint) < 0.03f;
-  const auto choice = groups.choose(is_on_black ? pale : dark, *surface.drawable.mesh, warnings);
+  const auto choice = groups.choose(is_on_black ? pale : dark, *mesh, warnings);
   const Drawable& placed = surface.drawable;
-  Item item{{placed.mesh, placed.linear, placed.pivot, placed.offset},
-            {choice.group, surface.surface.id, choice.color},
-            false,
-            surface.tests_depth};
-  item.drawable.strokes = plan_feature_edges(placed, shot, kept);
+  return {{.mesh = mesh,
+           .linear = placed.linear,
+           .pivot = placed.pivot,
+           .offset = placed.offset,
+           .sections = placed.sections},
+          {choice.group, surface.surface.id, choice.color},
+          false,
+          surface.tests_depth};
+}
+
+// The lines of the option `edges`.
+Item edges_over(const Item& surface, const Shot& shot, ShadingGroupTable& groups, Kept& kept, Warnings& warnings) {
+  Item item = ink_over(surface, surface.drawable.mesh, groups, warnings);
+  item.drawable.strokes = plan_feature_edges(surface.drawable, shot, kept);
   return item;
+}
+
+// A little glossier than a material's default, which shows a bare model's curves better.
+const Material& material_of(const Part& part) {
+  static const Material plain{.roughness = 0.4f};
+  return part.material ? *part.material : plain;
+}
+
+// The caps of what the sections cut, with their edges and hatching. The groups point into `materials`.
+void add_caps(const Sectioning& sectioning, const Shot& shot, Purpose purpose, const FrameTextures& textures,
+              std::deque<Material>& materials, ShadingGroupTable& groups, Kept& kept, std::vector<Item>& items,
+              Warnings& warnings) {
+  const Settings& settings = shot.scene.settings;
+  std::map<const Material*, const Material*> untinted;
+  for (const Sectioning::PlacedCap& placed : sectioning.caps()) {
+    const Part& own = *placed.owner->part;
+    const auto make = [&] {
+      const auto rim = purpose == Purpose::color ? std::span(placed.cap->rim) : std::span<const EdgePlace>();
+      return &materials.emplace_back(cap_material(material_of(own), *own.mesh, rim, textures));
+    };
+    const Material*& shared = untinted[own.material.get()];
+    if (placed.cap->rim.empty() && !shared) shared = make();
+    const Material& material = placed.cap->rim.empty() ? *shared : *make();
+    const Part part{.mesh = placed.cap->surface, .is_highlight = own.is_highlight};
+    const Item cap = make_item({&part, placed.transform, placed.owner->id}, placed.planes, shot, material, purpose,
+                               groups.choose(material, *part.mesh, warnings), true, kept);
+    items.push_back(cap);
+    if (purpose != Purpose::color || own.is_highlight) continue;
+    const auto add_lines = [&](const MeshPtr& lines, float width) {
+      if (!lines) return;
+      Item& item = items.emplace_back(ink_over(cap, lines, groups, warnings));
+      item.drawable.strokes = plan_strokes(item.drawable, shot.view, {.width = width}, kept);
+    };
+    if (settings.look == Look::technical)
+      add_lines(sectioning.hatching(placed), 0.75f * static_cast<float>(shot.magnification));
+    if (!settings.edges) continue;
+    const float width = items.emplace_back(edges_over(cap, shot, groups, kept, warnings)).drawable.strokes->width;
+    for (const glm::dvec4& plane : placed.planes) add_lines(sectioning.line_along(placed, plane), width);
+  }
 }
 
 // The outline of a leaf or a decal is in its map, and not where its triangles end.
@@ -226,12 +281,10 @@ void plan_lighting(const Shot& shot, Frame& frame, Kept& kept, Warnings& warning
 
 Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnings) {
   const Settings& settings = shot.scene.settings;
-  // A little glossier than a material's default, which shows a bare model's curves better.
-  static const Material plain{.roughness = 0.4f};
   std::map<const Material*, Material> copies;
   std::vector<const Material*> materials;
   for (const Instance& instance : shot.instances) {
-    const Material* own = instance.part->material ? instance.part->material.get() : &plain;
+    const Material* own = &material_of(*instance.part);
     if (purpose != Purpose::color && !copies.contains(own)) copies.emplace(own, stripped(*own));
     materials.push_back(purpose == Purpose::color ? own : &copies.at(own));
   }
@@ -242,11 +295,15 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   std::vector<Item> items, cores;
   items.reserve(shot.instances.size());
   const bool shows_backs = is_behind_sheet(shot);
+  const Sectioning sectioning(shot, kept.cuts, warnings);
   for (size_t i = 0; i < shot.instances.size(); ++i) {
     const Instance& instance = shot.instances[i];
+    const auto sections = sectioning.planes_across(*instance.part->mesh, instance.transform);
+    if (!sections) continue;
     const Material& material = *materials[i];
-    items.push_back(make_item(instance, shot, material, purpose,
-                              groups.choose(material, *instance.part->mesh, warnings), shows_backs, kept));
+    items.push_back(make_item(instance, *sections, shot, material, purpose,
+                              groups.choose(material, *instance.part->mesh, warnings),
+                              shows_backs || sectioning.opens(instance), kept));
     Item& item = items.back();
     if (has_core(item, material)) {
       item.drawable.is_masked = true;
@@ -260,6 +317,9 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
       items.push_back(edges_over(item, shot, groups, kept, warnings));
   }
 
+  std::deque<Material> cap_materials;
+  add_caps(sectioning, shot, purpose, textures, cap_materials, groups, kept, items, warnings);
+
   // They come last, so that a decal wins a tie with the wall that it lies on.
   items.insert(items.end(), cores.begin(), cores.end());
 
@@ -267,6 +327,7 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
   Frame frame{shot.scene, purpose, {shot.view, samples}, {}, groups.take(), std::move(textures)};
   frame.is_empty = shot.instances.empty();
   frame.is_draft = shot.is_draft;
+  frame.section_planes = sectioning.storage();
   StepPlanner(frame).plan(items);
   if (purpose == Purpose::color) plan_lighting(shot, frame, kept, warnings);
   for (ShadingGroup& group : frame.groups) {
@@ -284,8 +345,10 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
 
 void warn_that_nothing_shows(const Frame& frame, Warnings& warnings) {
   if (frame.is_empty) return warnings.add("empty_scene", "the scene has nothing visible to draw");
-  warnings.add("out_of_view",
-               "nothing shows: the scene is out of the camera's view, too small, edge on, facing away or wholly clear");
+  warnings.add(
+      "out_of_view",
+      "nothing shows: the scene is {}out of the camera's view, too small, edge on, facing away or wholly clear",
+      frame.scene.sections.empty() ? "" : "cut away by its sections, ");
 }
 
 }  // namespace farframe

@@ -70,6 +70,8 @@ struct Frame {
   Lighting lighting{};
   std::vector<Lamp> lamps;
   Cavities cavities{};
+  std::vector<glm::vec4> probes;  // Row by row, as shading/environment.glsl has them. The CPU renderer finds them.
+  std::shared_ptr<const void> section_planes;  // The drawables point into it.
 };
 
 // The frame points into the shot and into `kept`.

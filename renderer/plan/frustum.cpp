@@ -13,22 +13,26 @@ Frustum make_frustum(const View& view, const glm::dvec2& top_left, const glm::dv
 BoxCuller::BoxCuller(const Frustum& frustum, const Drawable& drawable) {
   const glm::dmat4 to_view = translation_matrix(drawable.offset) * glm::dmat4(glm::dmat3(drawable.linear)) *
                              translation_matrix(-drawable.pivot);
-  for (size_t i = 0; i < planes_.size(); ++i) planes_[i] = frustum[i] * to_view;
+  for (const glm::dvec4& plane : frustum) planes_[count_++] = plane * to_view;
+  for (const glm::dvec4& plane : drawable.sections) planes_[count_++] = plane * to_view;
 }
 
 bool BoxCuller::is_outside(const Box<float>& box) const {
   const Box<double> wide{box.min, box.max};
-  return std::ranges::any_of(planes_, [&](const glm::dvec4& plane) { return wide.reach(plane) + plane.w < 0; });
+  return std::ranges::any_of(std::span(planes_).first(count_),
+                             [&](const glm::dvec4& plane) { return wide.reach(plane) + plane.w < 0; });
 }
 
 bool BoxCuller::is_inside(const Box<float>& box) const {
   const Box<double> wide{box.min, box.max};
-  return std::ranges::all_of(planes_, [&](const glm::dvec4& plane) { return wide.reach(-plane) <= plane.w; });
+  return std::ranges::all_of(std::span(planes_).first(count_),
+                             [&](const glm::dvec4& plane) { return wide.reach(-plane) <= plane.w; });
 }
 
-ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& frustum) {
+ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& frustum,
+                    std::span<const glm::dvec4> sections) {
   ClippedPolygon polygon{{triangle[0], triangle[1], triangle[2]}, 3};
-  for (const glm::dvec4& plane : frustum) {
+  const auto cut_at = [&](const glm::dvec4& plane) {
     ClippedPolygon kept;
     for (size_t i = 0; i < polygon.count && kept.count + 2 <= kept.corners.size(); ++i) {
       const glm::dvec3 &from = polygon.corners[i], &to = polygon.corners[(i + 1) % polygon.count];
@@ -37,7 +41,9 @@ ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& fru
       if ((a >= 0) != (b >= 0)) kept.corners[kept.count++] = (to * a - from * b) / (a - b);
     }
     polygon = kept;
-  }
+  };
+  std::ranges::for_each(sections, cut_at);
+  std::ranges::for_each(frustum, cut_at);
   return polygon;
 }
 

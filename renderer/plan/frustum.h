@@ -3,6 +3,7 @@
 #include <array>
 
 #include "renderer/plan/draw_list.h"
+#include "renderer/scene/scene.h"
 
 namespace farframe {
 
@@ -12,7 +13,7 @@ using Frustum = std::array<glm::dvec4, 5>;
 // The frustum through a rectangle of the picture.
 Frustum make_frustum(const View& view, const glm::dvec2& top_left, const glm::dvec2& bottom_right);
 
-// Tests boxes in a drawable's own coordinates.
+// Tests boxes in a drawable's own coordinates, against a frustum and the drawable's sections.
 class BoxCuller {
  public:
   BoxCuller(const Frustum& frustum, const Drawable& drawable);
@@ -20,7 +21,8 @@ class BoxCuller {
   bool is_inside(const Box<float>& box) const;
 
  private:
-  Frustum planes_;
+  std::array<glm::dvec4, std::tuple_size_v<Frustum> + Section::most> planes_;
+  size_t count_ = 0;
 };
 
 struct ClippedPolygon {
@@ -29,6 +31,7 @@ struct ClippedPolygon {
 };
 
 // Triangles that share an edge are cut at the same point of it, so no crack opens.
-ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& frustum);
+ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& frustum,
+                    std::span<const glm::dvec4> sections = {});
 
 }  // namespace farframe

@@ -4,6 +4,7 @@
 #include "renderer/geometry/feature_edges.h"
 #include "renderer/geometry/stroke_levels.h"
 #include "renderer/plan/environments.h"
+#include "renderer/plan/sections/cut_cache.h"
 #include "renderer/plan/textures.h"
 #include "renderer/scene/mesh.h"
 
@@ -13,6 +14,7 @@ namespace farframe {
 struct Kept {
   void drop_unused() {
     textures.drop_unused();
+    cuts.drop_unused();
     environments.drop_unused();
     corner_normals.drop_unused();
     tangents.drop_unused();
@@ -23,6 +25,7 @@ struct Kept {
   }
 
   TextureCache textures;
+  CutCache cuts;
   WeakCache<EncodedImage, ReadyEnvironment> environments;
   WeakCache<Mesh, Buffer<glm::vec3>, std::optional<float>> corner_normals;  // By the option's crease angle.
   WeakCache<Mesh, Buffer<glm::vec4>, int> tangents;                         // By UV set.

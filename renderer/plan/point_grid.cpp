@@ -35,8 +35,9 @@ HWY_FLATTEN void drop_points(const Drawable& drawable, const View& in_cells, con
       const Floats shrink = view.perspective ? -1 / placed.z : all(1), distance = -placed.z - view.near;
       const Floats x = view.center.x + placed.x * shrink * view.focal.x,
                    y = view.center.y + placed.y * shrink * view.focal.y;
-      const Mask is_in = (distance > 0) & (x >= 0) & (y >= 0) & (x < static_cast<float>(view.width)) &
-                         (y < static_cast<float>(view.height));
+      Mask is_in = (distance > 0) & (x >= 0) & (y >= 0) & (x < static_cast<float>(view.width)) &
+                   (y < static_cast<float>(view.height));
+      for (const glm::vec4 plane : drawable.sections) is_in &= dot(placed, all(glm::vec3(plane))) >= -plane.w;
       write(cells + i,
             is_in ? (whole(y) & is_in) * view.width + (whole(x) & is_in) : Mask{} + view.width * view.height);
       write(distances + i, Mask(distance));

@@ -21,6 +21,8 @@ struct Shot {
   // The view is this many times as wide as the picture will be. Sizes in pixels are multiplied by it.
   int magnification = 1;
   std::vector<std::shared_ptr<const void>> stand_ins;  // Owners of parts that have replaced the scene's own.
+  // In a scene with sections, the instances from before that. Caps are cut from these, which are sure to be closed.
+  std::vector<Instance> unsimplified;
 };
 
 }  // namespace farframe

@@ -4,17 +4,21 @@
 
 namespace farframe {
 
-std::optional<SeenLine> cut_to_view(const View& view, const glm::vec3& from, const glm::vec3& to, float width) {
+std::optional<SeenLine> cut_to_view(const View& view, std::span<const glm::dvec4> sections, const glm::vec3& from,
+                                    const glm::vec3& to, float width) {
   const double margin = width + 2;
   double shares[] = {0, 1};
-  for (const glm::dvec4& plane :
-       make_frustum(view, glm::dvec2(-margin), glm::dvec2(view.width, view.height) + margin)) {
+  const auto leaves_some = [&](const glm::dvec4& plane) {
     const double a = dot(plane, glm::dvec4(from, 1)), b = dot(plane, glm::dvec4(to, 1));
-    if (a < 0 && b < 0) return std::nullopt;
+    if (a < 0 && b < 0) return false;
     if (a < 0) shares[0] = std::max(shares[0], a / (a - b));
     if (b < 0) shares[1] = std::min(shares[1], a / (a - b));
-  }
-  if (shares[0] > shares[1]) return std::nullopt;
+    return shares[0] <= shares[1];
+  };
+  if (!std::ranges::all_of(sections, leaves_some) ||
+      !std::ranges::all_of(make_frustum(view, glm::dvec2(-margin), glm::dvec2(view.width, view.height) + margin),
+                           leaves_some))
+    return std::nullopt;
   SeenLine line{};
   for (size_t end = 0; end < 2; ++end) {
     const glm::dvec3 point = mix(glm::dvec3(from), glm::dvec3(to), shares[end]);

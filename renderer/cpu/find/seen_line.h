@@ -22,7 +22,9 @@ struct SeenLine {
   float shares[2];  // Of the way along the whole line.
 };
 
-// Cuts a line in view space at the near plane, and where it is too far outside the picture to show at this width.
-std::optional<SeenLine> cut_to_view(const View& view, const glm::vec3& from, const glm::vec3& to, float width);
+// Cuts a line in view space at the near plane and the sections, and where it is too far outside the picture to show at
+// this width.
+std::optional<SeenLine> cut_to_view(const View& view, std::span<const glm::dvec4> sections, const glm::vec3& from,
+                                    const glm::vec3& to, float width);
 
 }  // namespace farframe

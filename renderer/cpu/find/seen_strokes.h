@@ -19,7 +19,7 @@ struct End {
   Floats share;  // Of the way along the whole line.
 };
 
-// Returns which lanes are beyond the near plane.
+// Returns which lanes are beyond the near plane, and left by the sections.
 HWY_INLINE Mask see_points(const View& view, const Drawable& drawable, const glm::vec3* const* positions, End& end) {
   const Matrices linear{all(drawable.linear[0]), all(drawable.linear[1]), all(drawable.linear[2])};
   const Vectors own = gather([&](size_t lane) { return positions[lane]; }).xyz;
@@ -29,22 +29,25 @@ HWY_INLINE Mask see_points(const View& view, const Drawable& drawable, const glm
   end.y = view.center.y + placed.y * shrink * view.focal.y;
   end.depth = view.perspective ? shrink : placed.z;
   end.share = Floats{};
-  return -placed.z >= view.near;
+  Mask is_left = -placed.z >= view.near;
+  for (const glm::vec4 plane : drawable.sections) is_left &= dot(placed, all(glm::vec3(plane))) >= -plane.w;
+  return is_left;
 }
 
-// Returns which lanes may show. The few lines that cross the near plane, or reach so far that floats would be
-// imprecise, are cut one at a time.
+// Returns which lanes may show. The few lines that cross the near plane or a section, or reach so far that floats would
+// be imprecise, are cut one at a time.
 HWY_INLINE Mask see_lines(const View& view, const Drawable& drawable, const glm::vec3* const* starts,
                           const glm::vec3* const* ends, End& a, End& b) {
   const Mask starts_ahead = see_points(view, drawable, starts, a), ends_ahead = see_points(view, drawable, ends, b);
   b.share = all(1);
-  Mask may_show = starts_ahead | ends_ahead;
+  // Two planes can each take one end, and leave the middle.
+  Mask may_show = drawable.sections.empty() ? starts_ahead | ends_ahead : Mask{} - 1;
   const Mask is_whole = starts_ahead & ends_ahead & (abs(a.x) + abs(a.y) + abs(b.x) + abs(b.y) < kernels::guard_band);
   for (unsigned cut = bits(may_show & ~is_whole); cut != 0; cut &= cut - 1) {
     const int lane = std::countr_zero(cut);
     const Mask is_lane = counting() == static_cast<float>(lane);
-    const auto line =
-        cut_to_view(view, drawable.place(*starts[lane]), drawable.place(*ends[lane]), drawable.strokes->width);
+    const auto line = cut_to_view(view, drawable.sections, drawable.place(*starts[lane]), drawable.place(*ends[lane]),
+                                  drawable.strokes->width);
     if (!line) may_show &= ~is_lane;
     HWY_UNROLL(2)
     for (size_t i = 0; i < 2; ++i) {

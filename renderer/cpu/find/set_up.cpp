@@ -141,9 +141,18 @@ HWY_FLATTEN void set_up_triangles(const DrawList& list, const Drawable& drawable
                           (abs(area) > 0);
     Mask state = is_drawn & (area > 0 ? if_positive : if_negative);
     if (!t.are_pieces) {
-      const Mask crosses = (min(a.distance, min(b.distance, c.distance)) < view.near) | (reach > kernels::guard_band);
-      const Mask is_ahead = max(a.distance, max(b.distance, c.distance)) >= view.near;
-      any_crosses |= crosses;
+      Mask crosses = (min(a.distance, min(b.distance, c.distance)) < view.near) | (reach > kernels::guard_band);
+      Mask is_ahead = max(a.distance, max(b.distance, c.distance)) >= view.near;
+      for (const glm::vec4 plane : drawable.sections) {
+        const auto is_left = [&](const float(&corner)[3][Triangles::capacity]) {
+          return read(corner[0] + i) * plane.x + read(corner[1] + i) * plane.y + read(corner[2] + i) * plane.z >=
+                 -plane.w;
+        };
+        const Mask first = is_left(t.corners[0]), second = is_left(t.corners[1]), third = is_left(t.corners[2]);
+        is_ahead &= first | second | third;
+        crosses |= is_drawn & ~(first & second & third);
+      }
+      any_crosses |= crosses & is_ahead;
       state = is_ahead & (crosses ? Mask{} + int{Triangles::needs_clipping} : state);
     }
     write(t.state + i, state);

@@ -66,7 +66,7 @@ class TriangleSource {
     std::array<glm::vec3, 3> triangle;
     for (int n = 0; n < 9; ++n) triangle[n / 3][n % 3] = whole_.corners[n / 3][n % 3][i];
     const glm::dvec2 reach(kernels::guard_band);
-    const ClippedPolygon polygon = clip(triangle, make_frustum(list_.view, -reach, reach));
+    const ClippedPolygon polygon = clip(triangle, make_frustum(list_.view, -reach, reach), drawable_->sections);
     std::memset(pieces_.corners, 0, sizeof pieces_.corners);
     for (pieces_.count = 0; pieces_.count + 2 < polygon.count; ++pieces_.count) {
       const size_t piece = pieces_.count, fan[] = {0, piece + 1, piece + 2};
