@@ -88,7 +88,8 @@ class RayGrid {
   // of them gets each ray.
   void cross_triangle(size_t number, std::vector<Crossing>& crossings) const {
     Triangle corners = triangle_of(mesh_, shells_, number);
-    for (glm::dvec3& corner : corners) corner = to_grid_ * corner + glm::dvec3(side_ / 2 + 1.37, side_ / 2 + 1.61, 0);
+    for (glm::dvec3& corner : corners)
+      corner = to_grid_ * corner + glm::dvec3(0.5 * side_ + 1.37, 0.5 * side_ + 1.61, 0);
     const int step = cross(corners[1] - corners[0], corners[2] - corners[0]).z < 0 ? 1 : -1;
     std::ranges::sort(corners, {}, [](const glm::dvec3& corner) { return corner.y; });
     const auto& [top, middle, bottom] = corners;
