@@ -11,6 +11,7 @@
 #include "renderer/cpu/shade/opacity.h"
 #include "renderer/cpu/shade/shader.h"
 #include "renderer/cpu/trace/ground.h"
+#include "renderer/cpu/trace/probes.h"
 #include "renderer/cpu/trace/tracer.h"
 #include "renderer/image/compositing.h"
 #include "renderer/plan/sky.h"
@@ -72,29 +73,30 @@ MaskTest mask_test_for(const Frame& frame) {
   return std::bind_front(find_opacities, std::cref(frame));
 }
 
-std::optional<std::vector<Band>> find_all_bands(const Frame& frame, Rows rows) {
-  std::vector<Band> bands(divide_up(rows.count, Band::most_rows));
-  if (!find_triangles(
-          frame.list, rows, [&](size_t i, Band&& band) { bands[i] = std::move(band); }, mask_test_for(frame)))
-    return std::nullopt;
-  return bands;
+using StripUser = std::function<void(const DrawableTable&, std::span<const Band>, Rows)>;
+
+// For work that needs all of a strip's bands at once.
+void for_each_whole_strip(const Frame& frame, const StripUser& use) {
+  for_each_strip(frame.list.view, [&](Rows rows) {
+    std::vector<Band> bands(divide_up(rows.count, Band::most_rows));
+    const auto keep = [&](size_t i, Band&& band) { bands[i] = std::move(band); };
+    if (!find_triangles(frame.list, rows, keep, mask_test_for(frame))) return false;
+    use(DrawableTable(frame, bands), bands, rows);
+    return true;
+  });
 }
 
 // Each band goes to `use` as soon as it is found, unless normals must be made for what all of them show.
 void for_each_band(const Frame& frame, const std::function<void(const DrawableTable&, const Band&)>& use) {
-  if (!GeneratedNormals::are_needed(frame)) {
-    const DrawableTable table(frame, {});
-    return for_each_strip(frame.list.view, [&](Rows rows) {
-      return find_triangles(
-          frame.list, rows, [&](size_t /*i*/, Band&& band) { use(table, band); }, mask_test_for(frame));
+  if (GeneratedNormals::are_needed(frame)) {
+    return for_each_whole_strip(frame, [&](const DrawableTable& table, std::span<const Band> bands, Rows /*rows*/) {
+      parallel_for(bands.size(), [&](size_t i) { use(table, bands[i]); });
     });
   }
+  const DrawableTable table(frame, {});
   for_each_strip(frame.list.view, [&](Rows rows) {
-    const auto bands = find_all_bands(frame, rows);
-    if (!bands) return false;
-    const DrawableTable table(frame, *bands);
-    parallel_for(bands->size(), [&](size_t i) { use(table, (*bands)[i]); });
-    return true;
+    return find_triangles(
+        frame.list, rows, [&](size_t /*i*/, Band&& band) { use(table, band); }, mask_test_for(frame));
   });
 }
 
@@ -113,7 +115,10 @@ class CpuRenderer : public FrameRenderer {
   Image draw(const Shot& shot, Warnings& warnings) override { return draw_frame(shot, plan(shot, warnings), warnings); }
 
   Frame plan(const Shot& shot, Warnings& warnings) override {
-    return in_one_go([&] { return plan_frame(shot, Purpose::color, kept_, warnings); });
+    Frame frame = in_one_go([&] { return plan_frame(shot, Purpose::color, kept_, warnings); });
+    if (frame.lighting.probes.columns > 0)
+      frame.probes = find_probes(frame, in_one_go([&] { return RayScene(bvh_cache_, frame); }));
+    return frame;
   }
 
   Image draw_frame(const Shot& shot, const Frame& frame, Warnings& warnings) override {
@@ -155,17 +160,13 @@ class CpuRenderer : public FrameRenderer {
       });
     } else {
       // What rays find is averaged across the borders of bands.
-      for_each_strip(shot.view, [&](Rows rows) {
-        const auto bands = find_all_bands(frame, rows);
-        if (!bands) return false;
-        const DrawableTable table(frame, *bands);
-        std::vector<std::optional<GatheredBand>> gathered(bands->size());
-        parallel_for(bands->size(), [&](size_t i) { gathered[i] = gather(table, (*bands)[i]); });
+      for_each_whole_strip(frame, [&](const DrawableTable& table, std::span<const Band> bands, Rows rows) {
+        std::vector<std::optional<GatheredBand>> gathered(bands.size());
+        parallel_for(bands.size(), [&](size_t i) { gathered[i] = gather(table, bands[i]); });
         std::vector<PointLists*> points;
         for (auto& band : gathered) points.push_back(&band->points);
         trace_light(table, *ray_scene, points, rows);
-        parallel_for(bands->size(), [&](size_t i) { finish_band(table, (*bands)[i], *gathered[i]); });
-        return true;
+        parallel_for(bands.size(), [&](size_t i) { finish_band(table, bands[i], *gathered[i]); });
       });
     }
     if (cavities) cavities->darken(image);

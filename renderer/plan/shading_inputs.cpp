@@ -1,6 +1,7 @@
 #include "renderer/plan/shading_inputs.h"
 
 #include <cmath>
+#include <set>
 
 namespace farframe {
 namespace {
@@ -160,7 +161,38 @@ Cavities cavities_for(const Shot& shot) {
   return cavities;
 }
 
+ProbeGrid probe_grid_for(const Shot& shot) {
+  // In a large picture they lie farther apart, which bounds their time and memory.
+  constexpr float most_probes = 512 * 512, usual_spacing = 4;
+  if (!has_probes(shot)) return {};
+  const View& view = shot.view;
+  const glm::vec2 size(view.width, view.height);
+  const float spacing =
+      std::max(usual_spacing * static_cast<float>(shot.magnification), std::sqrt(size.x * size.y / most_probes));
+  // The outermost are on the picture's edges, or just past them.
+  const glm::ivec2 count = glm::ivec2(ceil(size / spacing)) + 1;
+  return {view.focal / spacing, view.center / spacing, count.x, count.y};
+}
+
 }  // namespace
+
+bool has_probes(const Shot& shot) {
+  const Settings& settings = shot.scene.settings;
+  if (!settings.environment.image || shot.is_draft || settings.shadows || settings.high_fidelity ||
+      settings.ambient_occlusion || std::ranges::count(settings.given, "ambient_occlusion") > 0)
+    return false;
+  // Sorting more than this for rays would take many times as long as the picture. An instance costs as much as a
+  // few dozen triangles.
+  constexpr size_t most_triangles = 1'000'000, per_instance = 32;
+  size_t triangles = per_instance * shot.instances.size();
+  std::set<const Mesh*> meshes;
+  for (const Instance& instance : shot.instances) {
+    const Mesh& mesh = *instance.part->mesh;
+    if (mesh.primitive == Primitive::triangles && meshes.insert(&mesh).second) triangles += mesh.primitive_count();
+    if (triangles > most_triangles) return false;
+  }
+  return !meshes.empty();
+}
 
 int cavity_cell_size(const Shot& shot) {
   const Output& output = shot.scene.settings.output;
@@ -206,7 +238,8 @@ void describe_lighting(const Shot& shot, Frame& frame) {
                     .lamp_count = static_cast<int>(frame.lamps.size()),
                     .panorama_layers = PrefilteredPanorama::layer_count,
                     .ambient = ambient,
-                    .is_draft = shot.is_draft};
+                    .is_draft = shot.is_draft,
+                    .probes = probe_grid_for(shot)};
   describe_studio(scene.settings.look, turn, frame.lighting);
   frame.cavities = cavities_for(shot);
 }

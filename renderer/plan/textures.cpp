@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "renderer/plan/shading_inputs.h"
 
 namespace farframe {
 namespace {
@@ -32,7 +33,7 @@ bool is_surface(const Mesh& mesh, const Material& material) {
 }
 
 std::vector<Appearance> list_appearances(const Shot& shot, std::span<const Material* const> materials) {
-  const bool has_rays = casts_rays(shot.scene.settings, materials);
+  const bool has_rays = casts_rays(shot.scene.settings, materials), is_probed = has_probes(shot);
   std::vector<Appearance> appearances;
   std::map<std::pair<const Mesh*, const Material*>, size_t> places;
   bool is_textured = false;
@@ -42,9 +43,11 @@ std::vector<Appearance> list_appearances(const Shot& shot, std::span<const Mater
     const Part* part = shot.instances[i].part;
     const auto [place, is_new] = places.try_emplace({part->mesh.get(), materials[i]}, appearances.size());
     if (is_new) appearances.push_back({part, materials[i]});
+    // A probe's rays ask only where a surface has holes.
+    const bool is_met = has_rays || (is_probed && materials[i]->alpha_mode != AlphaMode::opaque);
     // Lines and points have no area to judge by, and a wide one can reach into view.
     const auto size =
-        is_surface(*part->mesh, *materials[i]) ? least_pixel_size(shot.instances[i], shot.view, has_rays) : 0.;
+        is_surface(*part->mesh, *materials[i]) ? least_pixel_size(shot.instances[i], shot.view, is_met) : 0.;
     std::optional<double>& least = appearances[place->second].pixel_size;
     if (size && (!least || *size < *least)) least = size;
   }

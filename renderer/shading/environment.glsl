@@ -42,8 +42,9 @@ struct Lobe {
 // GGX's lobe and to its spread, within 5 degrees and 0.1.
 Lobe mirrored(vec3 normal, vec3 to_eye, real roughness, real head_on) {
   real alpha = roughness * roughness, n_v = dot(normal, to_eye), m = saturate(1.0 - n_v), m2 = m * m;
-  // A model is most likely to block its own glancing directions. With no rays to tell, they count for less.
-  real metal = clamp(2.5 * head_on - 0.1, has(reflection_feature) ? 0.0f : 0.7f, 1.0);
+  // A model is most likely to block its own glancing directions. With no rays to tell, they count for less. Under a
+  // panorama, occlusion tells of the part that is nearby.
+  real metal = clamp(2.5 * head_on - 0.1, has(reflection_feature) ? 0.0f : has(panorama_feature) ? 0.35f : 0.7f, 1.0);
   real toward_mirror = (1.0 - alpha + alpha * m2 * (0.72 - 0.72 * metal)) /
                        (1.0 + alpha * mix(m2 - 0.42, 1.68 * m2 - 0.3, metal));
   real widening = m * mix(0.7 * alpha - 0.51, 0.31 * m2 - 0.08, metal);
@@ -54,6 +55,34 @@ vec3 environment_radiance(IN(Lobe) lobe) {
   return environment_radiance(lobe.direction, lobe.roughness);
 }
 
+bool has_probes() {
+  return has(panorama_feature) && lighting.probes.columns > 0;
+}
+
+// The share of the environment's light that nearby surfaces hide, from the four probes around the point in the picture.
+// A probe is a position and, in w, its occlusion. One that lies off the point's plane, or far along it, is on another
+// surface. If all four are, nothing is known, and the point is left open.
+real probed_occlusion(IN(SurfacePoint) s) {
+  const float weight_of_none = 0.0005f;
+  float columns = float(lighting.probes.columns), rows = float(lighting.probes.rows);
+  real per_depth = has(perspective_feature) ? 1.0 / max(-s.position.z, 1e-12) : real(1.0);
+  real x = clamp(lighting.probes.center.x + lighting.probes.focal.x * s.position.x * per_depth, 0.0, columns - 1.01);
+  real y = clamp(lighting.probes.center.y + lighting.probes.focal.y * s.position.y * per_depth, 0.0, rows - 1.01);
+  real left = floor(x), top = floor(y), sum = 0.0, total = weight_of_none;
+  for (int row = 0; row < 2; ++row) {
+    for (int column = 0; column < 2; ++column) {
+      vec4 probe = fetch_probe((top + float(row)) * columns + left + float(column));
+      // In the grid's spacings.
+      vec3 offset = (probe.xyz - s.position) * (lighting.probes.focal.x * per_depth);
+      real height = dot(offset, s.mesh_normal), apart = min(1.0 + 2.0 * height * height + 0.01 * dot(offset, offset), 1e9);
+      real weight = (1.01 - abs(x - left - float(column))) * (1.01 - abs(y - top - float(row))) / (apart * apart);
+      sum += weight * probe.w;
+      total += weight;
+    }
+  }
+  return sum / total;
+}
+
 // How much of the light from all around reaches a point, as a matte surface and a glossy one take it.
 struct Openness {
   vec3 matte;
@@ -62,10 +91,12 @@ struct Openness {
 
 Openness find_openness(IN(SurfacePoint) s, IN(Reflector) r) {
   if (has(reflection_feature)) return Openness(vec3(point(surroundings_attribute).w), point(reflection_attribute).w);
-  if (!has(surroundings_feature) && !has_map(MAP(occlusion)) && !has(tangents_feature)) return Openness(vec3(1.0), 1.0);
+  if (!has(surroundings_feature) && !has_probes() && !has_map(MAP(occlusion)) && !has(tangents_feature))
+    return Openness(vec3(1.0), 1.0);
   // A normal that a map has tilted faces partly into its own surface.
   real open = s.occlusion * (0.5 + 0.5 * dot(s.normal, s.mesh_normal));
   if (has(surroundings_feature)) open = min(open, point(surroundings_attribute).w);
+  if (has_probes()) open = min(open, 1.0 - probed_occlusion(s));
   // What stands in the way is taken to be of the same colour and as brightly lit, and gives some light back.
   vec3 matte = open / (1.0 - s.albedo * (0.7 * (1.0 - open)));
   // The glossy share is from the same notes by Lagarde and de Rousiers.

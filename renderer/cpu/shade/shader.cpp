@@ -92,6 +92,12 @@ class Shader {
     return filter(lookup, map);
   }
   HWY_INLINE vec4 read_map(int map) { return reads_ahead_ ? filter(lookups_[map], map) : read_map_now(map); }
+  HWY_INLINE vec4 fetch_probe(real number) const {
+    int numbers[width];
+    write(numbers, whole(number.lanes));
+    const auto [xyz, w] = gather([&](size_t lane) { return &frame_.probes[numbers[lane]]; });
+    return {xyz, w};
+  }
   HWY_INLINE vec3 fetch_panorama(const vec2& place) const {
     return sample_panoramas(&frame_.environment->sharp, Mask{}, place.x, place.y);
   }
@@ -214,17 +220,6 @@ void shade(PointList& list, const Frame& frame, ShaderOutput output) {
 void shade_opacity(const Frame& frame, const ShadingGroup& group, const glm::vec4* const* attributes, size_t count,
                    glm::vec4* results) {
   HWY_DYNAMIC_DISPATCH(shade_only_opacity)(frame, group, attributes, count, results);
-}
-
-glm::vec4 color_at(const Frame& frame, uint32_t group, const Point& point) {
-  glm::vec4 copies[surface_attribute_count][widest_shader], results[widest_shader];
-  const glm::vec4* attributes[attribute_count] = {};
-  for (const int i : {color_attribute, uv0_attribute, uv1_attribute}) {
-    std::ranges::fill(copies[i], point[i]);
-    attributes[i] = copies[i];
-  }
-  shade_opacity(frame, frame.groups[group], attributes, widest_shader, results);
-  return results[0];
 }
 
 }  // namespace farframe

@@ -22,7 +22,4 @@ constexpr size_t widest_shader = 16;
 void shade_opacity(const Frame& frame, const ShadingGroup& group, const glm::vec4* const* attributes, size_t count,
                    glm::vec4* results);
 
-// ShaderOutput::color_and_opacity for one point. It takes as long as a whole vector of them.
-glm::vec4 color_at(const Frame& frame, uint32_t group, const Point& point);
-
 }  // namespace farframe

@@ -8,10 +8,6 @@
 namespace farframe {
 namespace {
 
-// A filter is five taps across. Half weights at the ends take each of the tile's patterns equally.
-constexpr int reach = 2, taps = 2 * reach + 1;
-constexpr float tap_weights[taps] = {0.5f, 1, 1, 1, 0.5f};
-
 // Which points may be averaged for an attribute.
 bool is_blurred(const Material& material, int attribute, float roughness) {
   if (attribute == coat_attribute) return material.clearcoat_roughness >= rough_enough_to_blur;
@@ -27,11 +23,12 @@ class Guides {
       : view_(frame.list.view),
         borrows_(attribute < shadows_attribute),
         step_(step),
-        left_(band.left - reach * step),
-        top_(band.rows.top - reach * step),
-        run_(divide_up(band.right - left_, step) + 2 * taps),
+        left_(band.left - denoise_reach * step),
+        top_(band.rows.top - denoise_reach * step),
+        run_(divide_up(band.right - left_, step) + 2 * denoise_taps),
         stride_(run_ * step) {
-    const int bottom = band.rows.top + band.rows.count + reach * step, right = band.right + reach * step;
+    const int bottom = band.rows.top + band.rows.count + denoise_reach * step,
+              right = band.right + denoise_reach * step;
     const size_t size = stride_ * (bottom - top_);
     for (std::vector<float>& plane : planes_) plane.resize(size);
     std::ranges::fill(planes_[z], nowhere);
@@ -73,23 +70,24 @@ class Guides {
     const float tolerance = 2 * view_.pixel_size_at(position) * static_cast<float>(step_),
                 own_brightness = luminance(to_vector(own)), per_change = 1 / most_change;
     Lanes sum{}, totals{}, squares{};
-    const size_t first = index_of(column, row) - reach;
-    for (int tap_row = 0; tap_row < taps; ++tap_row) {
-      const size_t start = first + (tap_row - reach) * step_ * static_cast<ptrdiff_t>(stride_);
+    const size_t first = index_of(column, row) - denoise_reach;
+    for (int tap_row = 0; tap_row < denoise_taps; ++tap_row) {
+      const size_t start = first + (tap_row - denoise_reach) * step_ * static_cast<ptrdiff_t>(stride_);
       // The point itself stands in for its own pixel's guide.
       const auto weigh = [&](size_t at, Lanes weights) {
         const auto part = [&](int plane) { return load<Lanes>(&planes_[plane][at]); };
         const Lanes facing = part(normal_x) * normal.x + part(normal_y) * normal.y + part(normal_z) * normal.z;
         const Lanes height =
             (part(x) - position.x) * normal.x + (part(y) - position.y) * normal.y + (part(z) - position.z) * normal.z;
-        weights = ((facing > 0.8f) & (abs_lanes(height) < tolerance)) ? weights * tap_weights[tap_row] : Lanes{};
+        weights =
+            ((facing > 0.8f) & (abs_lanes(height) < tolerance)) ? weights * denoise_tap_weights[tap_row] : Lanes{};
         const Lanes change = part(brightness) - own_brightness;
         if constexpr (by_brightness) weights *= max_lanes(1 - abs_lanes(change) * per_change, Lanes{});
         totals += weights;
         squares += weights * change * change;
         return weights;
       };
-      const Lanes four = weigh(start, Lanes{0.5f, 1, tap_row == reach ? 0.f : 1.f, 1}),
+      const Lanes four = weigh(start, Lanes{0.5f, 1, tap_row == denoise_reach ? 0.f : 1.f, 1}),
                   last = weigh(start + 4, Lanes{0.5f});
       const Lanes* values = &values_[start];
       sum += values[0] * spread<0>(four) + values[1] * spread<1>(four) +
@@ -100,7 +98,7 @@ class Guides {
     const float shift = luminance(to_vector(sum)) / total - own_brightness,
                 variance = (squares[0] + squares[1] + squares[2] + squares[3]) / total - shift * shift;
     const float error = std::sqrt(std::max(0.f, variance) / total);
-    if (!by_brightness && borrows_ && total < fewest_neighbours) borrow(first + reach, position, sum, total);
+    if (!by_brightness && borrows_ && total < fewest_neighbours) borrow(first + denoise_reach, position, sum, total);
     return {sum / total, error};
   }
 

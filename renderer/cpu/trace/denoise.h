@@ -11,6 +11,10 @@ namespace farframe {
 
 constexpr int denoise_patterns = 16;
 
+// A filter is five taps across. Half weights at the ends take each of the tile's patterns equally.
+constexpr int denoise_reach = 2, denoise_taps = 2 * denoise_reach + 1;
+constexpr float denoise_tap_weights[denoise_taps] = {0.5f, 1, 1, 1, 0.5f};
+
 // A pixel's place in its tile and, in the next two bits, its tile's place among four.
 inline uint8_t denoise_pattern(int x, int y) {
   // Bayer's order, so that any patch of the tile is itself well spread.

@@ -122,7 +122,7 @@ class GlassRays {
       const real reflected = select(out.is_trapped, 1.f, schlick(head_on * head_on * f90, f90, out.cosine));
       // What is too faint to follow leaves with the rest, so that no light is lost.
       const Mask is_last = left * reflected < (i == most_reflections ? 2 : faintest);
-      const vec3 clear = normal * points_.clearance_at(hits.position),
+      const vec3 clear = normal * clearance_at(points_.frame.list.view, hits.position),
                  local = select(out.is_trapped, -back, out.direction);
       const Rays leaving{hits.position - clear, axes * vec3(local.x, local.y, -abs(local.z)),
                          is_wall & (is_last | ~out.is_trapped)};

@@ -17,6 +17,41 @@ struct Rays {
   Mask is_cast;
 };
 
+// A ray's seed comes from its own direction, so that it does not depend on what its neighbours cast.
+HWY_INLINE RayPacket packet_of(const Rays& rays, real length, bool is_coherent) {
+  RayPacket packet;
+  packet.size = width;
+  packet.is_coherent = is_coherent;
+  const auto put = [](auto& columns, const vec3& values) {
+    write(columns[0].data(), values.x.lanes);
+    write(columns[1].data(), values.y.lanes);
+    write(columns[2].data(), values.z.lanes);
+  };
+  put(packet.origins, rays.origin);
+  put(packet.directions, rays.direction);
+  write(packet.lengths.data(), select(rays.is_cast, length, 0.f).lanes);
+  write(packet.seeds.data(), Mask(scrambled(Words(rays.origin.x.lanes) ^ Words(rays.direction.x.lanes) * 0x9e3779b1u ^
+                                            Words(rays.origin.y.lanes) * 0x27d4eb2fu)));
+  return packet;
+}
+
+// What a pixel spans at a place.
+HWY_INLINE real pixel_at(const View& view, const vec3& position) {
+  return (view.perspective ? abs(position.z) : 1.f) * (1 / view.focal.x);
+}
+
+// How far from a surface its rays start. A point that stands for several triangles can lie a little under them.
+HWY_INLINE real clearance_at(const View& view, const vec3& position) {
+  const real size = pixel_at(view, position);
+  return max(0.3f * size, min(7e-7f * view.far, 20.f * size + 2e-6f));
+}
+
+// How far a ray of ambient occlusion looks, given a number from 0 to 1. With no limit, the inside of a room would be
+// black. Few look the whole way, so that the shade has no edge.
+HWY_INLINE real occlusion_reach(const View& view, real pixel, real u) {
+  return pixel * (0.4f * static_cast<float>(view.height)) * sqrt(u);
+}
+
 struct Hits {
   PacketHits each;
   Mask is_hit;
@@ -67,22 +102,12 @@ class PathVertices {
       to_eye = eye.xyz;
       importance = eye.w;
     }
-    pixel = pixel_at(place.xyz);
-    const real clearance = clearance_at(place.xyz);
+    pixel = pixel_at(frame.list.view, place.xyz);
+    const real clearance = clearance_at(frame.list.view, place.xyz);
     above = vec3(place.xyz) + smooth_normal * (clearance + place.w);
     below = vec3(place.xyz) - smooth_normal * clearance;
     seeds_ = Words(place.xyz.x) * 0x9e3779b1u ^ Words(place.xyz.y) * 0x27d4eb2fu ^ Words(to_eye.z.lanes);
     seeds_ = scrambled(seeds_ + static_cast<uint32_t>(job.attribute * Rounds::count + rounds_.first));
-  }
-
-  HWY_INLINE real pixel_at(const vec3& position) const {
-    const View& view = frame.list.view;
-    return (view.perspective ? abs(position.z) : 1.f) * (1 / view.focal.x);
-  }
-  // How far from a surface its rays start. A point that stands for several triangles can lie a little under them.
-  HWY_INLINE real clearance_at(const vec3& position) const {
-    const real size = pixel_at(position);
-    return max(0.3f * size, min(7e-7f * frame.list.view.far, 20.f * size + 2e-6f));
   }
 
   // The camera's own points share out one even spread with their neighbours, `shared` samples to each, which is 1 or a
@@ -110,7 +135,7 @@ class PathVertices {
       if (is_jittered && is_seen_by_camera_)
         u = u + vec2{(random(2 * i) - 0.5f) / spread, random(2 * i + 1) * inversesqrt(spread)};
       use(Sample{{fract(u.x), fract(u.y)},
-                 fract((to_floats(index) + 0.5f) * 0.343f + shift.y),
+                 third_coordinate(index, shift.y),
                  {fract(to_floats(index) * 0.7548777f + onward.x), fract(to_floats(index) * 0.5698403f + onward.y)},
                  share,
                  is_present & (count > static_cast<float>(i)),
@@ -119,11 +144,11 @@ class PathVertices {
   }
 
   HWY_NOINLINE real transmittance(const Rays& rays, real length, Glass glass) {
-    return read(paths_.tracing().scene.transmittance(packet_of(rays, length), glass).data());
+    return read(paths_.tracing().scene.transmittance(packet_of(rays, length, is_coherent(rays)), glass).data());
   }
 
   HWY_NOINLINE Hits nearest(const Rays& rays) {
-    Hits hits{paths_.tracing().scene.nearest(packet_of(rays, INFINITY))};
+    Hits hits{paths_.tracing().scene.nearest(packet_of(rays, INFINITY, is_coherent(rays)))};
     hits.is_hit = read<Mask>(hits.each.ids.data()) != 0;
     hits.distance = select(hits.is_hit, read(hits.each.distances.data()), 0.f);
     hits.position = rays.origin + rays.direction * hits.distance;
@@ -134,7 +159,7 @@ class PathVertices {
   // length. An importance below 0 is for a scattered ray.
   HWY_NOINLINE void follow(const Rays& rays, const Hits& hits, Mask which, real spread, real new_importance,
                            const vec3& weight, real brightest) {
-    const real ray_width = pixel_at(hits.position) + spread * hits.distance;
+    const real ray_width = pixel_at(frame.list.view, hits.position) + spread * hits.distance;
     for_each_lane(which & hits.is_hit, [&](size_t lane) {
       paths_.found(new_importance.lanes[lane] < 0)
           .add({hits.each.ids[lane], in_lane(hits.position, lane), in_lane(rays.direction, lane), ray_width.lanes[lane],
@@ -191,24 +216,6 @@ class PathVertices {
     const real most = 20.f * pixel;
     return bits(rays.is_cast & ((dot(rays.direction, in_lane(rays.direction, first)) < 0.97f) |
                                 (dot(apart, apart) > most * most))) == 0;
-  }
-
-  // A ray's seed comes from its own direction, so that it does not depend on what its neighbours cast.
-  HWY_INLINE RayPacket packet_of(const Rays& rays, real length) const {
-    RayPacket packet;
-    packet.size = width;
-    packet.is_coherent = is_coherent(rays);
-    const auto put = [](auto& columns, const vec3& values) {
-      write(columns[0].data(), values.x.lanes);
-      write(columns[1].data(), values.y.lanes);
-      write(columns[2].data(), values.z.lanes);
-    };
-    put(packet.origins, rays.origin);
-    put(packet.directions, rays.direction);
-    write(packet.lengths.data(), select(rays.is_cast, length, 0.f).lanes);
-    write(packet.seeds.data(), Mask(scrambled(Words(rays.origin.x.lanes) ^ Words(rays.direction.x.lanes) * 0x9e3779b1u ^
-                                              Words(rays.origin.y.lanes) * 0x27d4eb2fu)));
-    return packet;
   }
 
   LightPaths& paths_;

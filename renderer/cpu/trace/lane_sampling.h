@@ -41,6 +41,11 @@ HWY_INLINE vec2 lattice_point(Mask i, real count) {
   return {(to_floats(i) + 0.5f) / count, fraction_of(Words(i) * 0x9e3779b9u)};
 }
 
+// A third number to go with that point, as evenly spread against the other two.
+HWY_INLINE real third_coordinate(Mask i, real shift = 0.f) {
+  return fract((to_floats(i) + 0.5f) * 0.343f + shift);
+}
+
 // A rotation that takes +Z to a unit vector (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
 HWY_INLINE mat3 axes_around(const vec3& z) {
   const real side = sign(z.z), a = -1.f / (side + z.z), b = z.x * z.y * a;
@@ -106,6 +111,16 @@ struct SkyPick {
   Mask index;
   real total = 0.f;  // Of the candidates' weights.
 };
+
+// A direction as often as a matte surface, whose normal is the last axis, takes light from it. With no directions for
+// the sky, its light is even.
+HWY_INLINE vec3 sample_matte_light(std::span<const glm::vec4> sky, const mat3& axes, const vec2& u) {
+  const vec3 even = axes * sample_cosine(u);
+  if (sky.empty()) return even;
+  const SkyPick pick(
+      sky, u, [&](const vec3& direction, real /*luminance*/) HWY_ATTR { return max(dot(direction, axes[2]), 0.f); });
+  return select(pick.total > 0.f, pick.direction, even);
+}
 
 // Snell's law. `normal` faces the incoming ray, and `ratio` is the index that it leaves over the one that it enters.
 struct Refraction {

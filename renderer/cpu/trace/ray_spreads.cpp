@@ -48,23 +48,17 @@ HWY_INLINE void trace_shadows(PathVertices& points, size_t first_slot) {
 HWY_NOINLINE real see_sky(PathVertices& points) {
   const Settings& settings = points.frame.scene.settings;
   const std::span<const glm::vec4> directions = points.tracing().lights.sky_directions();
-  // Plain ambient occlusion looks only nearby, or the inside of a room would be black.
   const bool casts_shadows = settings.high_fidelity || (settings.shadows && !directions.empty());
-  const real reach = points.pixel * (0.4f * static_cast<float>(points.frame.list.view.height));
   const mat3 axes = axes_around(points.normal);
   real seen = 0.f;
   const float count = !casts_shadows ? 4 : points.is_supersampled() ? 8 : 16;
   points.for_each_sample(
       count, points.samples_alone(settings.high_fidelity ? 64 : 32), false, [&](const Sample& sample) HWY_ATTR {
-        Rays rays{points.above, axes * sample_cosine(sample.u), sample.is_taken};
-        if (!directions.empty()) {
-          const SkyPick pick(directions, sample.u, [&](const vec3& direction, real /*luminance*/) HWY_ATTR {
-            return max(dot(direction, points.normal), 0.f);
-          });
-          rays.direction = select(pick.total > 0.f, pick.direction, rays.direction);
-        }
-        const real clear = points.transmittance(rays, casts_shadows ? INFINITY : reach * sqrt(sample.third),
-                                                settings.high_fidelity ? Glass::blocks_light : Glass::passes_light);
+        const Rays rays{points.above, sample_matte_light(directions, axes, sample.u), sample.is_taken};
+        const real reach =
+            casts_shadows ? INFINITY : occlusion_reach(points.frame.list.view, points.pixel, sample.third);
+        const real clear =
+            points.transmittance(rays, reach, settings.high_fidelity ? Glass::blocks_light : Glass::passes_light);
         seen += select(rays.is_cast, clear * sample.share, 0.f);
       });
   return seen;

@@ -10,6 +10,9 @@ layout(std140, binding = lamps_binding) readonly buffer LampsBlock {
 layout(std140, binding = factors_binding) readonly buffer FactorsBlock {
   Factors factors_of_groups[];
 };
+layout(std140, binding = probes_binding) readonly buffer ProbesBlock {
+  vec4 probes[];
+};
 layout(binding = 0) uniform sampler2D maps[map_count];
 layout(binding = panorama_unit) uniform sampler2D panorama;
 layout(binding = blurred_panorama_unit) uniform sampler3D blurred_panorama;
@@ -41,6 +44,10 @@ vec4 point(int which) {
 
 vec4 fetch_map(int map, vec2 place, float level) {
   return textureLod(maps[map], place, level);
+}
+
+vec4 fetch_probe(float number) {
+  return probes[clamp(int(number), 0, probes.length() - 1)];
 }
 
 vec3 fetch_panorama(vec2 place) {

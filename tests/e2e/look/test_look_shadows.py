@@ -121,7 +121,7 @@ def test_an_hdr_casts_a_shadow_away_from_its_sun(server):
     way = unit((-3, 2, 4))
     sunny = sky(lambda x, y, z: 1200 * (x * way[0] + y * way[1] + z * way[2] > 0.9995), rows=128)
     scene = flat_scene(matte(rectangle(), "#404040"), CARD, environment=sunny)
-    assert_shadow(darkness(server, scene), (15, -10), (16, 12))
+    assert_shadow(darkness(server, scene, ambient_occlusion=False), (15, -10), (16, 12))
 
 
 def wall(color="black", height=1e4):

@@ -154,6 +154,8 @@ FEATURES = {
         output={"width": 400, "height": 300}),
     "cavities": shot(*STEPS),
     "orthographic cavities": shot(*STEPS, camera={"projection": "orthographic"}),
+    "probes": shot(*STEPS, environment=SUNSET),
+    "orthographic probes": shot(*STEPS, environment=SUNSET, camera={"projection": "orthographic"}),
     "tiles": shot(*STEPS, environment={"source": "studio", "visible": True}, output={"width": 2100, "height": 1150},
                   camera={"zoom": 3}),
 }
