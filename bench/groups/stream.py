@@ -1,5 +1,6 @@
 """Live viewing at 1280 × 720, measured at the client."""
 
+import io
 import json
 import statistics
 from collections.abc import Callable, Iterator
@@ -7,16 +8,20 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from PIL import Image
+
+from bench import vp9
 from bench.camera import Camera, fit
 from bench.case import Bench, Case
 from bench.groups import formats, stream_city, stream_peers, textured, untextured
 from bench.groups.cameras import _camera_json
-from bench.groups.stream_client import Client, Frame, delay, frame_time, relay
+from bench.groups.stream_client import WIDTH, Client, Frame, delay, frame_time
 from bench.measure import FARFRAME, Contender, Failure, Result, Sample, Stopwatch, race, verdict
 from bench.memory import peak_above_idle, wait_until_idle
 from bench.models import glb, scenes, toolpath
 from bench.models.shapes import cad, organic, split_rims
 from bench.peers.peer import placed_points, read_parts
+from bench.relay import relay
 from bench.server import Server, serve
 
 SECONDS = 4  # Of each flight.
@@ -71,9 +76,9 @@ def _toolpath(bench: Bench, name: str) -> Result:
         return race(name, {FARFRAME: partial(_turn, client, cameras)}, bench.rounds)
 
 
-def _flight_result(name: str, frames: list[Frame], columns: dict[str, str]) -> Result:
+def _flight_result(name: str, frames: list[Frame], columns: dict[str, str], picture: bytes = b"") -> Result:
     usual = sorted(frames, key=lambda frame: int(frame.header["width"]))[len(frames) // 2]
-    sample = Sample(frame_time(frames), usual.image,
+    sample = Sample(frame_time(frames), picture or usual.image,
                     {"render": statistics.median(frame.header["render_ms"] for frame in frames)})
     return Result(name, medians={FARFRAME: sample}, columns={
         "Frames a second": f"{1000 / sample.milliseconds:.1f}",
@@ -128,6 +133,23 @@ def _slow_link(bench: Bench, name: str) -> Result:
     return _flight_result(name, frames, {
         "Notes": f"delay {early:.0f} ms in the first quarter, {late:.0f} ms in the last",
         **verdict("15 a second and steady", frame_time(frames) <= 1000 / 15 and late <= 1.2 * early)})
+
+
+def _video_link(model: Callable[[], Path], bench: Bench, name: str) -> Result:
+    with _viewing(bench, model()) as (server, asset, _), relay(server.port, 2e6, 0.1) as port, \
+            closing(Client(port, asset, video=True)) as client:
+        client.latest(final=True)
+        frames = client.fly(lambda seconds: {"azimuth": 40 * seconds}, 2 * SECONDS)
+    if not client.video:
+        raise Failure("no draft came as video")
+    Image.fromarray(vp9.decode(client.video)).save(last := io.BytesIO(), "PNG")
+    early, late = delay(frames[:len(frames) // 4]), delay(frames[-(len(frames) // 4):])
+    size = statistics.mean(len(frame.image) for frame in frames) / 1000
+    is_whole = statistics.median_low(frame.header["width"] for frame in frames) == WIDTH
+    return _flight_result(name, frames, {
+        "Notes": f"delay {early:.0f} ms in the first quarter, {late:.0f} ms in the last; {size:.1f} kB a frame",
+        **verdict("30 a second at full size, under 200 ms",
+                  frame_time(frames) <= 1000 / 30 and is_whole and max(early, late) < 200)}, last.getvalue())
 
 
 def _patch(bench: Bench, name: str) -> Result:
@@ -191,4 +213,7 @@ CASES = [
     _case("Connect to first frame", _first_frame),
     _case("Each further stream", _further_streams),
     _case("5 Mbit/s, 100 ms round trip", _slow_link),
+    _case("VP9, 2 Mbit/s, 100 ms round trip", partial(_video_link, partial(_organic, 100_000))),
+    _case("VP9, 2 Mbit/s, 100 ms round trip, five 2048 px textures",
+          partial(_video_link, partial(textured.model, 20_000, 2048, "JPEG"))),
 ]

@@ -1,13 +1,10 @@
-"""A stream's client that times what it sees, and a relay that slows its link."""
+"""A stream's client that times what it sees."""
 
 import json
-import queue
-import socket
 import statistics
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,10 +26,12 @@ class Frame:
 
 
 class Client:
-    def __init__(self, port: int, asset: str, adaptive: bool = True, **scene: object) -> None:
+    def __init__(self, port: int, asset: str, adaptive: bool = True, video: bool = False, **scene: object) -> None:
         query = f"width={WIDTH}&height={HEIGHT}&background=white&adaptive={str(adaptive).lower()}"
+        query += "&codec=vp9&window=16" if video else ""
         self._socket = websocket.create_connection(f"ws://127.0.0.1:{port}/v1/stream?{query}", 300, http_no_proxy=["*"])
         self._sent: list[float] = []
+        self.video: list[bytes] = []  # Since the last key frame.
         scene["nodes"] = [{"model": asset}]
         self.send("scene", scene=scene)
 
@@ -62,6 +61,8 @@ class Client:
         now = time.perf_counter()
         header, image = split_frame(message)
         self._socket.send(ack_of(header))
+        if header["format"] == "vp9":
+            self.video = [*([] if header["key"] else self.video), image]
         return Frame(header, image, 1000 * (now - self._sent[header["seq"]]), now)
 
     def latest(self, final: bool = False) -> Frame:
@@ -96,37 +97,3 @@ def frame_time(frames: list[Frame]) -> float:
 
 def delay(frames: list[Frame]) -> float:
     return statistics.median(frame.delay for frame in frames)
-
-
-def _carry(source: socket.socket, target: socket.socket, bits_a_second: float, latency: float) -> None:
-    """Its queue has no bound, so a sender that outruns the link sees its delay grow."""
-    def deliver() -> None:
-        with suppress(OSError):
-            while item := packets.get():
-                due, packet = item
-                time.sleep(max(0.0, due - time.perf_counter()))
-                target.sendall(packet)
-            target.shutdown(socket.SHUT_WR)
-
-    packets: queue.SimpleQueue[tuple[float, bytes] | None] = queue.SimpleQueue()
-    target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    threading.Thread(target=deliver, daemon=True).start()
-    free = 0.0
-    with suppress(OSError):
-        while packet := source.recv(4096):
-            free = max(free, time.perf_counter()) + 8 * len(packet) / bits_a_second
-            packets.put((free + latency, packet))
-    packets.put(None)
-
-
-@contextmanager
-def relay(port: int, bits_a_second: float, round_trip: float) -> Iterator[int]:
-    """A port that carries one connection to `port`. `round_trip` is in seconds."""
-    def connect() -> None:
-        near = listener.accept()[0]
-        for ends in ((near, far), (far, near)):
-            threading.Thread(target=_carry, args=(*ends, bits_a_second, round_trip / 2), daemon=True).start()
-
-    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(("127.0.0.1", port)) as far:
-        threading.Thread(target=connect, daemon=True).start()
-        yield listener.getsockname()[1]

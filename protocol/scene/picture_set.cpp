@@ -48,9 +48,17 @@ PictureSet::PictureSet(OptionValues options, const Json& document) : options_(st
     asked = with_options(read_settings(scene), options_);
     if (own && asks_for_a_set(asked)) own->fail("this can't go with the output's sizes, views, turntable or facts");
   }
+  is_video_ = asked.output.format == ImageFormat::webm || asked.output.format == ImageFormat::gif;
+  if (is_video_) {
+    turntable_ = std::exchange(asked.turntable, 0);
+    if (turntable_ == 0 && !asked.model.animation && !scene.find("animation")) {
+      throw Error(ErrorCode::invalid_option, "format: {} is for a video; add turntable, or animation with a name or 0",
+                  file_ending(asked.output.format));
+    }
+  }
   if (asks_for_a_set(asked)) {
     add_variations(asked);
-  } else if (own) {
+  } else if (own && !is_video_) {
     add_own_views(scene);
   }
 }

@@ -18,7 +18,7 @@ class PictureSet {
     std::string name;
     std::optional<Field> camera, patch;  // These change the scene's document.
     OptionValues options;                // These change its settings.
-    int frames = 0;                      // Of a turntable.
+    int frames = 0;                      // Of a turntable that is added to stills.
   };
 
   // Checks every view's name and camera, so that most mistakes show before any picture is made.
@@ -29,6 +29,10 @@ class PictureSet {
   // Empty if each view has just the pass that its settings name.
   const std::vector<Pass>& passes() const { return passes_; }
   Summary summary() const { return summary_; }
+  // Whether the one picture, or each view, is a WebM or a GIF: of a turntable with this many frames, or else of an
+  // animation.
+  bool is_video() const { return is_video_; }
+  int turntable() const { return turntable_; }
 
   // Through one reader, the views share whatever their patches leave alone. An Error points into the view.
   Scene scene(const View& view, SceneReader& reader, Warnings& warnings) const;
@@ -45,6 +49,8 @@ class PictureSet {
   std::vector<View> views_;
   std::vector<Pass> passes_;
   Summary summary_ = Summary::none;
+  bool is_video_ = false;
+  int turntable_ = 0;
 };
 
 }  // namespace farframe

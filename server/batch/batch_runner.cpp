@@ -19,7 +19,7 @@ constexpr size_t most_queued = 1'000'000, most_files = 1000, most_file_bytes = s
 
 std::string ending_for(std::string_view type) {
   using enum ImageFormat;
-  for (const ImageFormat format : {jpeg, webp, npy}) {
+  for (const ImageFormat format : {jpeg, webp, npy, webm, gif}) {
     if (type == media_type(format)) return std::string(file_ending(format));
   }
   return std::string(file_ending(png));

@@ -37,8 +37,9 @@ const Bytes& JobSources::input() {
   return *input_bytes_;
 }
 
-JobSources::Subject JobSources::read_input() {
-  const Settings settings = with_options({}, job_.options);
+JobSources::Subject JobSources::read_input(std::optional<double> time) {
+  Settings settings = with_options({}, job_.options);
+  if (time) settings.model.time = time;
   const bool is_stored = !job_.asset.empty();
   const std::string& name = settings.name.empty() || is_stored ? job_.input_path : settings.name;
   if (!is_stored || job_.kind == message::Job::Kind::inspect) refuse_options_in_form(input());
@@ -54,7 +55,7 @@ JobSources::Subject JobSources::read_input() {
     ParentFolder beside(parent_, "", name);
     return std::make_shared<const Model>(import_model(input(), name, settings.model, beside));
   };
-  subject.model = is_stored ? ready_.model(key_of_asset(job_.asset, name), settings.model, load) : load();
+  subject.model = is_stored && !time ? ready_.model(key_of_asset(job_.asset, name), settings.model, load) : load();
   return subject;
 }
 

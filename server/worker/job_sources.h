@@ -21,7 +21,8 @@ class JobSources : public Sources {
     std::shared_ptr<const Model> model;
     std::optional<Json> scene;
   };
-  Subject read_input();
+  // With a `time`, a model is posed at that second, and is not kept ready.
+  Subject read_input(std::optional<double> time = {});
 
   std::shared_ptr<const Model> model(std::string_view source, const ModelOptions& options) override;
   std::shared_ptr<const EncodedImage> image(std::string_view source, const std::string& pointer) override;

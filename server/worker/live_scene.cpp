@@ -10,6 +10,7 @@
 #include "protocol/scene/settings.h"
 #include "renderer/image/compositing.h"
 #include "server/worker/live_options.h"
+#include "server/worker/video/shared_poses.h"
 
 namespace farframe {
 namespace {
@@ -75,11 +76,12 @@ class LiveScene::WatchedSources : public JobSources {
   ReadyAssets::ModelPtr load_stored(const std::string& key, const ModelOptions& options,
                                     const std::function<ReadyAssets::ModelPtr()>& load) override {
     // A zip can't be read from two threads.
-    return has_bundle_ ? load() : loads_.await(key, options, load);
+    return poses_.share(key, options, has_bundle_ ? load() : loads_.await(key, options, load));
   }
 
   BackgroundLoads& loads_;
   bool has_bundle_;
+  SharedPoses poses_;
 };
 
 // Where the scene's models and images come from, and what has been read from them.

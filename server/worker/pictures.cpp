@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "renderer/image/animation.h"
 #include "renderer/image/compositing.h"
 #include "renderer/image/encode.h"
 #include "renderer/image/reduce.h"
-#include "renderer/scene/framing.h"
 
 namespace farframe {
 namespace {
@@ -15,6 +13,11 @@ template <class List>
 std::string to_npy(std::string_view type, std::initializer_list<int> shape, const List& values) {
   return npy_header(type, shape)
       .append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
+}
+
+Image show_map(const SurfaceMaps& maps, Pass pass, const Settings& settings) {
+  const auto show = pass == Pass::depth ? show_depths : pass == Pass::normal ? show_normals : show_ids;
+  return show(maps, to_pixel(background_of(settings)));
 }
 
 std::string encode_map(const SurfaceMaps& maps, Pass pass, const Settings& settings, Warnings& warnings) {
@@ -29,8 +32,7 @@ std::string encode_map(const SurfaceMaps& maps, Pass pass, const Settings& setti
       throw Error(ErrorCode::invalid_option, "depth_scale makes a 16-bit PNG, so the format must be png");
     return encode_gray16_png(quantize_depths(maps, *output.depth_scale, warnings), maps.width, maps.height);
   }
-  const auto show = pass == Pass::depth ? show_depths : pass == Pass::normal ? show_normals : show_ids;
-  return encode_image(show(maps, to_pixel(background_of(settings))), output.format, output.quality);
+  return encode_image(show_map(maps, pass, settings), output.format, output.quality);
 }
 
 // A draft is never supersampled.
@@ -60,12 +62,19 @@ std::string encode_image(const Image& image, ImageFormat format, int quality) {
       return encode_webp(image, quality);
     case ImageFormat::npy:
       return to_npy("|u1", {image.height, image.width, 4}, image.pixels);
-    case ImageFormat::png:
     case ImageFormat::webm:
     case ImageFormat::gif:
+      throw Error(ErrorCode::invalid_option, "format: one of a scene's views can't be a video");
+    case ImageFormat::png:
       break;
   }
   return encode_png(image);
+}
+
+Image draw_image(Renderer& renderer, const Shot& shot, Warnings& warnings) {
+  const Pass pass = shot.scene.settings.output.pass;
+  if (pass == Pass::color) return draw_color(renderer, shot, warnings);
+  return show_map(renderer.measure(shot, pass == Pass::normal, warnings), pass, shot.scene.settings);
 }
 
 std::vector<std::string> make_pictures(Renderer& renderer, const Shot& shot, std::span<const Pass> passes,
@@ -97,38 +106,6 @@ std::string make_picture(Renderer& renderer, const Scene& scene, Warnings& warni
   const Shot shot(scene);
   timings.emplace_back("frame", stopwatch.lap());
   return std::move(make_pictures(renderer, shot, {&scene.settings.output.pass, 1}, warnings, timings)[0]);
-}
-
-std::string make_turntable(Renderer& renderer, Scene scene, int frames, Warnings& warnings) {
-  constexpr int milliseconds_a_turn = 3600;
-  Camera& camera = scene.settings.camera;
-  const std::vector<Instance> instances = flatten(scene.root);
-  const Camera fitted = fit_camera(scene.settings, instances);
-  const Camera first{.projection = camera.projection,
-                     .fov = camera.fov,
-                     .zoom = camera.zoom,
-                     .azimuth = fitted.azimuth,
-                     .elevation = fitted.elevation,
-                     .target = instances.empty() ? glm::dvec3(0) : bounds_of(instances, Strays::left_out).center(),
-                     .fit = camera.fit,
-                     .margins = camera.margins};
-  const auto azimuth_of = [&](int frame) { return *first.azimuth - 360.0 * frame / frames; };
-  Camera farthest = first;
-  for (int frame = 0; frame < frames; ++frame) {
-    camera = first;
-    camera.azimuth = azimuth_of(frame);
-    const Camera turned = fit_camera(scene.settings, instances);
-    farthest.distance = std::max(farthest.distance, turned.distance);
-    farthest.extent = std::max(farthest.extent, turned.extent);
-  }
-  camera = farthest;
-  std::vector<std::string> stills;
-  for (int frame = 0; frame < frames; ++frame) {
-    camera.azimuth = azimuth_of(frame);
-    Timings ignored;
-    stills.push_back(make_picture(renderer, scene, warnings, ignored));
-  }
-  return join_webp_frames(stills, milliseconds_a_turn / frames);
 }
 
 Json::Object describe_camera(const Shot& shot) {

@@ -23,16 +23,15 @@ class Stopwatch {
 
 std::string encode_image(const Image& image, ImageFormat format, int quality);
 
+// The pass that the scene's settings name, as a picture for a person to look at.
+Image draw_image(Renderer& renderer, const Shot& shot, Warnings& warnings);
+
 // A file for each pass, in the format that the scene's settings name. Adds "draw" and "encode" to the timings.
 std::vector<std::string> make_pictures(Renderer& renderer, const Shot& shot, std::span<const Pass> passes,
                                        Warnings& warnings, Timings& timings);
 
 // The one picture that the scene's settings ask for.
 std::string make_picture(Renderer& renderer, const Scene& scene, Warnings& warnings, Timings& timings);
-
-// An animated WebP. The camera circles the middle of the scene, as far off as its widest side needs, so that nothing
-// pulses.
-std::string make_turntable(Renderer& renderer, Scene scene, int frames, Warnings& warnings);
 
 // A view's members in views.json: its size, and its camera in OpenCV's conventions.
 Json::Object describe_camera(const Shot& shot);

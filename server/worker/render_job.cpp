@@ -4,7 +4,8 @@
 #include "protocol/problem.h"
 #include "protocol/scene/picture_set.h"
 #include "server/worker/jobs.h"
-#include "server/worker/pictures.h"
+#include "server/worker/video/poser.h"
+#include "server/worker/video/videos.h"
 
 namespace farframe {
 namespace {
@@ -89,7 +90,9 @@ class RenderJob {
     reader_.reset();
     const std::string type(media_type(scene.settings.output.format));
     Timings timings{{"load", stopwatch_.lap()}};
-    const Descriptor picture = seal_bytes(make_picture(renderer_, scene, warnings_, timings));
+    const Descriptor picture =
+        seal_bytes(set_.is_video() ? video_of(scene, {}) : make_picture(renderer_, scene, warnings_, timings));
+    if (set_.is_video()) timings.emplace_back("draw", stopwatch_.lap());
     parent_.send(message::Done{type, warnings_, timings}, picture.get());
   }
 
@@ -119,6 +122,7 @@ class RenderJob {
     if (step == set_.views().size()) return {summary()};
     const PictureSet::View& view = set_.views()[step];
     const Scene& scene = scene_for(view);
+    if (set_.is_video()) return {File{view.name, video_of(scene, view.options)}};
     if (view.frames > 0) return {File{view.name, make_turntable(renderer_, scene, view.frames, warnings_)}};
     const Shot shot(scene);
     const Output& output = scene.settings.output;
@@ -135,6 +139,26 @@ class RenderJob {
     }
     if (has_index && step == index_.size()) index_.add(view.name, names, shot);
     return files;
+  }
+
+  // With a `time`, the model stays in that pose.
+  std::string video_of(const Scene& scene, const OptionValues& variation) {
+    const ModelOptions& model = scene.settings.model;
+    if (!model.animation || model.time) {
+      if (set_.turntable() > 0) return make_video(renderer_, scene, set_.turntable(), std::nullopt, warnings_);
+      throw Error(ErrorCode::invalid_option,
+                  "time: a video plays all of its animation; leave this out, or add turntable");
+    }
+    Poser poser(sources_, subject_, job_.options);
+    const auto scene_at = [&](double second) {
+      Scene posed = poser.scene_at(second);
+      posed.settings = with_options(posed.settings, variation);
+      return posed;
+    };
+    const Scene first = scene_at(0);
+    if (!(poser.seconds() > 0))
+      throw Error(ErrorCode::invalid_option, "animation: there is none that takes any time; make a turntable instead");
+    return make_video(renderer_, first, set_.turntable(), Motion{poser.seconds(), scene_at}, warnings_);
   }
 
   // Views that differ only in their options share one reading.

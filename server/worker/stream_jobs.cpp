@@ -88,7 +88,10 @@ void StreamJobs::run(const Channel::Received& received) {
   } else if (const auto* request = std::get_if<message::StreamCheck>(&any)) {
     check(*request);
   } else if (const auto* end = std::get_if<message::StreamEnd>(&any)) {
-    for (const uint64_t stream : end->streams) scenes_.erase(stream);
+    for (const uint64_t stream : end->streams) {
+      scenes_.erase(stream);
+      videos_.end(stream);
+    }
     drop_unused();
     parent_.send(message::Done());
   } else if (const auto* gone = std::get_if<message::Forget>(&any)) {
@@ -121,6 +124,12 @@ Descriptor StreamJobs::encode_frame(const message::StreamDraw& request, const Sh
   Timings ignored;
   frame.width = shot.view.width;
   frame.height = shot.view.height;
+  if (request.is_video && !request.is_final) {
+    const Image image = draw_image(renderer_, shot, frame.warnings);
+    // Once the encoder has a frame, the client must get it.
+    const CancellationScope to_the_end;
+    return seal_bytes(videos_.encode(request, image, frame));
+  }
   return seal_bytes(make_pictures(renderer_, shot, {&shot.scene.settings.output.pass, 1}, frame.warnings, ignored)[0]);
 }
 
@@ -197,10 +206,12 @@ void StreamJobs::draw_draft(const message::StreamDraw& request) {
     Settings plain = settings;
     frame.is_traced = drop_traced_effects(plain) && request.may_trace;
     if (!request.may_trace) settings = plain;
+    // Video is white where a JPEG is.
     settings.output.format = ImageFormat::jpeg;
     settings.output.quality = request.quality;
     settings.output.depth_scale.reset();
     shot.is_draft = true;
+    frame.full_pixels = static_cast<size_t>(shot.view.width) * shot.view.height;
     shot.view = within(shot.view, request.most_pixels);
     levels_.simplify(shot, request.most_error, settings.output.pass == Pass::id ? nullptr : &scene.batches());
     const Descriptor image = encode_frame(request, shot, frame);

@@ -6,6 +6,7 @@
 #include "renderer/geometry/detail_levels.h"
 #include "server/worker/live_scene.h"
 #include "server/worker/pick/pick.h"
+#include "server/worker/video/stream_videos.h"
 
 namespace farframe {
 
@@ -39,6 +40,7 @@ class StreamJobs {
   ReadyAssets& ready_;
   BackgroundLoads loads_;
   DetailLevels levels_;
+  StreamVideos videos_;
   EdgeGraphs edge_graphs_;
   bool has_suspended_picture_ = false;
   std::map<uint64_t, LiveScene> scenes_;

@@ -12,8 +12,8 @@ Async<net::Response> routes::stream(const Call& call) {
   if (call.request.method != "GET" || !upgrade || !equal_ignoring_case(*upgrade, "websocket"))
     throw Error(ErrorCode::bad_request, "this is a WebSocket; connect to it with a ws:// address");
   OptionValues options = query_options(call.request);
-  const bool is_adaptive = check_options(options, Use::stream).adaptive;
-  const int quality = with_options(Settings{.output = {.quality = usual_quality}}, options).output.quality;
+  check_options(options, Use::stream);
+  const StreamPace pace(with_options(Settings{.output = {.quality = usual_quality}}, options));
   std::optional<Stream::OwnAsset> asset;
   if (!call.id.empty()) {
     const Asset stored = co_await call.service.store.find_asset(call.id);
@@ -21,8 +21,7 @@ Async<net::Response> routes::stream(const Call& call) {
       throw Error(ErrorCode::invalid_model, "only a model or a scene can be shown live");
     asset = Stream::OwnAsset{call.id, stored.kind() == "scene"};
   }
-  const auto stream = std::make_shared<Stream>(call.service, std::move(options), StreamPace(is_adaptive, quality),
-                                               std::move(asset), call.grant);
+  const auto stream = std::make_shared<Stream>(call.service, std::move(options), pace, std::move(asset), call.grant);
   call.service.streams.admit(stream, call.grant.has_value());
   co_return net::Response{.status = 101, .headers = agree_on_subprotocol(call.request), .conversation = stream};
 }

@@ -1,5 +1,7 @@
 #include "server/api/stream/stream.h"
 
+#include <cmath>
+
 #include "protocol/stream/client_messages.h"
 #include "protocol/stream/server_messages.h"
 #include "server/api/access/secrets.h"
@@ -37,7 +39,8 @@ Stream::Stream(Service& service, OptionValues options, StreamPace pace, std::opt
       is_opening_(own_asset_.has_value()),
       grant_(grant),
       settle_timer_(service.loop),
-      expiry_timer_(service.loop) {}
+      expiry_timer_(service.loop),
+      pace_timer_(service.loop) {}
 
 void Stream::begin(net::WebSocket& socket) {
   socket_ = &socket;
@@ -93,7 +96,7 @@ Stream::Step Stream::next_step(size_t messages) const {
   if (unfinished_ == Step::draft) return Step::draft;
   if (journal_.is_too_long(owes_final_ || messages > 0)) return Step::snapshot;
   if (messages > 0) return Step::input;
-  if (!pace_.has_room() || !socket_ || !socket_->is_keeping_up()) return Step::none;
+  if (pace_.wait(now_in_milliseconds()) > 0 || !socket_ || !socket_->is_keeping_up()) return Step::none;
   return owes_draft_ ? Step::draft : owes_final_ && is_settled_ ? Step::final : Step::none;
 }
 
@@ -107,7 +110,7 @@ void Stream::update() {
     return;
   }
   const Step next = next_step(inbox_.size());
-  if (next == Step::none) return;
+  if (next == Step::none) return update_when_link_is_free();
   const std::string assets = next == Step::input ? inbox_.front().assets.value_or(scene_assets_) : scene_assets_;
   if (!worker_ || assets != worker_assets_) {
     // The worker that we leave may then be free for us.
@@ -116,6 +119,12 @@ void Stream::update() {
     move_to(service_.stream_workers.assign(*this, assets));
   }
   worker_->ask_for_turn(next != Step::final);
+}
+
+void Stream::update_when_link_is_free() {
+  if (!(owes_draft_ || (owes_final_ && is_settled_)) || !socket_ || !socket_->is_keeping_up()) return;
+  const double wait = pace_.wait(now_in_milliseconds());
+  if (std::isfinite(wait)) pace_timer_.after(1ms * wait, [this] { update(); });
 }
 
 void Stream::move_to(std::unique_ptr<StreamWorker::Assignment> worker) {
@@ -230,7 +239,9 @@ void Stream::on_worker_lost(const Error& error, LossCause cause) {
 
 void Stream::on_ack(const Json& ack) {
   try {
-    pace_.note_ack(stream::read_ack(ack, pace_.last_frame()).frame, now_in_milliseconds(), socket_->round_trip());
+    const auto [frame, wants_key_frame] = stream::read_ack(ack, pace_.last_frame());
+    pace_.note_ack(frame, now_in_milliseconds(), socket_->round_trip());
+    if (wants_key_frame) pace_.restart_video();
   } catch (const Error& error) {
     send_error({}, error);
   }
@@ -275,7 +286,7 @@ void Stream::on_frame(const message::StreamFrame& frame, const Descriptor& image
   // Longer than the gaps in a drag or between a held key's repeats.
   constexpr auto pause = 120ms;
   net::Chunk bytes = to_chunk(map_sealed(image));
-  const uint32_t number = pace_.note_sent(frame, is_final, now_in_milliseconds());
+  const uint32_t number = pace_.note_sent(frame, bytes.bytes.size(), is_final, now_in_milliseconds());
   socket_->send_binary(stream::frame_head(number, changed_seq_, is_final, frame), std::move(bytes));
   deaths_ = changes_of_worker_ = 0;
   last_active_ = Clock::now();
@@ -294,6 +305,7 @@ void Stream::on_failure(Step step, const Error& error) {
     close(policy_violation, error);
   } else if (step == Step::draft || step == Step::final) {
     owes_draft_ = owes_final_ = false;
+    pace_.restart_video();
     send_error(changed_seq_, error);
   } else {
     close(net::CloseCode::internal_error, {error.code(), "the stream's scene can't be kept: {}", error.what()});

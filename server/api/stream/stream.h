@@ -45,6 +45,7 @@ class Stream final : public net::Conversation, StreamHandler {
 
   Step next_step(size_t messages) const;
   void update();
+  void update_when_link_is_free();
   void move_to(std::unique_ptr<StreamWorker::Assignment> worker);
   bool change_worker(bool needs_own);
   Clock::duration time_to_load() const;
@@ -84,7 +85,7 @@ class Stream final : public net::Conversation, StreamHandler {
 
   bool owes_draft_ = false, owes_final_ = false, is_settled_ = false, is_closed_ = false;
   int deaths_ = 0, changes_of_worker_ = 0;  // Since the last frame.
-  Timer settle_timer_, expiry_timer_;
+  Timer settle_timer_, expiry_timer_, pace_timer_;
 };
 
 }  // namespace farframe

@@ -8,11 +8,14 @@ import pytest
 import websocket
 from jsonschema import Draft202012Validator
 
+from access_inputs import signed as sign
 from api_description import Description, choices_in, walk
 from harness import PATIENCE, ROOT, Server, binary_stl, box, farframe, png, problem, wait_until
+from review_inputs import blocks
 from scenes import flat_scene
 
 SCENE = flat_scene(background="red")
+GCODE = b"G21\nG90\nM83\nG1 X0 Y0 Z0.2\nG1 X9 Y0 E1\nG1 Z0.4\nG1 X0 Y0 E1\n"
 HDR = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + bytes([128, 128, 128, 129] * 8)
 
 
@@ -60,16 +63,20 @@ def test_real_answers_fit_it(api):
     with Server("--workers", 1) as server:
         (request_worker,) = server.workers()
         for format in api.parameters("POST", "/v1/render", "query")["format"]["enum"]:
-            ask("POST", "/v1/render", query=f"?format={format}", json=SCENE)
+            turning = "&turntable=2" if format in ("webm", "gif") else ""
+            assert ask("POST", "/v1/render", query=f"?size=16&format={format}{turning}", json=SCENE).ok
         ask("POST", "/v1/render", query="?sizes=8,16&views=top,left&turntable=2&facts=true", data=binary_stl(box()))
         assert "pointer" in ask("POST", "/v1/render", json={"nodes": 1}).json()
         model = ask("POST", "/v1/assets", data=binary_stl(box())).json()["id"]
-        for content in binary_stl(box()), png([[0]]), HDR, json.dumps({"nodes": [{"model": model}], "views": [{}]}):
+        scene = json.dumps({"nodes": [{"model": model}], "views": [{}]})
+        for content in binary_stl(box()), blocks(), GCODE, png([[0]]), HDR, scene:
             assert ask("POST", "/v1/assets", data=content).ok
         stored = ask("GET", "/v1/assets").json()["assets"]
         assert {fact for asset in stored for fact in asset} == set(api.schema("Asset")["properties"])
         ask("GET", "/v1/assets", query="?limit=1")
         ask("GET", "/v1/assets/{id}/content", model)
+        ask("GET", "/v1/assets/{id}/parts", model)
+        ask("POST", "/v1/assets/{id}/links", model)
         tag = ask("GET", "/v1/assets/{id}/render", model).headers["ETag"]
         ask("GET", "/v1/assets/{id}/render", model, headers={"If-None-Match": tag})
 
@@ -119,10 +126,12 @@ def test_each_route_takes_the_credentials_that_it_lists(api):
             ways = {"none": (path, {}), "token": (path, {"headers": token}), "session": (path, session)}
             if signed := farframe("sign", path, "--signing-key", secret, "--expires-in", "1h", status=None).stdout:
                 ways["signature"] = signed.decode().strip(), {}
+            guest = sign(f"/v1/assets/{'0' * 64}/stream", secret, allow="review")
+            ways.setdefault("signature", (f"{path}?{guest.partition('?')[2]}", {}))
             let_in = {name for name, (target, keywords) in ways.items()
                       if server.request(method, target, **keywords).status_code not in (401, 403)}
             listed = {name for way in operation.get("security", api.document["security"]) for name in way}
-            assert let_in == (listed or set(ways)), (method, pattern)
+            assert let_in == (listed or {"none", "token", "session"}), (method, pattern)
             assert ("expires" in api.parameters(method, pattern, "query")) == ("signature" in listed)
 
 
