@@ -9,10 +9,12 @@ farframe_component(batch USES protocol pool store PACKAGES libnats)
 farframe_component(net USES loop LIBRARIES Boost::url)
 farframe_component(api USES protocol net pool store batch PACKAGES prometheus-cpp-core)
 farframe_embed_table(farframe_api web_client ${PROJECT_SOURCE_DIR}/web_client html css js svg)
-# A page that embeds the element loads one small file. The table above has CMake run again when a module changes.
+# Each script at the top of web_client is served as one small file with all that it imports. The table above has CMake
+# run again when a module changes.
+file(GLOB web_entries ${PROJECT_SOURCE_DIR}/web_client/*.js)
 find_program(ESBUILD esbuild REQUIRED)
 execute_process(
-  COMMAND ${ESBUILD} farframe-view.js --bundle --minify --format=esm --target=es2022 --log-level=warning
+  COMMAND ${ESBUILD} ${web_entries} --bundle --minify --format=esm --target=es2022 --log-level=warning
           --outdir=${CMAKE_CURRENT_BINARY_DIR}/web_bundles
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web_client COMMAND_ERROR_IS_FATAL ANY)
 farframe_embed_table(farframe_api web_bundles ${CMAKE_CURRENT_BINARY_DIR}/web_bundles js)

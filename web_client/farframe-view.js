@@ -169,6 +169,7 @@ export class FarframeView extends HTMLElement {
     if (!camera) this.reset();
     else if (this.session) this.session.place(camera);
     else this.#carried = {camera};
+    this.#isClosed = false;
     this.updateState();
   }
 
@@ -179,6 +180,7 @@ export class FarframeView extends HTMLElement {
 
   set options(options) {
     this.#options = options;
+    this.#isClosed = false;
     this.session?.setOptions(options);
     this.emit('optionschange');
   }
@@ -332,7 +334,8 @@ export class FarframeView extends HTMLElement {
     this.#turntable.update();
     this.player.update();
     if (isNew) this.dispatchEvent(new CustomEvent('statechange'));
-    if (this.state === 'still' && this.#needsStream()) this.wake();
+    // Later, since this may be running in the middle of opening or closing a stream.
+    if (this.#needsStream()) queueMicrotask(() => this.#needsStream() && this.wake());
   }
 
   #captionText() {
@@ -344,7 +347,7 @@ export class FarframeView extends HTMLElement {
 
   /** Whether the page has asked for something that a still can't give. Only a stream says where hotspots lie. */
   #needsStream() {
-    if (this.#isClosed || !this.isOnScreen || !this.canGoLive) return false;
+    if (this.state !== 'still' || this.#isClosed || !this.isOnScreen || !this.canGoLive) return false;
     if (this.session) return this.#turntable.isPlaying || this.player.isPlaying && this.player.duration > 0;
     return !this.paused || this.#hotspots.count > 0 || this.#differsFromStill();
   }
@@ -431,8 +434,8 @@ export class FarframeView extends HTMLElement {
     try {
       const source = await this.#read();
       if (!source || still !== this.#still) return;
-      // The still would show the first view, and then jump to ours.
-      if (source.streamUrl && this.#differsFromStill()) {
+      // The still would show the first view and then jump to ours, or make the hotspots blink.
+      if (source.streamUrl && !this.#isClosed && (this.#differsFromStill() || this.lens && this.#hotspots.count)) {
         await this.wake();
         return;
       }

@@ -373,9 +373,13 @@ export class Session {
     this.#sentOptions = new SentOptions();
     this.#unseen.clear();
     this.#lastError = null;
-    this.#send();
-    this.#openingSeq = Math.max(...this.#unseen.keys());
+    this.#sendOpening();
     this.#host.update();
+  }
+
+  #sendOpening() {
+    this.#send(true);
+    this.#openingSeq = Math.max(0, ...this.#unseen.keys());
   }
 
   #end() {
@@ -419,14 +423,15 @@ export class Session {
     if (shot) shot.camera ??= loaded.camera;
     if (!loaded.seq || loaded.seq !== this.#sceneSeq || this.#needsScene) return;
     this.bounds = loaded.bounds;
-    this.animations = loaded.animations ?? [];
+    this.animations = this.#terms.leavesOpen('time') && loaded.animations || [];
     if (this.#aim) this.#takeFitted(this.#aim, loaded);
-    if (loaded.transparent && this.#terms.hasOwnScene) {
-      this.#needsBackdrop = true;
-      this.refresh();
-    }
     this.#host.emit('loaded', loaded);
+    this.#followsPicture &&= !this.#earlyMoves.length;
     for (const change of this.#earlyMoves.splice(0)) this.move(change);
+    const {hasOwnScene, leavesOpen} = this.#terms;
+    if (!loaded.transparent || this.#needsBackdrop || !hasOwnScene || !leavesOpen('background')) return;
+    this.#needsBackdrop = true;
+    this.#sendOpening();
   }
 
   /**

@@ -15,6 +15,11 @@ export function termsOf({pathname, searchParams: query}) {
     hasOwnScene,
     allowsReview,
     /**
+     * Whether one of `time`, `animation` and `background` may be set. Only a guest may change what was signed.
+     * @param {string} name
+     */
+    leavesOpen: (name) => allowsReview || !query.has(name),
+    /**
      * The server would scale a larger picture down, and picks are in the pixels that it draws.
      * @type {(size: Size) => Size}
      */

@@ -10,8 +10,8 @@ import requests
 from harness import ROOT, Server, pixels, problem
 
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-ELEMENT = "farframe-view.js"
-FILES = sorted(path for path in ROOT.glob("web_client/**/*") if path.suffix in TYPES and path.name != ELEMENT)
+BUNDLED = set(ROOT.glob("web_client/*.js"))
+FILES = sorted(path for path in ROOT.glob("web_client/**/*") if path.suffix in TYPES and path not in BUNDLED)
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity", "gzip;q=0"])
@@ -27,7 +27,7 @@ def test_each_file_is_served_as_it_is_written(server, encoding):
 
 
 def test_the_element_is_one_file_under_25_kb(server):
-    reply = server.get(f"/{ELEMENT}", headers={"Accept-Encoding": "gzip"})
+    reply = server.get("/farframe-view.js", headers={"Accept-Encoding": "gzip"})
     assert reply.headers["Content-Encoding"] == "gzip" and int(reply.headers["Content-Length"]) < 25_000
     assert "customElements.define" in reply.text and not re.search(r"\bimport\b(?!\.meta)", reply.text)
 
