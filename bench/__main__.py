@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench.case import Bench, Case
-from bench.groups import GROUPS, real
+from bench.groups import GROUPS, cad, real
 from bench.measure import FARFRAME
 from bench.models.store import OUTPUT
 from bench.peers.process import NAMES, PeerProcess
@@ -21,11 +21,11 @@ from bench.sheet import write_sheet
 
 
 def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[Case]]]:
-    names = ", ".join(["real", *GROUPS])
+    names = ", ".join(["real", "cad", *GROUPS])
     parser = argparse.ArgumentParser("bench/run", description="Times Farframe beside VTK and pyrender.")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {names}; all by default")
     parser.add_argument("--models", nargs="+", type=Path, default=[], metavar="PATH",
-                        help="the files and folders that the group real times; BENCH_FOLDER by default")
+                        help="the files and folders that the groups real and cad time; BENCH_FOLDER by default")
     parser.add_argument("--match", default="", metavar="TEXT", help="only the cases whose name holds TEXT")
     parser.add_argument("--only-farframe", action="store_true", help="leave out the peers")
     parser.add_argument("--peer", choices=NAMES, help="run only this peer")
@@ -34,7 +34,7 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[Case]]]:
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error(f"--rounds is {arguments.rounds}; it must be at least 1")
-    for name in set(arguments.groups) - {"real", *GROUPS}:
+    for name in set(arguments.groups) - {"real", "cad", *GROUPS}:
         parser.error(f"there is no group {name!r}; choose from {names}")
     places = arguments.models or [Path(folder) for folder in [os.environ.get("BENCH_FOLDER")] if folder]
     for path in places:
@@ -42,8 +42,9 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[str, list[Case]]]:
             parser.error(f"there is no {path}")
     if "real" in arguments.groups and not places:
         parser.error("the group real needs --models or BENCH_FOLDER")
-    groups = {"real": real.cases(places), **GROUPS}
-    chosen = dict.fromkeys(["real"] * bool(arguments.models) + arguments.groups) or groups
+    groups = {"real": real.cases(places), "cad": cad.CASES + cad.real_cases(places), **GROUPS}
+    chosen = dict.fromkeys(["real"] * bool(arguments.models and "cad" not in arguments.groups)
+                           + arguments.groups) or groups
     groups = {name: groups[name] for name in chosen}
     groups = {name: matching for name, cases in groups.items()
               if (matching := [case for case in cases if arguments.match.lower() in case.name.lower()])}

@@ -19,4 +19,15 @@
     <sub-class-of type="application/xml"/>
     <glob pattern="*.dae"/>
   </mime-type>
+  <mime-type type="model/step">
+    <comment>STEP CAD model</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.step"/>
+    <glob pattern="*.stp"/>
+  </mime-type>
+  <mime-type type="application/x-extension-fcstd">
+    <comment>FreeCAD document</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.fcstd"/>
+  </mime-type>
 </mime-info>

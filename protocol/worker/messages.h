@@ -15,7 +15,7 @@ constexpr size_t most_assets = 1024;
 
 // To the worker.
 
-// The first message.
+// The first message. A worker's comes with a second socket, for Convert.
 struct Setup {
   size_t threads = 1;
   size_t memory_limit = SIZE_MAX;
@@ -93,6 +93,16 @@ struct FileRequest {
   auto fields() { return std::tie(kind, source, path); }
 };
 
+// Comes with a CAD file, which a converter meshes. The worker sends it on its second socket, at any time and from any
+// thread, and the parent passes it on. It is answered by Done, with the meshes, or by Failed.
+struct Convert {
+  std::string format;
+  bool with_measures = false;
+  std::string asset;  // The stored asset that the file is, or is a part of. Otherwise empty.
+
+  auto fields() { return std::tie(format, with_measures, asset); }
+};
+
 // Comes with one file of a result that has many. The worker then waits for a PartReply.
 struct Part {
   std::string name;
@@ -125,7 +135,7 @@ struct Failed {
 
 using Any = std::variant<Job, FileReply, PartReply, Ready, FileRequest, Part, Done, Failed, StreamInput, StreamTaken,
                          StreamDraw, StreamInterrupt, StreamFrame, StreamSnapshot, StreamEnd, Setup, Forget, Paused,
-                         StreamUnfinished, StreamCheck>;
+                         StreamUnfinished, StreamCheck, Convert>;
 
 std::string encode(Any message);
 // The bytes are untrusted. Throws if they are malformed.

@@ -145,17 +145,49 @@ bool is_on_outline(const Mesh& mesh, const Edge& edge, const glm::vec4& eye, flo
   return (one >= 0 && other >= 0) || (one <= 0 && other <= 0);
 }
 
+// Tells the corners that start one of the edges which the mesh itself lists.
+class OwnEdges {
+ public:
+  explicit OwnEdges(const Mesh& mesh) : mesh_(mesh), is_end_(mesh.edges.empty() ? 0 : mesh.positions.size()) {
+    for (size_t i = 0; i + 1 < mesh.edges.size(); i += 2) {
+      pairs_.emplace_back(std::minmax(mesh.edges[i], mesh.edges[i + 1]));
+      is_end_[mesh.edges[i]] = is_end_[mesh.edges[i + 1]] = true;
+    }
+    std::ranges::sort(pairs_);
+  }
+
+  bool starts_at(size_t corner) const {
+    if (pairs_.empty()) return false;
+    const uint32_t from = mesh_.vertex_at(corner), to = mesh_.vertex_at(next_corner(corner));
+    return is_end_[from] && is_end_[to] && std::ranges::binary_search(pairs_, Pair(std::minmax(from, to)));
+  }
+
+ private:
+  using Pair = std::pair<uint32_t, uint32_t>;
+
+  const Mesh& mesh_;
+  std::vector<bool> is_end_;
+  std::vector<Pair> pairs_;
+};
+
 }  // namespace
 
 FeatureEdges find_feature_edges(const Mesh& mesh, std::optional<float> crease_angle) {
   const Buffer<uint32_t> matches = match_edges(mesh);
   const std::vector<uint32_t> partners = find_partners(mesh, matches);
-  const BorderTree borders = borders_of(mesh, matches, partners);
-  const ShadingNormals normals(mesh, crease_angle);
+  const bool has_own = !mesh.edges.empty();
+  const OwnEdges own(mesh);
+  const BorderTree borders = has_own ? BorderTree(mesh, {}) : borders_of(mesh, matches, partners);
+  const ShadingNormals normals(mesh, has_own ? std::nullopt : crease_angle);
   FeatureEdges features{std::vector<Buffer<Edge>>(mesh.clusters.size())};
   parallel_runs(matches.size(), clusters_a_task * Mesh::cluster_corners, [&](size_t begin, size_t end) {
     for (size_t corner = begin; corner < end; ++corner) {
-      if (matches[corner] != corner) continue;
+      Buffer<Edge>& found = features.by_cluster[corner / Mesh::cluster_corners];
+      if (own.starts_at(corner)) {
+        found.push_back({{mesh.vertex_at(corner), mesh.vertex_at(next_corner(corner))}, {}, Edge::Kind::crease});
+        continue;
+      }
+      if (matches[corner] != corner || (has_own && partners[corner] == alone)) continue;
       const uint32_t partner =
           partners[corner] != alone ? partners[corner] : borders.partner_of(static_cast<uint32_t>(corner));
       Edge edge{{mesh.vertex_at(corner), mesh.vertex_at(next_corner(corner))},
@@ -167,10 +199,10 @@ FeatureEdges find_feature_edges(const Mesh& mesh, std::optional<float> crease_an
         edge.wings[1] = mesh.vertex_at(wing_of(partner));
         const double cosine = fold_cosine(mesh, corner, mesh.positions[edge.wings[1]]);
         if (!(cosine < flat_cosine)) continue;
-        if (cosine > facet_cosine || (cosine > crease_cosine && normals.are_smooth_across(corner, partner)))
+        if (has_own || cosine > facet_cosine || (cosine > crease_cosine && normals.are_smooth_across(corner, partner)))
           edge.kind = Edge::Kind::smooth;
       }
-      features.by_cluster[corner / Mesh::cluster_corners].push_back(edge);
+      found.push_back(edge);
     }
   });
   return features;

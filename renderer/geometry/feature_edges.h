@@ -18,6 +18,7 @@ struct FeatureEdges {
 };
 
 // An edge is a crease where the surface folds and its shading is not smooth. `crease_angle` is as for creased_normals.
+// If the mesh lists its own edges, those are the creases, and it has no borders.
 FeatureEdges find_feature_edges(const Mesh& mesh, std::optional<float> crease_angle);
 
 // The creases, and the smooth edges at which the surface turns away from an eye. That is in the mesh's own space: a

@@ -24,11 +24,6 @@ bool is_markup_with(Text start, Text tag) {
   return trim(start).starts_with('<') && is_plain_text(start) && lower_case(start).find(tag) != Text::npos;
 }
 
-// Its lines are 80-column cards, the first numbered 1 in the Start section.
-bool is_iges(Text start) {
-  return (has_at(start, 72, "S      1") || has_at(start, 72, "S0000001")) && is_plain_text(start);
-}
-
 bool is_blender(Text start) {
   return starts_with_any(start, {"BLENDER-v", "BLENDER_v", "BLENDER-V", "BLENDER_V", "BLENDER17-"});
 }
@@ -46,14 +41,13 @@ bool is_image(Text start) {
 }
 
 constexpr Text export_mesh = "export it as STL, 3MF or GLB";
+constexpr Text export_solid = "export it as STEP, STL, 3MF or GLB";
 constexpr Text export_scene = "export it as GLB";
 constexpr Text repack = "unpack it, and send the model or a zip";
 constexpr Text send_model = "send a 3D model, such as an STL, 3MF or GLB file";
 
 // Those most like a model come first.
 constexpr ForeignFormat foreign_formats[] = {
-    {"a STEP file", export_mesh, "step stp stpz", [](Text s) { return trim(s).starts_with("ISO-10303-21;"); }},
-    {"an IGES file", export_mesh, "iges igs", is_iges},
     {"a USD or USDZ file", export_scene, "usd usda usdc usdz",
      [](Text s) {
        return starts_with_any(s, {"#usda ", "PXR-USDC"});
@@ -61,20 +55,18 @@ constexpr ForeignFormat foreign_formats[] = {
     {"a Blender file", export_scene, "blend blend1", is_blender},
     {"a SketchUp file", export_scene, "skp",
      [](Text s) { return s.starts_with("\xFF\xFE\xFF\x0ES\0k\0e\0t\0c\0h\0U\0p\0"sv); }},
-    {"a SolidWorks file", export_mesh, "sldprt sldasm", nullptr},
-    {"a SolidWorks, Inventor, 3ds Max or other compound document", export_mesh, "ipt iam max",
+    {"a SolidWorks file", export_solid, "sldprt sldasm", nullptr},
+    {"a SolidWorks, Inventor, 3ds Max or other compound document", export_solid, "ipt iam max",
      [](Text s) { return s.starts_with("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"); }},
-    {"a Rhino file", export_mesh, "3dm", [](Text s) { return s.starts_with("3D Geometry File Format "); }},
+    {"a Rhino file", export_solid, "3dm", [](Text s) { return s.starts_with("3D Geometry File Format "); }},
     {"an AutoCAD DWG file", export_mesh, "dwg",
      [](Text s) { return s.starts_with("AC10") && has_at(s, 6, "\0\0\0\0\0"sv) && !has_at(s, 11, "\0\0\0\0\0\0"sv); }},
     {"a DXF file", export_mesh, "dxf", nullptr},
-    {"a Fusion file", export_mesh, "f3d f3z", nullptr},
-    {"a FreeCAD file", export_mesh, "fcstd", nullptr},
-    {"a CATIA file", export_mesh, "catpart catproduct", [](Text s) { return s.starts_with("V5_CFV2\0"sv); }},
-    {"a Parasolid file", export_mesh, "x_t x_b", [](Text s) { return s.starts_with("**ABCDEFGHIJKLMNOPQRSTUVWXYZ"); }},
+    {"a Fusion file", export_solid, "f3d f3z", nullptr},
+    {"a CATIA file", export_solid, "catpart catproduct", [](Text s) { return s.starts_with("V5_CFV2\0"sv); }},
+    {"a Parasolid file", export_solid, "x_t x_b", [](Text s) { return s.starts_with("**ABCDEFGHIJKLMNOPQRSTUVWXYZ"); }},
     {"an OpenSCAD program", export_mesh, "scad", nullptr},
-    {"an AMF file", export_mesh, "amf", nullptr},
-    {"a VRML or X3D file", export_scene, "wrl vrml x3d", nullptr},
+    {"a VRML file, or X3D that is not XML", export_scene, "wrl vrml x3dv x3db", nullptr},
     {"a Maya file", export_scene, "ma mb", [](Text s) { return s.starts_with("//Maya ASCII"); }},
     {"a Cinema 4D file", export_scene, "c4d", nullptr},
     {"a ZBrush file", export_scene, "ztl zpr", nullptr},

@@ -9,7 +9,7 @@ namespace farframe {
 
 // A kind of file that people mistake for a model we can draw.
 struct ForeignFormat {
-  std::string_view name;    // "a STEP file"
+  std::string_view name;    // "a Blender file"
   std::string_view advice;  // What to send instead.
   std::string_view endings;
   bool (*recognizes)(std::string_view start);  // Null if only its name tells.

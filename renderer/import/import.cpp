@@ -37,10 +37,16 @@ constexpr Format formats[] = {
     {"glb", false, is_glb, read_gltf, Up::specified},
     {"gltf", true, is_gltf, read_gltf, Up::specified},
     {"3mf", false, is_3mf, read_3mf},
+    {"fcstd", false, is_freecad, read_freecad},
+    {cad::step_endings, true, is_step, read_step},
+    {"brep brp", false, is_brep, read_brep},
+    {"iges igs", true, is_iges, read_iges},
     {"bgcode bgc", false, is_binary_gcode, read_binary_gcode},
     {"ply", true, is_ply, read_ply, Up::assumed},
     {"fbx", true, is_fbx, read_fbx},
     {"dae", true, is_collada, read_collada},
+    {"amf", true, is_amf, read_amf},
+    {"x3d x3dz", true, is_x3d, read_x3d},
     {"3ds", false, is_3ds, read_3ds},
     {"lwo", false, is_lightwave, read_lightwave},
     {"ms3d", false, is_milkshape, read_milkshape},
@@ -102,7 +108,7 @@ Model read_by_content(const ModelFile& file) {
   if (trim(text.view()).empty()) throw Error(ErrorCode::empty_model, "the file is empty");
   // What we refuse goes first, because STL and OBJ have no signature and could claim it.
   if (is_gzip(file.bytes.view())) throw nested_archive_error();
-  if (is_zip(file.bytes.view()) && !is_3mf(file.bytes.view())) {
+  if (is_zip(file.bytes.view()) && !is_3mf(file.bytes.view()) && !is_freecad(file.bytes.view())) {
     ZipArchive(file.bytes, file.budget).list();  // A damaged one says so instead.
     throw nested_archive_error();
   }
@@ -119,7 +125,7 @@ Model read_one_model(ModelFile file) {
 }
 
 std::unique_ptr<Folder> open_zip_bundle(const Bytes& file, const std::shared_ptr<UnpackBudget>& budget) {
-  if (!is_zip(file.view())) return nullptr;
+  if (!is_zip(file.view()) || is_freecad(file.view())) return nullptr;
   auto zip = std::make_unique<ZipArchive>(file, budget);
   return is_3mf_package(*zip) ? nullptr : std::move(zip);
 }
@@ -134,10 +140,12 @@ std::unique_ptr<Folder> open_bundle(const Bytes& file, const std::shared_ptr<Unp
 
 }  // namespace
 
-Model import_model(const Bytes& file, const std::string& path, const ModelOptions& options, Folder& folder) {
+Model import_model(const Bytes& file, const std::string& path, const ModelOptions& options, Folder& folder,
+                   const CadConverter& converter) {
   const auto budget = std::make_shared<UnpackBudget>(file.size());
-  if (const auto bundle = open_bundle(file, budget)) return read_bundle(*bundle, options, budget, read_one_model);
-  const auto read = [&] { return read_one_model({file, path, options, folder, budget}); };
+  if (const auto bundle = open_bundle(file, budget))
+    return read_bundle({{}, "", options, *bundle, budget, converter}, read_one_model);
+  const auto read = [&] { return read_one_model({file, path, options, folder, budget, converter}); };
   auto* disk = dynamic_cast<DiskFolder*>(&folder);
   return disk ? disk->with_notes(read) : read();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "renderer/import/cad/converter.h"
 #include "renderer/import/files/folder.h"
 #include "renderer/scene/model.h"
 
@@ -16,6 +17,7 @@ struct ModelFile {
   Folder& folder;
   // What the whole upload may still unpack to, for formats that are archives.
   std::shared_ptr<UnpackBudget> budget;
+  CadConverter converter;
 };
 
 // Whether this UTF-8 text is a JSON object with the top-level key "asset", which every glTF file has and no scene does.
@@ -58,6 +60,21 @@ Model read_text_stl(const ModelFile& file);
 bool is_obj(std::string_view text);
 Model read_obj(const ModelFile& file);
 
+// The formats that a CadConverter meshes for us.
+bool is_step(std::string_view text);
+Model read_step(const ModelFile& file);
+// The paths of the files in the folder that a STEP assembly is made of, without those that they name in turn.
+std::vector<std::string> step_companions(const ModelFile& file);
+
+bool is_iges(std::string_view text);
+Model read_iges(const ModelFile& file);
+
+bool is_brep(std::string_view bytes);
+Model read_brep(const ModelFile& file);
+
+bool is_freecad(std::string_view bytes);
+Model read_freecad(const ModelFile& file);
+
 // The formats that assimp reads for us. It sees the one file, and only that format's importer runs.
 bool is_3ds(std::string_view bytes);
 Model read_3ds(const ModelFile& file);
@@ -70,5 +87,11 @@ Model read_milkshape(const ModelFile& file);
 
 bool is_directx(std::string_view bytes);
 Model read_directx(const ModelFile& file);
+
+bool is_amf(std::string_view text);
+Model read_amf(const ModelFile& file);
+
+bool is_x3d(std::string_view text);
+Model read_x3d(const ModelFile& file);
 
 }  // namespace farframe

@@ -4,6 +4,7 @@
 #include "server/api/places.h"
 #include "server/api/routes/example_previews.h"
 #include "server/api/shared_renders.h"
+#include "server/api/stored_conversions.h"
 #include "server/api/stream/deletion_watch.h"
 #include "server/api/stream/open_streams.h"
 #include "server/api/uploads.h"
@@ -36,6 +37,7 @@ struct Service {
   const Access& access;
   Uploads uploads{loop, config.largest_body, config.upload_budget};
   SharedRenders renders{loop, store};
+  StoredConversions conversions{loop, store, pool.supervisor()};
   BatchRunner batches{loop, pool, store, config.queue};
   Places large_batch_uploads{4, "large batches are being accepted"},
       batch_downloads{32, "batches are being downloaded"};

@@ -48,7 +48,7 @@ Pool::Pool(EventLoop& loop, PoolConfig config, OnStart on_start)
     : loop_(loop),
       config_(std::move(config)),
       on_start_(std::move(on_start)),
-      supervisor_(loop, config_.memory_limit),
+      supervisor_(loop, config_.memory_limit, config_.timeout),
       preemption_timer_(loop),
       room_timer_(loop),
       unsent_(config_.unsent_budget) {

@@ -62,7 +62,7 @@ void Supervisor::check_memory() {
     use.bytes += worker->measured_memory_;
     use.has_work_to_lose |= status.has_work_to_lose && !worker->is_killed();
     use.was_evicted |= status.was_evicted;
-    if (status.is_busy) watch_memory();
+    if (status.is_busy || (worker->converter_ && worker->converter_->is_busy())) watch_memory();
     if (!spare && status.is_spare && !worker->is_killed()) spare = worker;
   }
   if (uses[0].bytes + uses[1].bytes <= memory_limit_) return;
@@ -87,12 +87,24 @@ SupervisedWorker::~SupervisedWorker() {
   std::erase(supervisor_.workers_, this);
 }
 
+size_t SupervisedWorker::memory_in_use() const {
+  if (!process_ || is_killed()) return 0;
+  return process_->memory_in_use() + (converter_ ? converter_->memory_in_use() : 0);
+}
+
 void SupervisedWorker::start() try {
   process_ = std::make_unique<WorkerProcess>(
       supervisor_.loop_, flags_, [this](Channel::Received received) { receive(std::move(received)); },
       [this](const WorkerProcess::Exit& exit) { note_exit(exit); });
-  process_->send(message::Setup{usable_cores(), supervisor_.memory_limit_, !flags_.is_unconfined, flags_.data_folder,
-                                flags_.backend, flags_.visibility});
+  const message::Setup setup{usable_cores(), supervisor_.memory_limit_, !flags_.is_unconfined, flags_.data_folder,
+                             flags_.backend, flags_.visibility};
+  auto [own_end, socket] = Channel::make_pair();
+  const auto on_work = [this] { supervisor_.watch_memory(); };
+  const auto on_misuse = [this] { kill({ErrorCode::render_failed, "a worker spoke out of turn"}); };
+  converter_.emplace(
+      supervisor_.loop_, std::move(own_end),
+      Converter::Config{flags_, setup, supervisor_.timeout_, supervisor_.conversion_cache, on_work, on_misuse});
+  process_->send(setup, socket.get());
   kill_after(60s, {ErrorCode::unavailable, "a worker took too long to start"});
 } catch (const std::exception&) {
   kill_reason_ = current_error();
@@ -174,6 +186,7 @@ void SupervisedWorker::note_exit(const WorkerProcess::Exit& exit) {
   kept_.clear();
   deleted_.clear();
   opening_ = {};
+  converter_.reset();
   process_.reset();
   cancel_time_limit();
   on_exit(ended);

@@ -3,8 +3,8 @@
 #include <deque>
 #include <set>
 
+#include "server/pool/converter.h"
 #include "server/pool/task.h"
-#include "server/pool/worker_process.h"
 #include "server/pool/worker_stats.h"
 
 namespace farframe {
@@ -18,7 +18,9 @@ enum class WorkerKind { request, stream };
 // could be enough, and else the one that ranks highest among the kind that uses more.
 class Supervisor {
  public:
-  Supervisor(EventLoop& loop, size_t memory_limit) : loop_(loop), memory_limit_(memory_limit), timer_(loop) {}
+  // `timeout` is the seconds that a CAD file's conversion may take.
+  Supervisor(EventLoop& loop, size_t memory_limit, double timeout)
+      : loop_(loop), memory_limit_(memory_limit), timeout_(timeout), timer_(loop) {}
 
   WorkerStats stats(WorkerKind kind) const;
   // Whether so many more bytes would leave the workers well within the limit.
@@ -26,6 +28,8 @@ class Supervisor {
   // The assets that workers may be keeping ready, and a way to have each drop some once it is not busy.
   std::set<std::string> kept_assets() const;
   void forget(const std::set<std::string>& assets);
+
+  ConversionCache conversion_cache;
 
  private:
   friend SupervisedWorker;
@@ -35,6 +39,7 @@ class Supervisor {
 
   EventLoop& loop_;
   size_t memory_limit_;
+  double timeout_;
   std::vector<SupervisedWorker*> workers_;
   std::array<WorkerLosses, 2> losses_;  // By kind.
   Timer timer_;
@@ -52,8 +57,8 @@ class SupervisedWorker {
   bool is_ready() const { return is_ready_; }
   bool is_killed() const { return kill_reason_.has_value(); }
   bool is_idle() const { return is_ready_ && !is_killed() && !status().is_busy; }
-  // Bytes of its own. A worker that has been killed counts for none.
-  size_t memory_in_use() const { return process_ && !is_killed() ? process_->memory_in_use() : 0; }
+  // Bytes of its own, and of its converter's. A worker that has been killed counts for none.
+  size_t memory_in_use() const;
   // The assets that it has had lately, the latest first.
   const std::deque<std::string>& kept_assets() const { return kept_; }
 
@@ -114,6 +119,7 @@ class SupervisedWorker {
   WorkerKind kind_;
   WorkerFlags flags_;
   std::unique_ptr<WorkerProcess> process_;
+  std::optional<Converter> converter_;
   bool is_ready_ = false;
   std::optional<Error> kill_reason_;  // Or why it could not start.
   std::deque<std::string> kept_;

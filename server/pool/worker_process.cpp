@@ -29,7 +29,7 @@ struct Started {
 
 Started forked_worker;
 
-Started spawn_worker() {
+Started spawn_worker(const std::filesystem::path& program) {
   auto [own_end, socket] = Channel::make_pair();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -43,10 +43,11 @@ Started spawn_worker() {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  const char* arguments[] = {"farframe", "worker", nullptr};
+  const std::string name = program.empty() ? "farframe" : program.filename().string();
+  const char* arguments[] = {name.c_str(), program.empty() ? "worker" : nullptr, nullptr};
   pid_t pid = 0;
-  const int failure = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, const_cast<char**>(arguments),
-                                  worker_environment().data());
+  const int failure = posix_spawn(&pid, program.empty() ? "/proc/self/exe" : program.c_str(), &actions, &attributes,
+                                  const_cast<char**>(arguments), worker_environment().data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw Error(ErrorCode::unavailable, "can't start a worker: {}", std::strerror(failure));
@@ -71,8 +72,8 @@ void part_from_parent(int socket) {
   *kept = nullptr;
 }
 
-Descriptor start_worker(int niceness, pid_t& pid) {
-  Started started = forked_worker.socket ? std::move(forked_worker) : spawn_worker();
+Descriptor start_worker(const std::filesystem::path& program, int niceness, pid_t& pid) {
+  Started started = forked_worker.socket && program.empty() ? std::move(forked_worker) : spawn_worker(program);
   pid = started.pid;
   // Each thread has a priority of its own, and the group reaches any that have already started.
   if (niceness > 0) setpriority(PRIO_PGRP, pid, getpriority(PRIO_PROCESS, 0) + niceness);
@@ -102,8 +103,9 @@ void fork_first_worker(void (*run_worker)()) {
   if (pid > 0) forked_worker = {pid, Descriptor(fcntl(own_end.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1))};
 }
 
-WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit)
-    : channel_(start_worker(flags.niceness, pid_)),
+WorkerProcess::WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit,
+                             const std::filesystem::path& program)
+    : channel_(start_worker(program, flags.niceness, pid_)),
       watcher_(loop, channel_.descriptor(), [this] { read(); }),
       on_message_(std::move(on_message)),
       on_exit_(std::move(on_exit)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include <sys/types.h>
 
 #include "protocol/worker/channel.h"
@@ -33,7 +35,9 @@ class WorkerProcess {
   using OnMessage = std::function<void(Channel::Received)>;
   using OnExit = std::function<void(const Exit&)>;
 
-  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit);
+  // Without a `program`, it is this one's "worker" command.
+  WorkerProcess(EventLoop& loop, const WorkerFlags& flags, OnMessage on_message, OnExit on_exit,
+                const std::filesystem::path& program = {});
   ~WorkerProcess();
 
   // A worker that can't be reached is killed.

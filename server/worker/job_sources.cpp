@@ -53,7 +53,8 @@ JobSources::Subject JobSources::read_input(std::optional<double> time) {
       return nullptr;
     }
     ParentFolder beside(parent_, "", name);
-    return std::make_shared<const Model>(import_model(input(), name, settings.model, beside));
+    return std::make_shared<const Model>(
+        import_model(input(), name, settings.model, beside, parent_.converter_for(job_.asset)));
   };
   subject.model = is_stored && !time ? ready_.model(key_of_asset(job_.asset, name), settings.model, load) : load();
   return subject;
@@ -114,11 +115,13 @@ std::shared_ptr<const Model> JobSources::model(std::string_view source, const Mo
     return known->second.thing;
   }
   const Opened opened = open(source);
-  const auto load = [opened, options] {
+  // A data URI or a bundled file in a stored scene is a part of that asset.
+  const std::string asset = opened.key.empty() ? job_.asset : opened.key.substr(0, opened.key.find_first_of(":/"));
+  const auto load = [opened, options, converter = parent_.converter_for(asset)] {
     const Bytes bytes = opened.read();
     if (!options.entry && find_scene(bytes))
       throw Error(ErrorCode::invalid_scene, "expected a model, but this is a scene");
-    return std::make_shared<const Model>(import_model(bytes, opened.name, options, *opened.folder));
+    return std::make_shared<const Model>(import_model(bytes, opened.name, options, *opened.folder, converter));
   };
   const auto load_for_keeping = [&] { return load_stored(opened.key, options, load); };
   const auto model = opened.key.empty() ? load() : ready_.model(opened.key, options, load_for_keeping);

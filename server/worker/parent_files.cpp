@@ -14,6 +14,12 @@ Bytes content_of(const SourceFile& sent) {
 
 }  // namespace
 
+message::Setup Parent::receive_setup() {
+  Received received = receive().value();
+  conversions_.emplace(std::move(received.file));
+  return std::get<message::Setup>(received.message);
+}
+
 bool Parent::has_message(int milliseconds) const {
   pollfd readable{descriptor(), POLLIN};
   return poll(&readable, 1, milliseconds) > 0;
@@ -38,6 +44,18 @@ SourceFile Parent::request_source(std::string_view source) {
   const bool is_stores_fault =
       code == ErrorCode::damaged || code == ErrorCode::storage_failed || code == ErrorCode::busy;
   throw Error(is_stores_fault ? code : ErrorCode::invalid_scene, "{}", sent.reply.refusal);
+}
+
+CadConverter Parent::converter_for(std::string asset) {
+  return [this, asset = std::move(asset)](const CadRequest& request) {
+    const std::lock_guard lock(converting_);
+    // With its measures, one conversion of a stored file serves every request.
+    conversions_->send(message::Convert{std::string(request.format), request.with_measures || !asset.empty(), asset},
+                       seal_bytes(request.file).get());
+    const Received reply = conversions_->receive().value();
+    if (const auto* failed = std::get_if<message::Failed>(&reply.message)) throw Error(failed->error);
+    return map_sealed(reply.file);
+  };
 }
 
 Bytes ParentFolder::read(const std::string& path) {

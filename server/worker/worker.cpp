@@ -1,32 +1,19 @@
 #include "server/worker/worker.h"
 
-#include <csignal>
-
 #include <malloc.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include "protocol/problem.h"
 #include "protocol/scene/scene_reader.h"
 #include "server/worker/backend_choice.h"
+#include "server/worker/child_process.h"
 #include "server/worker/jobs.h"
 #include "server/worker/sandbox/sandbox.h"
 #include "server/worker/stream_jobs.h"
 
 namespace farframe {
 namespace {
-
-// Fresh memory costs a page fault for every 4 KB, which would take longer than most jobs. So freed memory is kept,
-// until the worker has been idle for a moment.
-void keep_freed_memory() {
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  mallopt(M_TOP_PAD, 4 << 20);
-}
 
 // A huge page takes one fault in place of 512. A new program has malloc ask for them, through GLIBC_TUNABLES, but a
 // fork is too late for that. So this grows the heap ahead of need, which costs nothing until it is touched, and asks
@@ -66,15 +53,6 @@ void serve(Parent& parent, Renderer& renderer) {
   }
 }
 
-// Each library counts the machine's cores, and knows nothing of a container's quota.
-void on_threads(size_t count, const std::function<void()>& work) {
-  // With 0, llvmpipe draws on the caller's thread.
-  setenv("LP_NUM_THREADS", std::to_string(count > 1 ? count : 0).c_str(), 0);
-  // This holds Embree too, which runs on TBB's threads.
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, count);
-  tbb::task_arena(static_cast<int>(count)).execute(work);
-}
-
 // Narrows the sandbox, now that the back end is known and any driver has loaded what it needs.
 void tighten_sandbox(const SandboxPlan& plan, const gl::Context* context) {
   if (!plan.loads_gl) return;
@@ -91,7 +69,7 @@ message::Ready describe(const gl::Context* context, const Confinement& confineme
 }
 
 void live(Parent& parent) {
-  const auto setup = std::get<message::Setup>(parent.receive().value().message);
+  const message::Setup setup = parent.receive_setup();
   grow_heap_in_huge_pages(setup.memory_limit);
   const BackendChoice choice(setup.backend, setup.visibility);
   const SandboxPlan plan{setup.memory_limit, setup.threads, !choice.with_gl.empty(), {}, setup.data_folder};
@@ -106,19 +84,9 @@ void live(Parent& parent) {
 }  // namespace
 
 void run_worker() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prctl(PR_SET_NAME, "farframe-worker");
-  // A service manager may signal every process, but the parent needs its workers to finish what it has accepted.
-  std::signal(SIGTERM, SIG_IGN);
-  keep_freed_memory();
-  Parent parent;
-  try {
-    live(parent);
-  } catch (const std::exception&) {
-    parent.send(message::Failed{current_error()});
-    std::_Exit(EXIT_FAILURE);
-  }
-  std::_Exit(EXIT_SUCCESS);
+  // Its threads seldom allocate, and what one frees should serve the others.
+  mallopt(M_ARENA_MAX, 1);
+  run_as_child("farframe-worker", live);
 }
 
 }  // namespace farframe

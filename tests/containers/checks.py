@@ -5,6 +5,7 @@ import ssl
 
 import websocket
 
+from cad_files import cart, iges_box
 from harness import PATIENCE, ROOT, Server, pixels
 from scenes import RED, at, coverage, flat_scene, rectangle, unlit
 from stream_peer import Stream
@@ -20,13 +21,19 @@ def assert_renders(client):
     assert_is_the_scene(client.picture(SCENE))
 
 
+def assert_reads_cad(client):
+    for model in (cart(), iges_box((2, 3, 4))):
+        assert 0.1 < (client.picture(model, size=64)[..., 3] > 0).mean() < 0.9
+
+
 def assert_serves_the_viewer(client):
     page = client.get("/")
     assert page.status_code == 200 and page.headers["Content-Type"].startswith("text/html")
-    scripts = list((ROOT / "web_client").glob("*.js"))
+    scripts = list((ROOT / "web_client/app").glob("*.js"))
     assert scripts
     for script in scripts:
-        assert client.get(f"/{script.name}").content == script.read_bytes(), script.name
+        assert client.get(f"/app/{script.name}").content == script.read_bytes(), script.name
+    assert b"farframe-view" in client.get("/farframe-view.js").content
     assert client.get("/v1/examples/materials").json() == json.loads((ROOT / "examples/materials.json").read_text())
 
 

@@ -68,7 +68,7 @@ def _stage(name, *arguments):
 
 @functools.cache
 def build_stage():
-    """It holds /out/farframe.deb."""
+    """It holds /out/farframe.deb and /out/farframe-cad.deb."""
     return _stage("build", "--target", "build")
 
 

@@ -12,7 +12,7 @@ import images
 
 from base_image import BUILD_PATIENCE, base_image
 from checks import (SCENE, ClientStream, assert_command_renders, assert_confines_workers, assert_is_the_scene,
-                    assert_renders, assert_serves_the_viewer, assert_streams)
+                    assert_reads_cad, assert_renders, assert_serves_the_viewer, assert_streams)
 from engine import docker, run, unique_name
 from harness import pixels, problem, wait_until
 from stack import Client, Container, Stack, free_port
@@ -60,6 +60,7 @@ def test_compose_builds_an_image_that_renders():
 def test_with_no_settings_it_renders_streams_and_serves_the_viewer(stack):
     client = signed_in(stack)
     assert_renders(client)
+    assert_reads_cad(client)
     assert_streams(client)
     assert_serves_the_viewer(client)
     wait_until_healthy(stack)

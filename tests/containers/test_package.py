@@ -11,8 +11,9 @@ import pytest
 import images
 
 from base_image import BUILD_PATIENCE
-from checks import (assert_command_renders, assert_confines_workers, assert_renders, assert_serves_the_viewer,
-                    assert_streams)
+from cad_files import cart
+from checks import (assert_command_renders, assert_confines_workers, assert_reads_cad, assert_renders,
+                    assert_serves_the_viewer, assert_streams)
 from engine import docker, run
 from harness import ROOT, binary_stl, box, obj, pixels
 from stack import Container
@@ -21,6 +22,7 @@ UNIT = "/usr/lib/systemd/system/farframe.service"
 CORNERS = "0 0 0\n1 0 0\n0 1 0\n"
 MODELS = {
     "part one's.STL": binary_stl(box()),
+    "part.step": cart(),
     "part.obj": obj(box()),
     "part.off": f"OFF\n3 1 0\n{CORNERS}3 0 1 2\n".encode(),
     "part.ply": ("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
@@ -69,11 +71,21 @@ def test_a_file_manager_gets_a_thumbnail(desktop, thumbnailer, name):
 
 
 def test_the_desktop_knows_each_type_that_the_thumbnailer_takes(desktop, thumbnailer):
-    endings = ("stl", "obj", "ply", "off", "gltf", "glb", "3mf", "dae", "fbx", "3ds", "lwo")
+    endings = ("stl", "obj", "ply", "off", "gltf", "glb", "3mf", "dae", "fbx", "3ds", "lwo", "step", "stp", "igs",
+               "fcstd", "amf")
     globs = [line.split(":")[1:3] for line in desktop.shell("grep -v '^#' /usr/share/mime/globs2").splitlines()]
     taken = thumbnailer["MimeType"].strip(";").split(";")
     assert set(taken) <= {kind for kind, _ in globs}
     assert {f"*.{ending}" for ending in endings} <= {pattern for kind, pattern in globs if kind in taken}
+
+
+def test_the_cad_module_is_a_package_that_can_be_left_out():
+    with Container(images.desktop()) as plain:
+        assert "occt" not in plain.shell("dpkg-query --show --showformat '${Depends}' farframe")
+        plain.write("/tmp/cart.step", cart())
+        plain.shell("farframe render /tmp/cart.step -o /tmp/cart.png && dpkg --remove farframe-cad")
+        assert "package farframe-cad" in plain.shell("! farframe render /tmp/cart.step -o /tmp/cart.png 2>&1")
+        assert_command_renders(plain)
 
 
 def test_the_man_page_has_every_command_and_flag_with_its_meaning(desktop):
@@ -125,6 +137,7 @@ def test_the_service_works_with_only_the_system_calls_that_its_unit_allows(deskt
         assert_renders(client)
         assert_streams(client)
         assert_confines_workers(client)
+        assert_reads_cad(client)
         assert client.post("/v1/assets", binary_stl(box())).status_code == 201
         assert service.shell("ls /tmp/S/farframe/assets")
 
@@ -150,4 +163,5 @@ def test_built_from_a_git_url_it_works_with_the_checkout_gone(tmp_path):
         assert_command_renders(machine)
         client = machine.serve()
         assert_renders(client)
+        assert_reads_cad(client)
         assert_serves_the_viewer(client)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/choice.h"
 #include "base/limits.h"
@@ -75,15 +76,37 @@ Error placed_in(const std::string& path, const Error& error) {
 }
 
 struct BundleReader {
-  Folder& bundle;
-  const ModelOptions& options;
-  const std::shared_ptr<UnpackBudget>& budget;
+  const ModelFile& bundle;
   Model (*read)(ModelFile);
   std::vector<Error> failures;
 
+  ModelFile open(const std::string& path) const {
+    ModelFile file = bundle;
+    file.bytes = bundle.folder.open(path).value_or(Bytes());
+    file.path = path;
+    return file;
+  }
+
+  // The parts of a STEP assembly are not models of their own.
+  Paths without_parts(const Paths& paths) const {
+    if (paths.size() < 2) return paths;
+    std::set<std::string> parts;
+    for (const std::string& path : paths) {
+      if (!has_ending(path, cad::step_endings)) continue;
+      try {
+        for (std::string& part : step_companions(open(path))) parts.insert(std::move(part));
+      } catch (const Error&) {
+        bundle.budget->spend(0);  // Any other fault shows when the file is read.
+      }
+    }
+    Paths rest = paths;
+    std::erase_if(rest, [&](const std::string& path) { return parts.contains(path); });
+    return rest.empty() ? paths : rest;
+  }
+
   Model read_file(const std::string& path) const {
     try {
-      return read({bundle.open(path).value_or(Bytes()), path, options, bundle, budget});
+      return read(open(path));
     } catch (const Error& error) {
       throw placed_in(path, error);
     }
@@ -94,7 +117,7 @@ struct BundleReader {
       try {
         return NamedModel{path, read_file(path)};
       } catch (const Error& error) {
-        budget->spend(0);  // A bomb ends it all.
+        bundle.budget->spend(0);  // A bomb ends it all.
         failures.push_back(error);
       }
     }
@@ -152,18 +175,18 @@ struct BundleReader {
 
 }  // namespace
 
-Model read_bundle(Folder& bundle, const ModelOptions& options, const std::shared_ptr<UnpackBudget>& budget,
-                  Model (*read)(ModelFile)) {
-  Paths files = bundle.list(), model_files;
+Model read_bundle(const ModelFile& bundle, Model (*read)(ModelFile)) {
+  const ModelOptions& options = bundle.options;
+  Paths files = bundle.folder.list(), model_files;
   std::erase_if(files, is_hidden);
   if (files.empty()) throw Error(ErrorCode::empty_model, "the upload holds no files");
   std::ranges::copy_if(files, std::back_inserter(model_files), has_model_ending);
 
-  BundleReader reader{bundle, options, budget, read};
+  BundleReader reader{bundle, read};
   if (options.entry) return reader.read_file(named_entry(files, model_files, *options.entry));
   if (model_files.empty()) return reader.read_unnamed(files);
 
-  const std::vector<Paths> models = group_by_model(model_files);
+  const std::vector<Paths> models = group_by_model(reader.without_parts(model_files));
   const Paths* main = models.size() > 1 ? main_model(models) : nullptr;
   std::optional<NamedModel> chosen = main ? BundleReader(reader).read_first_good(*main) : std::nullopt;
   Model model = chosen ? std::move(chosen->model) : reader.read_all(models);

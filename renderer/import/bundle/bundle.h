@@ -5,9 +5,8 @@
 namespace farframe {
 
 // Reads the main model of a zip or form, the one that `options.entry` names, or else all of them side by side.
-// `read` reads one file that is not a bundle.
-Model read_bundle(Folder& bundle, const ModelOptions& options, const std::shared_ptr<UnpackBudget>& budget,
-                  Model (*read)(ModelFile));
+// The files are in `bundle.folder`. `read` reads one file that is not a bundle.
+Model read_bundle(const ModelFile& bundle, Model (*read)(ModelFile));
 
 Error nested_archive_error();
 

@@ -74,8 +74,10 @@ Async<net::Response> routes::add_asset(const Call& call) {
   if (size == 0) throw empty_body_error();
   Upload::Received received = co_await upload->finish();
   if (received.stored) co_return stored_reply(*received.stored, false);
+  const StoredConversions::Held conversions = service.conversions.hold_for(received.id);
   const Asset asset = co_await inspect(service, std::move(received), name, size);
   const Upload::Committed committed = co_await upload->commit(asset);
+  co_await service.conversions.keep_held(conversions);
   co_return stored_reply(committed.asset, committed.is_new);
 }
 

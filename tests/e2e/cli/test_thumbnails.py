@@ -46,16 +46,16 @@ def strongest_channel(path):
 def test_a_mixed_folder(run, tmp_path, server):
     stored = server.get("/v1/assets").json()["assets"]
     write(tmp_path, {"in/a/b.stl": CUBE, "in/a/b.obj": obj(box()), "in/broken.glb": b"glTF\2\0\0\0\xff",
-                     "in/cad.step": "ISO-10303-21;", "in/notes.txt": "hello", "in/photo.png": png([[0]]),
+                     "in/cad.3dm": "3D Geometry", "in/notes.txt": "hello", "in/photo.png": png([[0]]),
                      "in/._b.stl": "litter"})
     for name, inner in [("kit.zip", "part.stl"), ("papers.zip", "readme.pdf")]:
         with zipfile.ZipFile(tmp_path / "in" / name, "w") as archive:
             archive.writestr(inner, CUBE if inner.endswith("stl") else "%PDF-")
     assert run("in", status=1) == {"in/a/b.obj": "drawn", "in/a/b.stl": "drawn", "in/broken.glb": "failed",
-                                   "in/cad.step": "unsupported", "in/kit.zip": "drawn", "in/papers.zip": "unsupported"}
+                                   "in/cad.3dm": "unsupported", "in/kit.zip": "drawn", "in/papers.zip": "unsupported"}
     assert made(tmp_path / "out") == {"a/b.obj.png", "a/b.stl.png", "kit.zip.png"}
     assert np.array_equal(pixels(tmp_path / "out/a/b.stl.png"), server.picture(CUBE, size=32))
-    assert "failed: in/broken.glb: " in run.last.stderr and "in/cad.step: this is a STEP file" in run.last.stderr
+    assert "failed: in/broken.glb: " in run.last.stderr and "in/cad.3dm: this is a Rhino file" in run.last.stderr
     assert run.last.stdout.startswith(b"3 drawn, 2 unsupported, 1 failed in ")
     assert server.get("/v1/assets").json()["assets"] == stored
 

@@ -18,7 +18,7 @@ BRICK = binary_stl(box((1, 2, 3)))
 def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     files = {FORMULA: BRICK, MARKUP: CUBE, "bad.stl": "", "bare.obj": obj(box(), "mtllib lost.mtl\nusemtl a")}
-    write(folder, files | {f"cad/{number}.step": "" for number in range(2000)})
+    write(folder, files | {f"cad/{number}.3dm": "" for number in range(2000)})
     flags = [word for ending in ("jsonl", "csv", "html") for word in ("--report", f"told/r.{ending}")]
     for _ in range(2):
         farframe("thumbnails", *files, "cad", "-o", "out", "--size", 32, *flags, cwd=folder, status=1)
@@ -26,13 +26,13 @@ def reports(tmp_path_factory):
 
 
 def test_json_lines_keep_the_facts_of_unchanged_files(reports):
-    brick, _, bad, bare, step = report(reports / "r.jsonl")[:5]
+    brick, _, bad, bare, rhino = report(reports / "r.jsonl")[:5]
     assert brick.pop("milliseconds") > 0
     assert brick == {"file": FORMULA, "status": "unchanged", "triangles": 12, "size": len(BRICK), "unit": None,
                      "dimensions": [1, 2, 3], "pictures": [f"../out/{FORMULA}.png"], "warnings": [], "code": None,
                      "error": None}
     assert (bad["status"], bad["code"], bad["pictures"]) == ("failed", "empty_model", [])
-    assert "lost.mtl" in bare["warnings"][0]["detail"] and step["status"] == "unsupported"
+    assert "lost.mtl" in bare["warnings"][0]["detail"] and rhino["status"] == "unsupported"
 
 
 def test_names_stay_text_in_a_spreadsheet(reports):
@@ -55,7 +55,7 @@ def test_the_sheet(reports):
         wait_until(lambda: all(every(".card img", "complete")))
         assert every(".card img", "naturalWidth") == [32] * 3
         browser.execute_script("scrollTo(0, document.body.scrollHeight)")
-        wait_until(lambda: every(".name")[-1] == "999.step")
+        wait_until(lambda: every(".name")[-1] == "999.3dm")
         browser.find_element("id", "show-failed").click()
         wait_until(lambda: every(".name") == ["bad.stl"])
         browser.find_element("id", "show-all").click()

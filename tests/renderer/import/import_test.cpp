@@ -24,9 +24,7 @@ TEST(Import, TheNameChoosesAReaderWhenTheContentCannot) {
 
 TEST(Import, RefusesKnownFormatsByName) {
   for (const auto& [start, name] :
-       std::map<std::string, std::string>{{"\xEF\xBB\xBFISO-10303-21;\nHEADER;", "STEP"},
-                                          {std::string(72, ' ') + "S      1\n", "IGES"},
-                                          {"#usda 1.0\n", "USD"},
+       std::map<std::string, std::string>{{"\xEF\xBB\xBF#usda 1.0\n", "USD"},
                                           {"BLENDER-v300", "Blender"},
                                           {"; made by hand\nG28;home\nM104 S200\nG1 X5\n", "G-code"},
                                           {"\xFF\xFE\xFF\x0ES\0k\0e\0t\0c\0h\0U\0p\0"s, "SketchUp"},

@@ -1,0 +1,79 @@
+#include "renderer/brep/convert.h"
+
+#include <Message.hxx>
+#include <Message_Messenger.hxx>
+#include <Standard_Failure.hxx>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "renderer/brep/healing.h"
+#include "renderer/brep/measures.h"
+#include "renderer/brep/meshing.h"
+#include "renderer/brep/shape_files.h"
+#include "renderer/brep/shape_tree.h"
+#include "renderer/brep/step_topology.h"
+#include "renderer/import/cad/freecad.h"
+
+namespace farframe::brep {
+namespace {
+
+// Fills in the definitions of `count` bodies, side by side. `make` gives a body and the number of its definition.
+template <class Make>
+void mesh_bodies(cad::Document& document, size_t count, bool with_measures, const Make& make) {
+  std::vector<Warnings> warnings(count);
+  parallel_for(count, [&](size_t i) {
+    auto [index, body] = make(i);
+    cad::Definition& definition = document.definitions[index];
+    const std::vector<FaceMesh> meshes = mesh_faces(body);
+    definition.patches = join_by_color(body, meshes);
+    if (with_measures) definition.measures = measure(body, meshes);
+    const std::string owner = definition.name.empty() ? "" : " of " + quote(definition.name);
+    for (const auto& [label, cause] : body.lost)
+      warnings[i].add("missing_face", "left out the face {}{}: {}", label, owner, cause);
+  });
+  for (const Warnings& some : warnings) document.warnings.add(some);
+}
+
+cad::Document convert_step(const CadRequest& request) {
+  const step::ExchangeFile file(request.file);
+  step::Assembly assembly = step::read_assembly(file);
+  mesh_bodies(assembly.document, assembly.bodies.size(), request.with_measures, [&](size_t i) {
+    Body body = build_body(assembly.bodies[i], assembly.styles);
+    heal(body);
+    return std::pair(assembly.bodies[i].definition, std::move(body));
+  });
+  return std::move(assembly.document);
+}
+
+cad::Document convert_shapes(const CadRequest& request) {
+  cad::Document document;
+  ShapeTree tree(document);
+  if (request.format == "fcstd") {
+    freecad::Project project = freecad::read_project(request.file);
+    document = std::move(project.document);
+    for (const freecad::Shape& saved : project.shapes) {
+      const TopoDS_Shape shape = read_brep_file(saved.file.view()).Located({});
+      tree.add(saved.definition, shape, paint_faces(shape, saved.face_colors));
+    }
+  } else if (request.format == "iges") {
+    const auto [shape, labels] = read_iges_file(request.file, document.warnings);
+    tree.add(0, shape, labels);
+  } else {
+    tree.add(0, read_brep_file(request.file), {});
+  }
+  mesh_bodies(document, tree.body_count(), request.with_measures, [&](size_t i) { return tree.body(i); });
+  return document;
+}
+
+}  // namespace
+
+cad::Document convert(const CadRequest& request) try {
+  // It would print its remarks.
+  Message::DefaultMessenger()->ChangePrinters().Clear();
+  return request.format == "step" ? convert_step(request) : convert_shapes(request);
+} catch (const Standard_Failure& failure) {
+  throw Error(ErrorCode::invalid_model, "the {} file can't be read: Open CASCADE says {}", request.format,
+              quote(failure.GetMessageString()));
+}
+
+}  // namespace farframe::brep

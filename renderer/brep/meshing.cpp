@@ -1,0 +1,206 @@
+#include "renderer/brep/meshing.h"
+
+#include <BRepAdaptor_Curve.hxx>
+#include <BRepAdaptor_Surface.hxx>
+#include <BRepBndLib.hxx>
+#include <BRepGProp.hxx>
+#include <BRepMesh_IncrementalMesh.hxx>
+#include <BRep_Builder.hxx>
+#include <BRep_Tool.hxx>
+#include <Bnd_Box.hxx>
+#include <GProp_GProps.hxx>
+#include <Poly_PolygonOnTriangulation.hxx>
+#include <Poly_Triangulation.hxx>
+#include <TopExp_Explorer.hxx>
+#include <TopTools_MapOfShape.hxx>
+#include <TopoDS.hxx>
+#include <TopoDS_Compound.hxx>
+#include <algorithm>
+#include <map>
+
+#include "base/parallel.h"
+#include "renderer/brep/healing.h"
+
+namespace farframe::brep {
+namespace {
+
+// How far a mesh may stray, as a share of its body's diagonal: a third of a pixel when that fills a picture of 1024.
+constexpr double relative_deflection = 3e-4;
+// Radians. It gives the smallest hole about 24 sides, for those who zoom in.
+constexpr double angular_deflection = 0.5;
+
+// Points along the edges tell it well enough, but for a body such as a dome.
+double diagonal_of(const Body& body) {
+  Box<double> box;
+  for (const Face& face : body.faces) {
+    for (TopExp_Explorer edges(face.shape, TopAbs_EDGE); edges.More(); edges.Next()) {
+      TopLoc_Location location;
+      double first = 0, last = 0;
+      const Handle(Geom_Curve)& curve = BRep_Tool::Curve(TopoDS::Edge(edges.Current()), location, first, last);
+      for (const double share : {0., 0.33, 0.67}) {
+        if (curve) box.add(to_vector(curve->Value(std::lerp(first, last, share)).Transformed(location).XYZ()));
+      }
+    }
+  }
+  if (body.faces.size() > 8 && !box.empty()) return length(box.size());
+  Bnd_Box exact;
+  for (const Face& face : body.faces) BRepBndLib::Add(face.shape, exact);
+  return std::sqrt(exact.SquareExtent());
+}
+
+void triangulate(const TopoDS_Shape& shape, double deflection, double angle) try {
+  IMeshTools_Parameters parameters;
+  parameters.Deflection = std::max(deflection, 10 * Precision::Confusion());
+  parameters.Angle = angle;
+  parameters.InParallel = true;
+  const BRepMesh_IncrementalMesh mesher(shape, parameters);
+} catch (const Standard_Failure&) {
+  return;  // Each face that has no triangles is tried by itself.
+}
+
+// At a pole or a tip, the surface has no normal. A point a little further into the face has.
+glm::dvec3 normal_at(const BRepAdaptor_Surface& surface, const gp_Pnt2d& uv, const gp_XY& middle) {
+  for (const double inward : {0., 1e-4, 1e-2}) {
+    const gp_XY at = uv.XY() + (middle - uv.XY()) * inward;
+    gp_Pnt point;
+    gp_Vec along_u, along_v;
+    surface.D1(at.X(), at.Y(), point, along_u, along_v);
+    const gp_Vec normal = along_u.Crossed(along_v);
+    if (normal.Magnitude() > 1e-7 * std::max(along_u.SquareMagnitude(), along_v.SquareMagnitude()))
+      return normalize(to_vector(normal.XYZ()));
+  }
+  return glm::dvec3(0);
+}
+
+void add_normals(const TopoDS_Face& face, const Poly_Triangulation& triangles, FaceMesh& mesh) {
+  TopLoc_Location ignored;
+  const size_t first = mesh.normals.size();
+  mesh.normals.resize(mesh.positions.size(), glm::vec3(0));
+  if (!triangles.HasUVNodes() || !BRep_Tool::Surface(face, ignored)) return;
+  const BRepAdaptor_Surface surface(face, false);
+  gp_XY middle;
+  for (int i = 1; i <= triangles.NbNodes(); ++i) middle += triangles.UVNode(i).XY() / triangles.NbNodes();
+  const double sign = face.Orientation() == TopAbs_REVERSED ? -1 : 1;
+  for (int i = 0; i < triangles.NbNodes(); ++i)
+    mesh.normals[first + i] = sign * normal_at(surface, triangles.UVNode(i + 1), middle);
+}
+
+bool add_face(const TopoDS_Face& face, FaceMesh& mesh) {
+  TopLoc_Location location;
+  const Handle(Poly_Triangulation)& triangles = BRep_Tool::Triangulation(face, location);
+  if (!triangles || triangles->NbTriangles() == 0) return false;
+  const auto vertex = [before = mesh.positions.size()](int node) { return static_cast<uint32_t>(before + node - 1); };
+  for (int i = 1; i <= triangles->NbNodes(); ++i)
+    mesh.positions.push_back(to_vector(triangles->Node(i).Transformed(location).XYZ()));
+  add_normals(face, *triangles, mesh);
+  const bool is_reversed = (face.Orientation() == TopAbs_REVERSED) != (location.Transformation().ScaleFactor() < 0);
+  for (int i = 1; i <= triangles->NbTriangles(); ++i) {
+    for (const int corner : {1, is_reversed ? 3 : 2, is_reversed ? 2 : 3})
+      mesh.indices.push_back(vertex(triangles->Triangle(i)(corner)));
+  }
+  for (TopExp_Explorer edges(face, TopAbs_EDGE); edges.More(); edges.Next()) {
+    const TopoDS_Edge& edge = TopoDS::Edge(edges.Current());
+    const Handle(Poly_PolygonOnTriangulation)& run = BRep_Tool::PolygonOnTriangulation(edge, triangles, location);
+    if (!run || BRep_Tool::Degenerated(edge) || BRep_Tool::IsClosed(edge, face)) continue;
+    std::vector<uint32_t>& vertices = mesh.edges.emplace_back(edge, std::vector<uint32_t>()).second;
+    for (int i = 1; i <= run->NbNodes(); ++i) vertices.push_back(vertex(run->Node(i)));
+  }
+  // A BREP file may bring triangles of its own.
+  return std::ranges::all_of(mesh.indices, [&](uint32_t index) { return index < mesh.positions.size(); });
+}
+
+// Empty unless every face in the shape has triangles.
+FaceMesh take_mesh(const TopoDS_Shape& shape) try {
+  FaceMesh mesh{shape};
+  for (TopExp_Explorer faces(shape, TopAbs_FACE); faces.More(); faces.Next()) {
+    if (!add_face(TopoDS::Face(faces.Current()), mesh)) return {};
+  }
+  return mesh.indices.empty() ? FaceMesh() : mesh;
+} catch (const Standard_Failure&) {
+  return {};
+}
+
+// Its sides may then not meet its neighbours' exactly. Chords that cross in a narrow face part when they are shorter.
+FaceMesh mesh_alone(const TopoDS_Face& face, double tolerance, double deflection) {
+  for (const auto& [with_new_pcurves, fineness] : {std::pair(false, 1), {true, 2}, {false, 8}}) {
+    try {
+      const TopoDS_Shape copy = repaired(face, tolerance, with_new_pcurves);
+      triangulate(copy, deflection / (fineness * fineness), angular_deflection / fineness);
+      if (FaceMesh mesh = take_mesh(copy); !mesh.indices.empty()) return mesh;
+    } catch (const Standard_Failure&) {
+      continue;
+    }
+  }
+  return {};
+}
+
+// Modellers leave faces with no width, whose absence makes no hole.
+bool is_sliver(const TopoDS_Face& face, double deflection) try {
+  GProp_GProps area, outline;
+  BRepGProp::SurfaceProperties(face, area);
+  BRepGProp::LinearProperties(face, outline);
+  return std::abs(area.Mass()) < 0.01 * deflection * outline.Mass() && outline.Mass() < 100 * deflection;
+} catch (const Standard_Failure&) {
+  return false;
+}
+
+}  // namespace
+
+std::vector<FaceMesh> mesh_faces(Body& body) {
+  const BRep_Builder builder;
+  TopoDS_Compound all;
+  builder.MakeCompound(all);
+  for (const Face& face : body.faces) builder.Add(all, face.shape);
+  const double deflection = relative_deflection * diagonal_of(body);
+  if (!body.faces.empty()) triangulate(all, deflection, angular_deflection);
+  std::vector<FaceMesh> meshes(body.faces.size());
+  parallel_for(meshes.size(), [&](size_t i) {
+    meshes[i] = take_mesh(body.faces[i].shape);
+    if (meshes[i].indices.empty()) meshes[i] = mesh_alone(body.faces[i].shape, body.tolerance, deflection);
+  });
+  for (size_t i = 0; i < meshes.size(); ++i) {
+    if (meshes[i].indices.empty() && !is_sliver(body.faces[i].shape, deflection))
+      body.lost.emplace_back(body.faces[i].label, "it can't be meshed");
+  }
+  return meshes;
+}
+
+std::vector<cad::Patch> join_by_color(const Body& body, std::span<const FaceMesh> meshes) {
+  std::vector<cad::Patch> patches;
+  std::vector<std::vector<glm::dvec3>> positions;
+  std::map<std::array<float, 4>, size_t> places;
+  TopTools_MapOfShape drawn;
+  for (size_t i = 0; i < meshes.size(); ++i) {
+    const FaceMesh& face = meshes[i];
+    const Color color = body.faces[i].color.value_or(Color(-1));
+    const size_t place = places.try_emplace({color.r, color.g, color.b, color.a}, patches.size()).first->second;
+    if (place == patches.size()) {
+      patches.push_back({{}, body.faces[i].color});
+      positions.emplace_back();
+    }
+    Mesh& mesh = patches[place].mesh;
+    const auto before = static_cast<uint32_t>(positions[place].size());
+    positions[place].insert(positions[place].end(), face.positions.begin(), face.positions.end());
+    mesh.normals.insert(mesh.normals.end(), face.normals.begin(), face.normals.end());
+    for (const uint32_t index : face.indices) mesh.indices.push_back(before + index);
+    for (const auto& [edge, run] : face.edges) {
+      if (!drawn.Add(edge)) continue;
+      for (size_t end = 1; end < run.size(); ++end)
+        mesh.edges.insert(mesh.edges.end(), {before + run[end - 1], before + run[end]});
+    }
+  }
+  // One origin for all, so that the patches' common vertices round alike.
+  Mesh whole;
+  std::vector<glm::dvec3> all;
+  for (const auto& some : positions) all.insert(all.end(), some.begin(), some.end());
+  set_positions(whole, all);
+  auto next = whole.positions.begin();
+  for (size_t place = 0; place < patches.size(); ++place) {
+    patches[place].mesh.origin = whole.origin;
+    patches[place].mesh.positions.assign(next, next + std::ssize(positions[place]));
+    next += std::ssize(positions[place]);
+  }
+  return patches;
+}
+
+}  // namespace farframe::brep
