@@ -262,6 +262,13 @@ class Sweep {
 
 }  // namespace
 
+double Filling::area() const {
+  double sum = 0;
+  for (size_t i = 0; i < triangles.size(); i += 3)
+    sum += turn(points[triangles[i]], points[triangles[i + 1]], points[triangles[i + 2]]);
+  return sum / 2;
+}
+
 std::optional<Filling> fill_outlines(std::span<const Segment> segments, const FillRule& rule, int64_t& steps_left) {
   return Sweep(segments, rule, steps_left).run();
 }

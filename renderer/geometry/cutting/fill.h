@@ -31,6 +31,8 @@ struct FillRule {
 };
 
 struct Filling {
+  double area() const;
+
   std::vector<glm::dvec2> points;
   std::vector<uint32_t> sources;  // The segment that each point lies on.
   Buffer<uint32_t> triangles;     // Counter-clockwise. No corner of one lies along a side of another.

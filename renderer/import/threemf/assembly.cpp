@@ -41,6 +41,19 @@ class VolumeFinder {
   std::map<uint32_t, const Volume*> by_object_;
 };
 
+// An object of one volume is a single node, as the slicers list it.
+Body gather(const std::string& name, std::vector<Body> volumes) {
+  Body object;
+  if (volumes.size() == 1) {
+    object = std::move(volumes[0]);
+  } else {
+    if (!volumes.empty()) object.core = volumes[0].core;
+    for (Body& volume : volumes) object.node.children.push_back(share(std::move(volume.node)));
+  }
+  if (!name.empty()) object.node.name = name;
+  return object;
+}
+
 class Assembler {
  public:
   Assembler(Document root, const Project& project, const Package& package, Folder& zip, Warnings& warnings)
@@ -53,8 +66,10 @@ class Assembler {
 
   NodePtr assemble(std::span<const Reference> items) {
     read_parts_side_by_side(items);
+    std::vector<Body> objects;
+    for (const Reference& item : items) add_body(objects, root_, item, nullptr, 0);
     Node root;
-    for (const Reference& item : items) add_child(root, root_, item, nullptr, 0);
+    for (Body& object : objects) root.children.push_back(share(std::move(object.node)));
     if (first_missing_ && flatten(root).empty()) throw Error(ErrorCode::invalid_model, "{}", *first_missing_);
     return share(std::move(root));
   }
@@ -107,7 +122,8 @@ class Assembler {
     }
   }
 
-  void add_child(Node& parent, Source& referrer, const Reference& reference, const Volume* volume, uint32_t filament) {
+  void add_body(std::vector<Body>& bodies, Source& referrer, const Reference& reference, const Volume* volume,
+                uint32_t filament) {
     count_nodes(1);
     if (volume && !keep_volume(volume->role, warnings_)) return;
     Source* source = source_of(reference, referrer);
@@ -123,45 +139,54 @@ class Assembler {
     if (volume && volume->filament != 0) filament = volume->filament;
     const double own_unit = millimeters_in(referrer.document.unit).value_or(1);
     const double scale = millimeters_in(source->document.unit).value_or(own_unit) / own_unit;
-    parent.children.push_back(share({.name = volume ? volume->name : "",
-                                     .transform = reference.transform * scale_matrix(glm::dvec3(scale)),
-                                     .children = {node_of(*source, reference.object, *object, filament)}}));
+    Body& body = bodies.emplace_back(body_of(*source, reference.object, *object, filament));
+    count_nodes(body.node.parts.size() + body.node.children.size());
+    body.node.transform = reference.transform * scale_matrix(glm::dvec3(scale)) * body.node.transform;
+    if (volume && !volume->name.empty()) body.node.name = volume->name;
+    if (volume) body.role = volume->role;
   }
 
-  NodePtr node_of(Source& source, uint32_t id, Object& object, uint32_t filament) {
+  const Body& body_of(Source& source, uint32_t id, Object& object, uint32_t filament) {
     static const ObjectSettings no_settings;
     const ObjectSettings* settings = &source == &root_ ? find_in(project_.objects, id) : nullptr;
     if (!settings) settings = &no_settings;
     if (const uint32_t own = std::max(settings->filament, object.filament)) filament = own;
     const std::pair key(&object, filaments_[filament].get());
-    if (const NodePtr* known = find_in(nodes_, key)) return *known;
+    if (const Body* known = find_in(bodies_, key)) return *known;
 
     if (!ancestors_.insert(&object).second) {
       throw Error(ErrorCode::invalid_model, "object {} of {} contains itself", id, quote(source.document.path));
     }
-    // Each level takes two nodes: one that places it, and one that is shared.
     if (std::ssize(ancestors_) > limits::node_depth / 2) {
       throw Error(ErrorCode::limit_exceeded, "components are nested more than {} deep", limits::node_depth / 2);
     }
-    Node node{.name = settings->name.empty() ? object.name : settings->name};
     const VolumeFinder volumes(settings->volumes);
     count_nodes(settings->volumes.size());
     // An object with a mesh of its own may be listed as its own part.
     const Volume* whole = object.components.empty() ? volumes.find(0, id) : nullptr;
     if (whole && whole->first_triangle != none) whole = nullptr;
-    if (!whole || keep_volume(whole->role, warnings_)) node.parts = surface_of(source, id, object, settings->volumes);
-    count_nodes(node.parts.size());
-    for (Part& part : node.parts) {
-      if (!part.material) part.material = filaments_[whole && whole->filament != 0 ? whole->filament : filament];
+    std::vector<Body> bodies;
+    if (!whole || keep_volume(whole->role, warnings_)) bodies = surface_of(source, id, object, settings->volumes);
+    const MaterialPtr& material = filaments_[whole && whole->filament != 0 ? whole->filament : filament];
+    for (Body& body : bodies) {
+      count_nodes(body.node.parts.size());
+      for (Part& part : body.node.parts) part.material = part.material ? part.material : material;
+      if (!body.core) body.core = material;
+      if (whole) body.role = whole->role;
     }
     for (size_t i = 0; i < object.components.size(); ++i) {
-      add_child(node, source, object.components[i], volumes.find(i, object.components[i].object), filament);
+      add_body(bodies, source, object.components[i], volumes.find(i, object.components[i].object), filament);
     }
     ancestors_.erase(&object);
-    return nodes_[key] = share(std::move(node));
+    if (std::ranges::count(bodies, VolumeRole::negative, &Body::role) > 0) {
+      // Cutting copies the nodes below, which sharing may have made many.
+      for (const Body& body : bodies) count_nodes(farframe::count_nodes(body.node));
+      bodies = cutter_.cut(std::move(bodies), warnings_);
+    }
+    return bodies_[key] = gather(settings->name.empty() ? object.name : settings->name, std::move(bodies));
   }
 
-  const std::vector<Part>& surface_of(Source& source, uint32_t id, Object& object, std::span<const Volume> volumes) {
+  const std::vector<Body>& surface_of(Source& source, uint32_t id, Object& object, std::span<const Volume> volumes) {
     if (const auto* known = find_in(surfaces_, &object)) return *known;
     if (object.is_stand_in) {
       warnings_.add("low_resolution", "drew the low-resolution mesh that stands in for an object's slices");
@@ -181,9 +206,10 @@ class Assembler {
   std::map<std::string, Source> sources_;
   Source& root_;
 
-  std::map<const Object*, std::vector<Part>> surfaces_;
-  std::map<std::pair<const Object*, const Material*>, NodePtr> nodes_;  // An object in one filament.
+  std::map<const Object*, std::vector<Body>> surfaces_;
+  std::map<std::pair<const Object*, const Material*>, Body> bodies_;  // An object in one filament.
   std::set<const Object*> ancestors_;
+  NegativeCutter cutter_;
   size_t node_count_ = 0;
   std::optional<std::string> first_missing_;
 };

@@ -13,6 +13,7 @@ struct Run {
   size_t end;
   VolumeRole role = VolumeRole::solid;
   uint32_t filament = 0;
+  std::string_view name;
 };
 
 // Covers every triangle once, whatever gaps or overlaps the volumes have.
@@ -28,7 +29,7 @@ std::vector<Run> runs_of(std::span<const Volume> volumes, size_t triangles) {
   };
   for (const Volume* volume : sorted) {
     extend({volume->first_triangle});
-    extend({std::min(triangles, size_t{volume->last_triangle} + 1), volume->role, volume->filament});
+    extend({std::min(triangles, size_t{volume->last_triangle} + 1), volume->role, volume->filament, volume->name});
   }
   extend({triangles});
   return runs;
@@ -58,31 +59,46 @@ class SurfaceBuilder {
         filaments_(filaments),
         warnings_(warnings) {}
 
-  std::vector<Part> build(std::span<const Volume> volumes) {
-    const std::vector<Run> runs = runs_of(volumes, geometry_.triangle_count());
-    if (!object_.beams.empty()) add_beams();
-    if (runs.size() == 1 && geometry_.properties.empty() && geometry_.painted.empty()) {
-      if (!keep_volume(runs[0].role, warnings_)) return parts_;
+  std::vector<Body> build(std::span<const Volume> volumes) {
+    std::vector<Run> runs = runs_of(volumes, geometry_.triangle_count());
+    if (runs.empty() && !object_.beams.empty()) runs.push_back({0});
+    for (const Run& run : runs) {
       const Swatch* swatch = swatches_of({})[0];
-      if (!swatch || swatch->uniform) {
-        add_part({.indices = std::move(geometry_.corners)}, swatch ? swatch->uniform : material_of(runs[0]));
-        return parts_;
-      }
+      bodies_.push_back(
+          {{.name = std::string(run.name)}, swatch && swatch->uniform ? swatch->uniform : material_of(run), run.role});
+    }
+    if (!object_.beams.empty()) add_beams();
+    if (geometry_.triangle_count() > 0) add_triangles(runs);
+    std::erase_if(bodies_, [&](const Body& body) { return !keep_volume(body.role, warnings_); });
+    return std::move(bodies_);
+  }
+
+ private:
+  // Triangles of one body and one material.
+  struct Batch {
+    size_t body;
+    MaterialPtr material;
+    FaceList faces;
+  };
+
+  void add_triangles(const std::vector<Run>& runs) {
+    if (runs.size() == 1 && geometry_.properties.empty() && geometry_.painted.empty()) {
+      if (runs[0].role == VolumeRole::modifier) return;
+      const Swatch* swatch = swatches_of({})[0];
+      if (!swatch || swatch->uniform) return add_part({.indices = std::move(geometry_.corners)}, bodies_[0].core);
     }
     check_indices(geometry_.corners, geometry_.vertices.size());
     check_paint_size(geometry_.painted);
     sort_triangles(runs);
     palette_.set_vertices(geometry_.vertices);
-    for (auto& [material, faces] : batches_) {
-      parts_.push_back({finish_mesh(palette_.build(std::exchange(faces, {})), warnings_), material});
+    for (auto& [body, material, faces] : batches_) {
+      bodies_[body].node.parts.push_back({finish_mesh(palette_.build(std::exchange(faces, {})), warnings_), material});
     }
-    return parts_;
   }
 
- private:
   void add_part(Mesh mesh, const MaterialPtr& material) {
     set_positions(mesh, geometry_.vertices);
-    parts_.push_back({finish_mesh(std::move(mesh), warnings_), material});
+    bodies_[0].node.parts.push_back({finish_mesh(std::move(mesh), warnings_), material});
   }
 
   void add_beams() {
@@ -119,7 +135,9 @@ class SurfaceBuilder {
     auto painted = geometry_.painted.begin();
     size_t triangle = 0;
     for (const Run& run : runs) {
-      if (!keep_volume(run.role, warnings_)) triangle = run.end;
+      body_ = &run - runs.data();
+      places_.clear();
+      if (run.role == VolumeRole::modifier) triangle = run.end;
       const MaterialPtr plain = material_of(run);
       for (; triangle < run.end; ++triangle) {
         const uint32_t* at = &geometry_.corners[3 * triangle];
@@ -160,8 +178,8 @@ class SurfaceBuilder {
 
   Buffer<Corner>& batch_for(const MaterialPtr& material) {
     const auto [place, is_new] = places_.try_emplace(material.get(), batches_.size());
-    if (is_new) batches_.emplace_back(material, FaceList());
-    return batches_[place->second].second.corners;
+    if (is_new) batches_.push_back({body_, material});
+    return batches_[place->second].faces.corners;
   }
 
   Object& object_;
@@ -170,8 +188,9 @@ class SurfaceBuilder {
   const Filaments& filaments_;
   Warnings& warnings_;
 
-  std::vector<Part> parts_;
-  std::vector<std::pair<MaterialPtr, FaceList>> batches_;
+  std::vector<Body> bodies_;  // One for each run.
+  std::vector<Batch> batches_;
+  size_t body_ = 0;  // That is being sorted, and the places of its batches.
   std::map<const Material*, size_t> places_;
   std::vector<Patch> patches_;
   uint32_t group_ = none;  // The group last used, and its swatches.
@@ -189,15 +208,12 @@ Filaments::Filaments(std::span<const std::optional<Color>> colors) : materials_(
 }
 
 bool keep_volume(VolumeRole role, Warnings& warnings) {
-  if (role == VolumeRole::negative) {
-    warnings.add("negative_volume", "left out a negative volume, without cutting it from the model");
-  } else if (role == VolumeRole::modifier) {
+  if (role == VolumeRole::modifier)
     warnings.add("modifier_volume", "left out a modifier, support blocker or support enforcer");
-  }
-  return role == VolumeRole::solid;
+  return role != VolumeRole::modifier;
 }
 
-std::vector<Part> build_surface(Object& object, std::span<const Volume> volumes, Palette& palette,
+std::vector<Body> build_surface(Object& object, std::span<const Volume> volumes, Palette& palette,
                                 const Filaments& filaments, Warnings& warnings) {
   return SurfaceBuilder(object, palette, filaments, warnings).build(volumes);
 }

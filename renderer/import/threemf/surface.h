@@ -1,8 +1,7 @@
 #pragma once
 
+#include "renderer/import/threemf/negatives.h"
 #include "renderer/import/threemf/palette.h"
-#include "renderer/import/threemf/project.h"
-#include "renderer/scene/node.h"
 
 namespace farframe::threemf {
 
@@ -18,12 +17,13 @@ class Filaments {
   std::vector<MaterialPtr> materials_;
 };
 
-// Whether the volume is drawn. One that is not gets a warning.
+// Whether the volume shapes the print. One that does not gets a warning.
 bool keep_volume(VolumeRole role, Warnings& warnings);
 
-// Makes an object's own triangles and beams into a part for each material, using up its geometry. A part with no
-// material takes the filament of whatever uses the object. Of `volumes`, only runs of triangles matter.
-std::vector<Part> build_surface(Object& object, std::span<const Volume> volumes, Palette& palette,
+// Makes an object's own triangles and beams into a part for each material, using up its geometry. Of `volumes`, only
+// runs of triangles matter, and each becomes a body. A part or a core with no material takes the filament of whatever
+// uses the object.
+std::vector<Body> build_surface(Object& object, std::span<const Volume> volumes, Palette& palette,
                                 const Filaments& filaments, Warnings& warnings);
 
 }  // namespace farframe::threemf

@@ -39,7 +39,8 @@ TEST(SlicerProject, BambuPartsTakeTheirOwnFilamentOrTheirObjects) {
                          bambu_filaments,
                          bambu_settings("<object id='1'>" + setting("extruder", 2) + parts + "</object>")}));
   EXPECT_EQ(areas_by_color(model), (Areas{{"00FF00", 8}, {"0000FF", 8}}));
-  EXPECT_THAT(warnings_of(model), HasSubstr("negative volume"));
+  EXPECT_THAT(warnings_of(model),
+              HasSubstr("negative volume, without cutting it from its part: one of the two is not closed"));
 }
 
 TEST(SlicerProject, PaintCoversWholeTrianglesOrPiecesOfThem) {
