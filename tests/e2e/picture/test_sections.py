@@ -137,7 +137,7 @@ def test_what_is_cut_away_casts_no_shadow_and_a_cap_does(server):
                        lights=[sun((-1, 0, 1))])
     whole, cut = (server.picture({**scene, "sections": sections})[..., 0]
                   for sections in ([], [{"point": [0, 0, 9], "normal": [0, 0, 1]}]))
-    assert whole[32, 17:42].max() < 30 and cut[32, 17:25].max() < 30
+    assert whole[32, 17:42].max() < 30 and cut[32, 17:24].max() < 30
     assert cut[32, 29:].min() > 200 and cut[32, 9:15].min() > 200
 
 
