@@ -61,7 +61,8 @@ TEST(GltfMaterial, TheUvSetsInUseAreKeptWithVFlipped) {
   const Model model = file_with(R"("pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 3}},
       "normalTexture": {"index": 1, "texCoord": 1}, "occlusionTexture": {"index": 2, "texCoord": 4})")
                           .read();
-  const auto& [mesh, material, is_stray] = first_part(model);
+  const MeshPtr mesh = first_part(model).mesh;
+  const MaterialPtr material = first_part(model).material;
   EXPECT_EQ(mesh->uvs[material->texture(TextureSlot::color).uv_set].at(0), glm::vec2(3, 0.75));
   EXPECT_EQ(mesh->uvs[material->texture(TextureSlot::normal).uv_set].at(0), glm::vec2(1, 0.75));
   EXPECT_EQ(image_in(*material, TextureSlot::occlusion), "none");

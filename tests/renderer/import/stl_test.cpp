@@ -39,7 +39,8 @@ Model with_attributes(uint16_t first, uint16_t second, const std::string& header
 
 // Unset where the facet takes the default colour.
 std::optional<Color> facet_color(const Model& model, size_t facet) {
-  const auto& [mesh, material, is_stray] = part_at(model, 0);
+  const MeshPtr mesh = part_at(model, 0).mesh;
+  const MaterialPtr material = part_at(model, 0).material;
   return !mesh->colors.empty() ? mesh->colors[3 * facet + 2] : material ? material->color : std::nullopt;
 }
 
