@@ -1,4 +1,4 @@
-import {Motion} from './motion.js';
+import {Motion, sparingly} from './motion.js';
 
 /** Plays a model's animation in a loop, by the `time` and `animation` options. */
 export class Player {
@@ -62,12 +62,11 @@ export class Player {
   update() {
     const view = this.#view;
     if (!this.#isPlaying || !view.isOnScreen || !view.session?.isLive || !this.duration) this.#motion.stop();
-    else if (!this.#motion.isRunning) this.#motion.start((seconds) => this.#advance(seconds));
+    else if (!this.#motion.isRunning) this.#motion.start(sparingly((seconds) => this.#advance(seconds)));
   }
 
   /** @param {number} seconds */
   #advance(seconds) {
     if (this.duration) this.time = (this.time + seconds) % this.duration;
-    return true;
   }
 }

@@ -1,9 +1,7 @@
-import {Motion} from './motion.js';
+import {Motion, sparingly} from './motion.js';
 
 const USUAL_DEGREES_A_SECOND = 20;
 const RESUME_AFTER_MS = 3000;
-// The server draws a frame for each step, and a screen may refresh far more often than a slow turn needs.
-const SHORTEST_STEP_SECONDS = 0.03;
 
 /** Turns the model by itself, except while a visitor handles it or reads a hotspot. */
 export class Turntable {
@@ -11,7 +9,6 @@ export class Turntable {
   #motion = new Motion();
   #isPlaying = false;
   #handledAt = -Infinity;
-  #secondsOwed = 0;
 
   /** @param {import('../farframe-view.js').FarframeView} view */
   constructor(view) {
@@ -33,7 +30,7 @@ export class Turntable {
 
   update() {
     if (!this.#isPlaying || !this.#view.isOnScreen || !this.#view.session?.isLive) this.#motion.stop();
-    else if (!this.#motion.isRunning) this.#motion.start((seconds) => this.#advance(seconds));
+    else if (!this.#motion.isRunning) this.#motion.start(sparingly((seconds) => this.#advance(seconds)));
   }
 
   /** @param {number} seconds */
@@ -42,12 +39,8 @@ export class Turntable {
     if (view.controls.isHeld || view.querySelector('[slot]:is(:hover, :focus-visible)')) {
       this.#handledAt = performance.now();
     }
-    if (performance.now() - this.#handledAt < RESUME_AFTER_MS) return true;
-    this.#secondsOwed += seconds;
-    if (this.#secondsOwed < SHORTEST_STEP_SECONDS) return true;
+    if (performance.now() - this.#handledAt < RESUME_AFTER_MS) return;
     const speed = parseFloat(view.getAttribute('auto-rotate') ?? '') || USUAL_DEGREES_A_SECOND;
-    view.controls.spin(-speed * this.#secondsOwed);
-    this.#secondsOwed = 0;
-    return true;
+    view.controls.spin(-speed * seconds);
   }
 }
