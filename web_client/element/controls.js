@@ -170,7 +170,11 @@ export class Controls {
   #move(change) {
     this.#view.wake();
     this.#noteInteraction();
-    this.#view.session?.move((camera) => cameras.clearOf(change(camera), this.#bounds));
+    this.#view.session?.move((camera) => {
+      const changed = cameras.clearOf(change(camera), this.#bounds);
+      this.#magnification *= cameras.visibleHeight(camera, 1) / cameras.visibleHeight(changed, 1);
+      return changed;
+    });
   }
 
   /** @param {Vector} degrees */
@@ -183,7 +187,6 @@ export class Controls {
    * @param {Vector} place
    */
   #zoom(factor, place) {
-    this.#magnification *= factor;
     this.#move((camera) => this.isFirstPerson
       ? cameras.shift(camera, scale(cameras.axesOf(camera).back, -Math.log(factor) * sizeOf(this.#bounds) / 4))
       : cameras.zoomAt(camera, factor, place, this.#aspect, this.#bounds));
@@ -209,7 +212,6 @@ export class Controls {
   async #focus(pixel) {
     const point = (await this.#view.pick(pixel))?.position;
     if (!point) return;
-    this.#magnification *= 1.5;
     this.#glide((start, share) => cameras.approach(start, point, share));
   }
 
