@@ -1,20 +1,18 @@
 import {Refusal, serverUrl} from './shared/api.js';
 import {Buttons} from './element/buttons.js';
-import {directionOf} from './element/camera.js';
-import {backdropOf, draw, pixelSize} from './element/canvas.js';
+import {backdropOf, pixelSize} from './element/canvas.js';
 import {Controls} from './element/controls.js';
 import {Hotspots} from './element/hotspots.js';
-import {lensOf, project, rayThrough} from './element/lens.js';
+import {project, rayThrough} from './element/lens.js';
 import {prefersStillness} from './element/motion.js';
 import {Player} from './element/player.js';
 import {asWireframe, isSeeThrough, onePicture} from './shared/scenes.js';
+import {Screen} from './element/screen.js';
 import {Session} from './element/session.js';
-import {readSource} from './element/source.js';
+import {SourceKeeper} from './element/source-keeper.js';
 import {sheet} from './element/style.js';
 import {Surroundings} from './element/surroundings.js';
 import {Turntable} from './element/turntable.js';
-
-/** @typedef {import('./element/source.js').Source} Source */
 
 const HINT = 'Drag to turn';
 /** @type {Record<string, string>} */
@@ -28,39 +26,24 @@ export class FarframeView extends HTMLElement {
 
   /** @type {Session | null} */
   session = null;
-  canvas = document.createElement('canvas');
   controls = new Controls(this);
   player = new Player(this);
   /** @type {Tool | null} */
   tool = null;
-  /**
-   * That of the frame on the canvas. A still has none.
-   * @type {Lens | null}
-   */
-  lens = null;
   /** The colour behind the element, which stands in for a see-through background: JPEG has none. */
   backdrop = '#ffffff';
 
+  #screen = new Screen(this);
+  #keeper = new SourceKeeper(this);
   #caption = document.createElement('p');
   #buttons = new Buttons(this);
   #hotspots = new Hotspots(this);
   #turntable = new Turntable(this);
   #surroundings = new Surroundings(this, {
-    stretch: () => this.#showShot(this.#shot), layOut: () => this.#layOut(), update: () => this.updateState(),
+    stretch: () => this.#screen.stretch(), layOut: () => this.#layOut(), update: () => this.updateState(),
   });
-  /** @type {Promise<Source | null> | null} */
-  #reading = null;
-  /** @type {Source | null} */
-  #source = null;
-  /**
-   * The camera to go live with, and the source that it was left on if that was another.
-   * @type {{camera: Camera, direction?: Camera, source?: Source} | null}
-   */
-  #carried = null;
   /** @type {StreamOptions} */
   #options = {};
-  /** @type {Shot | undefined} */
-  #shot;
   /** @type {Refusal | null} */
   #problem = null;
   /**
@@ -68,8 +51,6 @@ export class FarframeView extends HTMLElement {
    * @type {{key: string} | null}
    */
   #still = null;
-  /** The canvas holds a picture of something else, until the right one comes. */
-  #isStale = false;
   #isTouched = false;
   #isClosed = false;
   #isWireframe = false;
@@ -78,8 +59,6 @@ export class FarframeView extends HTMLElement {
     super();
     const shadow = this.attachShadow({mode: 'open'});
     shadow.adoptedStyleSheets = [sheet];
-    this.canvas.width = 0;
-    this.canvas.setAttribute('part', 'picture');
     this.#caption.setAttribute('part', 'caption');
     this.#caption.setAttribute('role', 'status');
     shadow.append(this.canvas, this.#hotspots.slot, this.#buttons.row, this.#caption);
@@ -138,12 +117,21 @@ export class FarframeView extends HTMLElement {
     return this.getAttribute('state') ?? 'empty';
   }
 
+  get canvas() {
+    return this.#screen.canvas;
+  }
+
+  /** That of the frame on the canvas. A still has none. */
+  get lens() {
+    return this.#screen.lens;
+  }
+
   get isOnScreen() {
     return this.#surroundings.isOnScreen;
   }
 
   get canGoLive() {
-    return Boolean(this.session ?? this.#source?.streamUrl);
+    return Boolean(this.session ?? this.#keeper.source?.streamUrl);
   }
 
   /** Setting it sends only what differs, so give a changed copy and leave the old scene as it was. */
@@ -159,7 +147,7 @@ export class FarframeView extends HTMLElement {
 
   /** @returns {Camera | null} */
   get camera() {
-    return this.session?.camera ?? this.#carried?.camera ?? null;
+    return this.session?.camera ?? this.#keeper.carried?.camera ?? null;
   }
 
   /** One with no distance or position is fitted to the scene. Null goes back to the first view. */
@@ -168,7 +156,7 @@ export class FarframeView extends HTMLElement {
     this.controls.hasMoved = Boolean(camera);
     if (!camera) this.reset();
     else if (this.session) this.session.place(camera);
-    else this.#carried = {camera};
+    else this.#keeper.carried = {camera};
     this.#isClosed = false;
     this.updateState();
   }
@@ -223,15 +211,16 @@ export class FarframeView extends HTMLElement {
    */
   open(scene, camera, {url = serverUrl('v1/stream'), options = {}} = {}) {
     this.#disconnect();
-    this.#carried = null;
+    this.#keeper.carried = null;
     this.#isClosed = false;
     this.#readBackdrop();
-    const followsPicture = Boolean(this.src && this.canvas.width);
+    this.canvas.classList.remove('fixed');
+    const followsPicture = Boolean(this.src) && this.#screen.hasPicture;
     const start = {scene, camera: camera ?? scene?.camera ?? {}, options, size: pixelSize(this), followsPicture};
     this.session = new Session(url, start, {
       dress: (plain) => this.#dress(plain),
       backdrop: () => this.backdrop,
-      draw: (picture, shot) => this.#draw(picture, shot),
+      draw: (picture, shot) => this.#screen.draw(picture, shot),
       emit: (name, detail) => this.emit(name, detail),
       update: () => this.updateState(),
     });
@@ -245,20 +234,20 @@ export class FarframeView extends HTMLElement {
       this.#layOut();
     }
     // Once the source is known the stream opens at once, so that the gesture that woke it can move its camera.
-    const source = this.#source ?? await this.#read();
-    if (!source?.streamUrl || source !== this.#source || this.session && this.state !== 'failed') return;
-    this.open(source.scene, this.#cameraFor(source), {url: source.streamUrl, options: this.options});
+    const source = this.#keeper.source ?? await this.#keeper.read();
+    if (!source?.streamUrl || source !== this.#keeper.source || this.session && this.state !== 'failed') return;
+    this.open(source.scene, this.#keeper.firstCamera, {url: source.streamUrl, options: this.options});
   }
 
   /** Ends the stream, and goes back to the still if there is one. */
   close() {
     this.#isClosed = true;
-    this.#isStale ||= Boolean(this.session);
+    this.#screen.isStale ||= Boolean(this.session);
     this.#disconnect();
-    this.#carried = null;
+    this.#keeper.carried = null;
     this.#options = {};
     this.controls.hasMoved = false;
-    if (!this.src) this.#clear();
+    if (!this.src) this.#screen.clear();
     this.#surroundings.scheduleLayout();
   }
 
@@ -268,7 +257,7 @@ export class FarframeView extends HTMLElement {
     this.controls.motion.stop();
     this.controls.setFirstPerson(false);
     this.controls.hasMoved = false;
-    this.#carried = null;
+    this.#keeper.carried = null;
     if (session?.scene) session.aim(session.scene.camera ?? {});
     // An asset's stream forgets its own camera once it has been given another.
     else if (session) this.open(undefined, undefined, session);
@@ -321,13 +310,13 @@ export class FarframeView extends HTMLElement {
   }
 
   updateState() {
-    const resting = this.#problem ? 'failed' : !this.canvas.width || !this.src ? 'empty' : 'still';
-    let state = this.session?.state ?? (resting === 'still' && this.#isStale ? 'connecting' : resting);
+    const resting = this.#problem ? 'failed' : !this.#screen.hasPicture || !this.src ? 'empty' : 'still';
+    let state = this.session?.state ?? (resting === 'still' && this.#screen.isStale ? 'connecting' : resting);
     if (state === 'ready' && (this.controls.motion.isRunning || this.#surroundings.isSettling)) state = 'moving';
     const isNew = state !== this.state;
     if (isNew) this.setAttribute('state', state);
     // A picture of another colour or model would mislead.
-    if (state === 'failed' && this.#isStale) this.#clear();
+    if (state === 'failed' && this.#screen.isStale) this.#screen.clear();
     const caption = this.#captionText();
     if (caption !== this.#caption.textContent) this.#caption.textContent = caption;
     this.#buttons.update();
@@ -342,7 +331,7 @@ export class FarframeView extends HTMLElement {
     if (this.state === 'failed') return this.#problem?.message ?? '';
     if (!this.canGoLive) return '';
     // Until a visitor touches it, a stream that opened by itself is none of their concern.
-    return this.src && !this.#isTouched ? this.canvas.width ? HINT : '' : CAPTIONS[this.state] ?? '';
+    return this.src && !this.#isTouched ? this.#screen.hasPicture ? HINT : '' : CAPTIONS[this.state] ?? '';
   }
 
   /** Whether the page has asked for something that a still can't give. Only a stream says where hotspots lie. */
@@ -353,49 +342,15 @@ export class FarframeView extends HTMLElement {
   }
 
   #differsFromStill() {
-    return Boolean(this.#carried) || Object.keys(this.#options).length > 0;
+    return Boolean(this.#keeper.carried) || Object.keys(this.#options).length > 0;
   }
 
   #changeSource() {
-    const camera = this.session?.orbit, source = this.#source;
-    if (camera && source && this.controls.hasMoved) {
-      const direction = directionOf(camera);
-      this.#carried = {camera: this.session?.isOnlyTurned ? direction : camera, direction, source};
-    }
+    this.#keeper.forget();
     this.#disconnect();
-    this.#reading = this.#source = null;
     this.#isClosed = false;
-    this.#isStale = true;
-    if (!this.src) this.#clear();
-  }
-
-  /**
-   * The visitor's view outlasts a change of `src`, unless the new one asks for another camera. Another model has
-   * another size, so only the direction carries over to it.
-   * @param {Source} source
-   */
-  #cameraFor({outlook, subject}) {
-    const {camera, direction, source: before} = this.#carried ?? {};
-    if (!before) return camera;
-    if (before.outlook !== outlook) return undefined;
-    return before.subject === subject ? camera : direction;
-  }
-
-  /** Null if there is no `src`, if it can't be read, or if it has changed meanwhile. */
-  #read() {
-    if (!this.src) return null;
-    /** @type {Promise<Source | null>} */
-    const reading = this.#reading ??= readSource(this.src).then((source) => {
-      if (reading !== this.#reading) return null;
-      this.canvas.classList.toggle('fixed', !source.streamUrl);
-      return this.#source = source;
-    }, (error) => {
-      if (reading !== this.#reading) return null;
-      this.#reading = null;
-      this.emit('problem', Refusal.from(error));
-      return null;
-    });
-    return reading;
+    this.#screen.isStale = true;
+    if (!this.src) this.#screen.clear();
   }
 
   #disconnect() {
@@ -432,7 +387,7 @@ export class FarframeView extends HTMLElement {
     if (key === this.#still?.key) return;
     const still = this.#still = {key};
     try {
-      const source = await this.#read();
+      const source = await this.#keeper.read();
       if (!source || still !== this.#still) return;
       // The still would show the first view and then jump to ours, or make the hotspots blink.
       if (source.streamUrl && !this.#isClosed && (this.#differsFromStill() || this.lens && this.#hotspots.count)) {
@@ -442,7 +397,8 @@ export class FarframeView extends HTMLElement {
       const picture = await createImageBitmap(await source.still(size, this.backdrop));
       if (still !== this.#still) return;
       this.#problem = null;
-      this.#draw(picture);
+      this.canvas.classList.toggle('fixed', !source.streamUrl);
+      this.#screen.draw(picture);
       picture.close();
       this.updateState();
     } catch (error) {
@@ -450,33 +406,6 @@ export class FarframeView extends HTMLElement {
       this.#still = null;
       this.emit('problem', Refusal.from(error));
     }
-  }
-
-  /**
-   * @param {Picture} picture
-   * @param {Shot} [shot]
-   */
-  #draw(picture, shot) {
-    const isFirst = this.#isStale || !this.canvas.width;
-    this.#isStale = false;
-    draw(this.canvas, picture);
-    if (shot !== this.#shot) this.#showShot(shot);
-    if (isFirst) this.emit('load');
-  }
-
-  #clear() {
-    this.canvas.width = 0;
-    this.#isStale = false;
-    this.#showShot(undefined);
-  }
-
-  /** @param {Shot | undefined} shot */
-  #showShot(shot) {
-    if (!shot && !this.#shot) return;
-    this.#shot = shot;
-    const box = {width: this.clientWidth, height: this.clientHeight};
-    this.lens = shot?.camera ? lensOf(shot.camera, shot.size, box) : null;
-    this.dispatchEvent(new CustomEvent('camerachange'));
   }
 }
 

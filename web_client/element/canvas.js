@@ -12,18 +12,6 @@ export function pixelSize(element) {
 }
 
 /**
- * The canvas takes the picture's size, and CSS stretches it.
- * @type {(on: HTMLCanvasElement, picture: Picture) => void}
- */
-export function draw(canvas, picture) {
-  const width = picture.displayWidth ?? picture.width, height = picture.displayHeight ?? picture.height;
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
-  const context = canvas.getContext('2d');
-  context?.clearRect(0, 0, width, height);
-  context?.drawImage(picture, 0, 0);
-}
-
-/**
  * The element that this one is drawn within, which may be across a shadow root.
  * @type {(element: Element) => Element | null}
  */

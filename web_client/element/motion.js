@@ -33,25 +33,4 @@ export class Motion {
   }
 }
 
-// The server draws a frame for each step, and a screen may refresh several times as often as this.
-const STEPS_A_SECOND = 30;
-
-/**
- * For a motion that goes on without end. All such motions step in the same frames, so that their changes merge.
- * @param {(seconds: number) => void} step
- * @returns {(seconds: number) => boolean}
- */
-export function sparingly(step) {
-  let lastBeat = 0, secondsOwed = 0;
-  return (seconds) => {
-    const beat = Math.floor(Number(document.timeline.currentTime) / 1000 * STEPS_A_SECOND);
-    secondsOwed += seconds;
-    if (beat === lastBeat) return true;
-    step(secondsOwed);
-    lastBeat = beat;
-    secondsOwed = 0;
-    return true;
-  };
-}
-
 export const prefersStillness = () => matchMedia('(prefers-reduced-motion: reduce)').matches;

@@ -1,26 +1,15 @@
-import {Motion, sparingly} from './motion.js';
+import {Playback} from './playback.js';
 
 /** Plays a model's animation in a loop, by the `time` and `animation` options. */
-export class Player {
+export class Player extends Playback {
   #view;
-  #motion = new Motion();
-  #isPlaying = false;
   /** @type {number | undefined} */
   #duration;
 
   /** @param {import('../farframe-view.js').FarframeView} view */
   constructor(view) {
+    super(view, (seconds) => this.#advance(seconds));
     this.#view = view;
-  }
-
-  get isPlaying() {
-    return this.#isPlaying;
-  }
-
-  set isPlaying(isWanted) {
-    if (isWanted === this.#isPlaying) return;
-    this.#isPlaying = isWanted;
-    this.#view.emit('playchange');
   }
 
   /** In seconds, or 0 while it is not known. */
@@ -56,13 +45,6 @@ export class Player {
 
   pause() {
     this.isPlaying = false;
-  }
-
-  /** Runs the clock only while there is an animation to play, and someone could see it. */
-  update() {
-    const view = this.#view;
-    if (!this.#isPlaying || !view.isOnScreen || !view.session?.isLive || !this.duration) this.#motion.stop();
-    else if (!this.#motion.isRunning) this.#motion.start(sparingly((seconds) => this.#advance(seconds)));
   }
 
   /** @param {number} seconds */

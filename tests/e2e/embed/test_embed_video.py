@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from browser import same
+from browser import VIEW, same
 from shop import is_blue, is_red
 
 SPOIL = """<script>
@@ -12,7 +12,8 @@ SPOIL = """<script>
     VideoDecoder.prototype.decode = function (chunk) {
         const isSpoiled = %s;
         spoiled += isSpoiled;
-        decode.call(this, isSpoiled ? new EncodedVideoChunk({type: 'delta', timestamp: 0, data: new Uint8Array(9)}) : chunk);
+        const noise = new EncodedVideoChunk({type: 'delta', timestamp: 0, data: new Uint8Array(9)});
+        decode.call(this, isSpoiled ? noise : chunk);
     };
 </script>"""
 
@@ -40,7 +41,7 @@ def assert_the_last_draft_was_right(shop):
         view.canvas.getContext('2d').drawImage(image, 0, 0)""")
     draft = shop.canvas()
     assert not same(draft, final) and np.abs(draft.astype(int) - final).mean() < 2.5
-    # Chromium's conversion from BT.709 leaves a strong blue up to 12 levels short. A wrong matrix or range is further off.
+    # Browsers convert a strong blue from BT.709 about ten levels short.
     for block in is_red(final), is_blue(final):
         assert np.median(np.abs(draft.astype(int) - final)[block], axis=0).max() <= 12
 
@@ -58,7 +59,7 @@ def test_video_drafts_show_the_right_picture(shop, link):
 
 
 def test_the_video_starts_afresh_after_a_decoder_error(shop, link):
-    shop.show(link, before=SPOIL % "!spoiled && chunk.timestamp > 4")
+    shop.show(link, before=SPOIL % f"!spoiled && {VIEW}.camera?.azimuth > 34")
     formats = turn_until(shop, "formats.length >= 12")
     assert shop.run("return spoiled") == 1 and "key" in formats[1:] and formats[-1] == "vp9"
     assert_the_last_draft_was_right(shop)
