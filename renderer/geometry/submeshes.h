@@ -13,6 +13,7 @@ void for_each_attribute(const Visit& visit, Meshes&... meshes) {
   visit(meshes.uvs[1]...);
   visit(meshes.colors...);
   visit(meshes.tangents...);
+  visit(meshes.beads...);
 }
 
 // The start of a mesh that has these of another's vertices.

@@ -301,6 +301,18 @@ Frame plan_frame(const Shot& shot, Purpose purpose, Kept& kept, Warnings& warnin
     const auto sections = sectioning.planes_across(*instance.part->mesh, instance.transform);
     if (!sections) continue;
     const Material& material = *materials[i];
+    if (!instance.part->mesh->beads.empty()) {
+      // They get no edges, since every bead would have its own.
+      Part part = *instance.part;
+      Instance piece = instance;
+      piece.part = &part;
+      for (const MeshPtr& mesh : kept.toolpaths.of(instance, shot)) {
+        part.mesh = mesh;
+        items.push_back(make_item(piece, *sections, shot, material, purpose, groups.choose(material, *mesh, warnings),
+                                  shows_backs, kept));
+      }
+      continue;
+    }
     items.push_back(make_item(instance, *sections, shot, material, purpose,
                               groups.choose(material, *instance.part->mesh, warnings),
                               shows_backs || sectioning.opens(instance), kept));

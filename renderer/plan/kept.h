@@ -6,6 +6,7 @@
 #include "renderer/plan/environments.h"
 #include "renderer/plan/sections/cut_cache.h"
 #include "renderer/plan/textures.h"
+#include "renderer/plan/toolpaths.h"
 #include "renderer/scene/mesh.h"
 
 namespace farframe {
@@ -22,6 +23,7 @@ struct Kept {
     feature_edges.drop_unused();
     cloud_levels.drop_unused();
     line_levels.drop_unused();
+    toolpaths.drop_unused();
   }
 
   TextureCache textures;
@@ -33,6 +35,7 @@ struct Kept {
   WeakCache<Mesh, FeatureEdges, std::optional<float>> feature_edges;  // By the option's crease angle.
   BackgroundCache<Mesh, CloudLevels> cloud_levels{make_cloud_levels};
   BackgroundCache<Mesh, LineLevels> line_levels{make_line_levels};
+  ToolpathSurfaces toolpaths;
 };
 
 }  // namespace farframe

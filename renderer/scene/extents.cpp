@@ -70,7 +70,13 @@ namespace farframe {
 HWY_EXPORT(find_farthest_corner);
 
 glm::vec3 farthest_vertex(const Mesh& mesh, const glm::vec3& direction) {
-  return mesh.position_at(HWY_DYNAMIC_DISPATCH(find_farthest_corner)(mesh, direction));
+  const uint32_t vertex = mesh.vertex_at(HWY_DYNAMIC_DISPATCH(find_farthest_corner)(mesh, direction));
+  if (mesh.beads.empty()) return mesh.positions[vertex];
+  // Of a toolpath, it is the edge of that vertex's bead.
+  const glm::vec2 bead = mesh.beads[vertex];
+  const float level = length(glm::vec2(direction));
+  return mesh.positions[vertex] +
+         glm::vec3(glm::vec2(direction) * (level > 1e-6f ? bead.x / 2 / level : 0), direction.z < 0 ? -bead.y : 0);
 }
 
 }  // namespace farframe

@@ -100,6 +100,14 @@ void drop_invalid_edges(Mesh& mesh) {
   edges.resize(kept);
 }
 
+// A bead lies to each side of its line, and below it.
+void widen_bounds_by_beads(Mesh& mesh) {
+  glm::vec2 largest(0);
+  for (const glm::vec2& bead : mesh.beads) largest = max(largest, bead);
+  mesh.bounds.min -= glm::vec3(largest.x / 2, largest.x / 2, largest.y);
+  mesh.bounds.max += glm::vec3(largest.x / 2, largest.x / 2, 0);
+}
+
 // Some programs write one normal for everything, or zeros, or a list in the wrong order. A sample is enough to tell.
 bool has_useless_normals(const Mesh& mesh) {
   constexpr double least_cosine = 0.3;
@@ -150,6 +158,7 @@ MeshPtr finish_mesh(Mesh mesh, Warnings& warnings) {
                  before - mesh.primitive_count(), before);
   }
   drop_invalid_edges(mesh);
+  widen_bounds_by_beads(mesh);
   if (!mesh.is_drawn_as_given && sort_shuffled_points(mesh)) measure(mesh);
   if (!mesh.is_drawn_as_given && mesh.primitive == Primitive::triangles && !mesh.normals.empty() &&
       has_useless_normals(mesh)) {
