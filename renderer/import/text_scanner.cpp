@@ -8,9 +8,7 @@
 #include "base/text.h"
 
 namespace farframe {
-namespace {
 
-// The first CR or LF, or `end`.
 const char* find_line_end(const char* at, const char* end) {
   constexpr uint64_t ones = 0x0101010101010101;
   while (end - at >= 8) {
@@ -27,8 +25,6 @@ const char* find_line_end(const char* at, const char* end) {
   }
   return std::find_if(at, end, TextScanner::is_line_end);
 }
-
-}  // namespace
 
 bool is_plain_text(std::string_view bytes) {
   constexpr char escape = 27, end_of_file = 26;

@@ -16,23 +16,40 @@ bool is_plain_text(std::string_view bytes);
 // Whether a word is really several, or an indented one, joined by the no-break spaces that web pages put in text.
 bool has_no_break_space(std::string_view word);
 
+// The first CR or LF, or `end`.
+const char* find_line_end(const char* at, const char* end);
+
 // Cuts text into pieces of some hundred kilobytes that can be read side by side. Each piece after the first starts
 // at a line for which `may_start` holds, given the text from there on. A line continued by a backslash is not cut.
 std::vector<std::string_view> split_at_lines(std::string_view text, bool (*may_start)(std::string_view) = nullptr);
 
-// Moves past up to eight digits and returns their value, which is zero if there are none. Eight bytes must be readable.
-// Taking them all at once spares a branch on each, which is most of the time that a large text file takes.
-inline uint32_t take_digits(const char*& at) {
-  constexpr uint64_t ones = 0x0101010101010101;
-  uint64_t digits = load<uint64_t>(at) ^ (ones * '0');
-  const int count = std::countr_zero((digits | (digits + ones * 6)) & (ones * 0xF0)) / 8;
-  if (count == 0) return 0;
-  at += count;
+// Eight bytes of text, in which each digit is replaced by its value.
+inline uint64_t load_digits(const char* at) {
+  return load<uint64_t>(at) ^ 0x3030303030303030;
+}
+
+// Has bits set in each of those bytes that is no digit.
+inline uint64_t non_digits_in(uint64_t digits) {
+  return (digits | (digits + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0;
+}
+
+// The number that the first 1 to 8 of them spell.
+inline uint32_t value_of_digits(uint64_t digits, int count) {
   digits <<= 64 - 8 * count;
   // Neighbours merge into pairs, fours and then one number.
   digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
   digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
   return static_cast<uint32_t>(digits * 10000 + (digits >> 32));
+}
+
+// Moves past up to eight digits and returns their value, which is zero if there are none. Eight bytes must be readable.
+// Taking them all at once spares a branch on each, which is most of the time that a large text file takes.
+inline uint32_t take_digits(const char*& at) {
+  const uint64_t digits = load_digits(at);
+  const int count = std::countr_zero(non_digits_in(digits)) / 8;
+  if (count == 0) return 0;
+  at += count;
+  return value_of_digits(digits, count);
 }
 
 // Reads words and numbers from one piece of a text file. Lines may end in LF, CRLF or CR, and a backslash at the end

@@ -7,21 +7,13 @@
 #include "renderer/import/reader.h"
 #include "renderer/import/threemf/assembly.h"
 #include "renderer/import/threemf/prusa.h"
+#include "renderer/import/threemf/sliced.h"
 #include "renderer/import/units.h"
 
 namespace farframe {
 namespace {
 
 using namespace threemf;
-
-bool holds_gcode(const Package& package) {
-  return !package.find_all("metadata/", ".gcode").empty() || !package.find_all("3d/", ".gcode").empty();
-}
-
-[[noreturn]] void refuse_sliced() {
-  throw Error(ErrorCode::unknown_format,
-              "this is a sliced 3MF file, with G-code but no mesh; in the slicer, save the project or export an STL");
-}
 
 // Without a build, the objects that are not part of another.
 std::vector<Reference> build_items(const Document& root, Warnings& warnings) {
@@ -100,10 +92,12 @@ bool is_3mf(std::string_view bytes) {
 Model read_3mf(const ModelFile& file) {
   ZipArchive zip(file.bytes, file.budget);
   const Package package(zip);
-  if (holds_gcode(package) && package.find_all("", ".model").empty()) refuse_sliced();
+  // Only a toolpath has layers.
+  if (holds_gcode(package) && (file.options.layer || package.find_all("", ".model").empty()))
+    return read_sliced(package, file.options);
   const std::string path = package.root_model();
   Document root = parse_document(package.open(path).value_or(Bytes()), path);
-  if (holds_gcode(package) && root.objects.empty()) refuse_sliced();
+  if (holds_gcode(package) && root.objects.empty()) return read_sliced(package, file.options);
 
   Model model{.unit = millimeters_in(root.unit) ? root.unit : "millimeter", .up = Axis::z};
   if (!root.unit.empty() && root.unit != model.unit) {
@@ -117,7 +111,7 @@ Model read_3mf(const ModelFile& file) {
     project.filaments = project.beds[plate].filaments;
   apply_paint(project, root);
   model.root = assemble(std::move(root), items, project, package, zip, model.warnings);
-  if (holds_gcode(package) && flatten(*model.root).empty()) refuse_sliced();
+  if (holds_gcode(package) && flatten(*model.root).empty()) return read_sliced(package, file.options);
   return model;
 }
 

@@ -26,7 +26,6 @@ TEST(Import, RefusesKnownFormatsByName) {
   for (const auto& [start, name] :
        std::map<std::string, std::string>{{"\xEF\xBB\xBF#usda 1.0\n", "USD"},
                                           {"BLENDER-v300", "Blender"},
-                                          {"; made by hand\nG28;home\nM104 S200\nG1 X5\n", "G-code"},
                                           {"\xFF\xFE\xFF\x0ES\0k\0e\0t\0c\0h\0U\0p\0"s, "SketchUp"},
                                           {"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", "SolidWorks"},
                                           {"3D Geometry File Format       70", "Rhino"},

@@ -129,10 +129,10 @@ TEST(SlicerProject, DamagedSettingsAreAWarning) {
   EXPECT_THAT(warnings_of(model), AllOf(HasSubstr("model_settings.config"), HasSubstr("project_settings.config")));
 }
 
-TEST(SlicerProject, ASlicedFileIsRefusedOnlyIfItHasNoMesh) {
+TEST(SlicerProject, ASlicedFileIsReadAsGcodeOnlyIfItHasNoMesh) {
   const ZipEntry gcode{"Metadata/plate_1.gcode", "G28\n"};
   EXPECT_THAT([&] { import(threemf_of(model_xml("", ""), {gcode})); },
-              refused(ErrorCode::unknown_format, "sliced 3MF"));
+              refused(ErrorCode::empty_model, "extrudes nothing"));
   EXPECT_EQ(area_of(import(threemf_of(model_xml(object_xml(1)), {gcode}))), 8);
   EXPECT_THAT([&] { import(threemf_of(model_xml("", ""))); }, refused(ErrorCode::empty_model));
 }
