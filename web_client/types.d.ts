@@ -58,11 +58,5 @@ type Facts = {
   up?: string, variants?: string[], plates?: string[], layers?: number,
 };
 
-/** What the viewer has open. `address` names it in a link, and `scene` is as it was before any edit. */
-type Subject = {title: string, address: Record<string, string>, scene: Scene, facts?: Facts};
-
-/** What a link holds beside its subject. */
-type SavedView = {camera?: Camera, edits?: Operation[], wireframe?: boolean};
-
 /** `press` runs once. `step` runs once with 1, then with a share of a step on each frame while the key is held. */
 type KeyAction = {press?: () => void, step?: (steps: number) => void};

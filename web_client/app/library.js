@@ -32,10 +32,7 @@ function assetCard(facts) {
   const {id, format, triangles, points = 0, lines} = facts;
   const count = triangles ? counted(triangles, 'triangle') : lines ? counted(lines, 'line') : counted(points, 'point');
   const note = make('span', {}, `${format.toUpperCase()} · ${count}`);
-  const still = signedIn(assetUrl(id, '/render'));
-  // A stream can't reach into a bundle for the files that its scene names.
-  const href = facts.kind === 'scene' && format !== 'json' ? still.href : linkTo({asset: id});
-  return card(href, thumbnail(withQuery(still, THUMBNAIL)), titleOf(facts), note);
+  return card(linkTo({asset: id}), thumbnail(withQuery(assetUrl(id, '/render'), THUMBNAIL)), titleOf(facts), note);
 }
 
 async function listExamples() {

@@ -1,5 +1,6 @@
 import {Refusal, serverUrl} from '../shared/api.js';
 import {byId, make} from '../shared/dom.js';
+import {IS_GUEST_PAGE} from './link.js';
 
 const CONFIRMATION_MS = 2500;
 
@@ -22,7 +23,7 @@ export function notify(kind, headline, details = []) {
 /** @param {unknown} error */
 export function report(error) {
   const {code, headline, message, pointer} = Refusal.from(error);
-  if (code === 'unauthorized') location.replace(serverUrl(`sign-in/${location.hash}`));
+  if (code === 'unauthorized' && !IS_GUEST_PAGE) location.replace(serverUrl(`sign-in/${location.hash}`));
   else notify('error', headline, [pointer ? `${message} (at ${pointer})` : message]);
 }
 

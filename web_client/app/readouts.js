@@ -2,31 +2,42 @@
 import {fillList} from '../shared/dom.js';
 import {nodesOf} from '../shared/scenes.js';
 import {subtract} from '../shared/vectors.js';
-import {inBytes} from './words.js';
+import {figure, inBytes, withUnit} from './words.js';
 
 // Frames further apart than this are separate moves, and tell nothing of the rate.
 const PAUSE_MS = 400;
 const FRAMES_AVERAGED = 20;
 
-/** @type {Record<string, string>} */
-const UNITS = {meter: 'm', centimeter: 'cm', millimeter: 'mm', micron: 'µm', inch: 'in', foot: 'ft'};
+/**
+ * Rows for a model's or a part's size, area and volume.
+ * @type {(measures: Measures & {bounds?: Bounds | null}, unit: string) => Record<string, unknown>}
+ */
+export function measureRows({bounds, area, volume, no_volume_reason: reason}, unit) {
+  const sides = bounds && subtract(bounds.max, bounds.min);
+  return {
+    Size: sides && withUnit(sides.map((side) => figure(side, Math.max(...sides))).join(' × '), unit),
+    Area: area && withUnit(figure(area), unit, '²'),
+    Volume: typeof volume === 'number' ? withUnit(figure(volume), unit, '³') : reason && `None: ${reason}`,
+  };
+}
 
-/** @type {(subject: Subject, scene: Scene, bounds: Bounds | null) => void} */
-export function showFacts({facts}, scene, bounds) {
-  const box = facts?.bounds ?? bounds, unit = facts?.unit ?? '';
-  const sides = box && subtract(box.max, box.min).map((side) => Number(side.toPrecision(3))).join(' × ');
+/** @param {import('./review/review.js').Review} review */
+export function showFacts({subject, facts: model, unit, view}) {
+  // A scene that is more than its one model has its own size.
+  const facts = subject?.facts?.kind === 'model' && model || subject?.facts;
   /** @param {number | undefined} number */
   const count = (number) => number && number.toLocaleString('en');
   fillList('facts', {
+    ...measureRows(facts ?? {bounds: view.session?.bounds}, facts === model ? unit : ''),
     Format: facts ? `${facts.format.toUpperCase()}, ${inBytes(facts.size)}` : 'JSON scene',
-    Nodes: !facts && count(nodesOf(scene).length),
+    Nodes: !facts && count(nodesOf(view.scene).length),
+    Layers: count(facts?.layers),
     Triangles: count(facts?.triangles),
     Lines: count(facts?.lines),
     Points: count(facts?.points),
     Vertices: count(facts?.vertices),
     Materials: count(facts?.materials),
     Textures: count(facts?.textures),
-    Size: sides && `${sides} ${UNITS[unit] ?? unit}`,
   });
 }
 
@@ -55,11 +66,11 @@ export class Meter {
     const frames = this.#frames, gaps = frames.length - 1;
     const latencies = frames.flatMap(({latency}) => latency ?? []).sort((a, b) => a - b);
     /** @type {(value: number | undefined, unit: string) => string} */
-    const figure = (value, unit) => value === undefined ? '–' : `${Math.round(value)} ${unit}`;
+    const rounded = (value, unit) => value === undefined ? '–' : `${Math.round(value)} ${unit}`;
     fillList('meter', {
-      'Frame rate': figure(gaps > 0 ? 1000 * gaps / (frames[gaps].time - frames[0].time) : undefined, 'fps'),
-      'Latency': figure(latencies[latencies.length >> 1], 'ms'),
-      'Render time': figure(frame?.render_ms, 'ms'),
+      'Frame rate': rounded(gaps > 0 ? 1000 * gaps / (frames[gaps].time - frames[0].time) : undefined, 'fps'),
+      'Latency': rounded(latencies[latencies.length >> 1], 'ms'),
+      'Render time': rounded(frame?.render_ms, 'ms'),
       'Frame': frame ? `${frame.width} × ${frame.height} ${frame.format.toUpperCase()}` : '–',
     });
   }

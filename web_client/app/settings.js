@@ -1,73 +1,87 @@
-// The panel's switches. All but wireframe are edits to the scene, so the editor and links show them.
+// The panel's pickers and switches. Those that a guest has are options, and the rest are edits to the scene.
 import {byId, fieldById, listen} from '../shared/dom.js';
 import {withValue} from '../shared/json-patch.js';
 import {nodesOf} from '../shared/scenes.js';
-
-const SLIDER_SECONDS = 10;
 
 /** @param {Scene} scene */
 const modelsOf = (scene) => nodesOf(scene).filter(({node}) => node.model);
 
 /**
- * @param {import('../farframe-view.js').FarframeView} view
- * @returns {(subject: Subject) => void} shows a newly opened subject's settings
+ * The number of an item that an option names, or gives by its number.
+ * @type {(names: string[] | undefined, value: Json, first: number) => string}
  */
-export function wireSettings(view) {
-  const [up, background, pass, wireframe, shadows, animation, time, slider] =
-    ['up', 'background', 'pass', 'wireframe', 'shadows', 'animation', 'time', 'time-slider'].map(fieldById);
+export const numberOf = (names, value, first) =>
+  `${names?.includes(value) ? names.indexOf(value) + first : value ?? ''}`;
+
+/** @param {import('./review/review.js').Review} review */
+export function wireSettings(review) {
+  const {view} = review;
+  const [variant, plate, layer, look, finish, edges, shadows, background, unit, up, pass, wireframe] = [
+    'variant', 'plate', 'layer', 'look-name', 'finish', 'edges', 'shadows', 'background', 'unit', 'up', 'pass',
+    'wireframe',
+  ].map(fieldById);
   const swatches = byId('swatches').querySelectorAll('button');
-  /** @type {Facts | undefined} */
-  let facts;
 
-  /** @type {(path: Path, value: Json) => void} */
-  const set = (path, value) => {
-    view.scene = withValue(view.scene, path, value);
+  for (const field of [variant, finish, unit]) field.onchange = () => review.set({[field.id]: field.value || null});
+  for (const field of [edges, shadows]) field.onchange = () => review.set({[field.id]: field.checked});
+  look.onchange = () => review.set({look: look.value, edges: null, shadows: null});
+  layer.oninput = () => review.set({layer: layer.value === layer.max ? null : layer.valueAsNumber});
+  plate.onchange = () => {
+    // Each plate numbers its own parts, and lies somewhere else.
+    review.selected = [];
+    review.set({plate: plate.value || null, hide: null, only: null, section: null});
+    view.controls.fit();
   };
-
+  for (const swatch of swatches) swatch.onclick = () => review.set({background: swatch.value || null});
+  background.oninput = () => review.set({background: background.value});
   up.onchange = () => {
     view.scene = modelsOf(view.scene).reduce(
       (scene, {path}) => withValue(scene, [...path, 'up'], up.value), view.scene);
+    review.set({section: null});
     view.controls.fit();
   };
-  for (const swatch of swatches) swatch.onclick = () => set(['background'], swatch.value || undefined);
-  background.oninput = () => set(['background'], background.value);
-  pass.onchange = () => set(['output', 'pass'], pass.value);
-  shadows.onchange = () => set(['shadows'], shadows.checked || undefined);
+  pass.onchange = () => {
+    view.scene = withValue(view.scene, ['output', 'pass'], pass.value);
+  };
   wireframe.onchange = () => {
     view.wireframe = wireframe.checked;
   };
-  animation.onchange = () => {
-    view.scene = {time: 0, ...view.scene, animation: Number(animation.value)};
-  };
-  for (const field of [time, slider]) {
-    field.oninput = () => field.validity.valid && set(['time'], field.value ? field.valueAsNumber : undefined);
+
+  /** @type {(menu: HTMLElement, names: string[], unset: string, first: number) => void} */
+  function offer(menu, names, unset, first) {
+    const items = names.map((name, i) => new Option(name || `Number ${i + first}`, `${i + first}`));
+    menu.replaceChildren(new Option(unset, ''), ...items);
   }
 
-  function show() {
-    const scene = view.scene ?? {}, [model] = modelsOf(scene);
+  listen(review, 'parts', () => {
+    const {facts} = review, variants = facts?.variants ?? [], plates = facts?.plates ?? [], layers = facts?.layers ?? 0;
+    offer(variant, variants, 'Default', 0);
+    offer(plate, plates, 'Default', 1);
+    layer.max = `${layers}`;
+    byId('variant-row').hidden = !variants.length;
+    byId('plate-row').hidden = plates.length < 2;
+    byId('layer-row').hidden = layers < 2;
+  });
+
+  listen(review, 'change', () => {
+    const {facts} = review, [model] = modelsOf(view.scene), colour = view.options.background ?? '';
+    variant.value = numberOf(facts?.variants, review.setting('variant'), 0);
+    plate.value = numberOf(facts?.plates, review.setting('plate'), 1);
+    layer.value = review.setting('layer') ?? layer.max;
+    byId('layer-number').textContent = `${layer.value} of ${layer.max}`;
+    look.value = review.setting('look') ?? 'studio';
+    finish.value = review.setting('finish') ?? '';
+    edges.checked = review.setting('edges') ?? look.value === 'technical';
+    shadows.checked = review.setting('shadows') ?? look.value === 'product';
+    for (const swatch of swatches) swatch.setAttribute('aria-pressed', `${swatch.value === colour}`);
+    background.value = /^#[\da-f]{6}$/i.test(`${colour}`) ? `${colour}` : view.backdrop;
+    // A glTF is in metres by definition, whatever its author meant.
+    byId('unit-row').hidden = !facts || Boolean(facts.unit && !/^gl/.test(facts.format));
+    unit.value = review.setting('unit') ?? '';
     byId('up-row').hidden = !model;
     up.value = model?.node.up ?? 'y';
-    for (const swatch of swatches) swatch.setAttribute('aria-pressed', `${swatch.value === (scene.background ?? '')}`);
-    background.value = /^#[\da-f]{6}$/i.test(scene.background) ? scene.background : view.backdrop;
-    pass.value = scene.output?.pass ?? 'color';
-    shadows.checked = scene.shadows === true;
+    byId('inspection').hidden = !view.scene;
+    pass.value = view.scene?.output?.pass ?? 'color';
     wireframe.checked = view.wireframe;
-    byId('motion').hidden = facts ? !facts.animations?.length : !model;
-    const named = facts?.animations?.indexOf(scene.animation) ?? -1;
-    animation.value = `${named < 0 ? scene.animation ?? 0 : named}`;
-    // No fact tells an animation's length, so the slider grows to hold whatever is typed.
-    slider.max = `${Math.max(Number(slider.max), Number(scene.time) || 0)}`;
-    slider.value = scene.time ?? 0;
-    if (document.activeElement !== time) time.value = scene.time ?? 0;
-  }
-
-  listen(view, 'scenechange problem', show);
-  return (subject) => {
-    facts = subject.facts;
-    const names = facts?.animations ?? [];
-    animation.replaceChildren(...names.map((name, i) => new Option(name || `Animation ${i}`, `${i}`)));
-    byId('animation-row').hidden = names.length < 2;
-    slider.max = `${SLIDER_SECONDS}`;
-    show();
-  };
+  });
 }

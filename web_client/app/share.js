@@ -1,80 +1,104 @@
-import {render, serverUrl, sessionId, withQuery} from '../shared/api.js';
-import {pixelSize} from '../element/canvas.js';
-import {byId, fieldById, listen, make} from '../shared/dom.js';
-import {notify, report} from './notices.js';
+// The Share dialog: a guest's link to this view, and the code that puts it on a page.
+import {request, serverUrl, withQuery} from '../shared/api.js';
+import {byId, dialogById, fieldById, make} from '../shared/dom.js';
+import {difference, withValue} from '../shared/json-patch.js';
+import {sceneOfAsset} from '../shared/scenes.js';
+import {copy} from './clipboard.js';
+import {linkTo, textsOf} from './link.js';
+import {assetUrl} from './subjects.js';
+import {moment} from './words.js';
 
-// A download that has begun no longer needs its URL, but nothing says when that is.
-const KEEP_DOWNLOAD_MS = 60000;
+const COPIED_MS = 2000;
 
-/** @param {string} text */
-const shellQuoted = (text) => `'${text.replace(/'/g, "'\\''")}'`;
+/** @type {(url: URL, body?: string) => Promise<Json>} */
+const post = async (url, body) => (await request(url, {method: 'POST', body})).json();
 
 /**
- * Plain http:// has no clipboard API, except on localhost.
- * @param {string} text
+ * The stored asset that shows what the picture does, or null if the scene must be stored first.
+ * @param {import('./review/review.js').Review} review
  */
-async function copy(text) {
-  try {
-    await navigator.clipboard.writeText(text);
-  } catch {
-    document.addEventListener('copy', (event) => {
-      event.clipboardData?.setData('text/plain', text);
-      event.preventDefault();
-    }, {once: true});
-    if (!document.execCommand('copy')) throw new Error('The browser would not let this page use the clipboard.');
-  }
+function assetShown({subject, view: {scene}}) {
+  const {facts} = subject ?? {};
+  if (!facts) return null;
+  // The up axis goes into the signed query, and a guest sees colours whatever the pass.
+  const isPlainModel = facts.kind === 'model' && difference(sceneOfAsset(facts.id), scene).every(
+    ({path}) => ['/nodes/0/up', '/output', '/camera'].includes(path));
+  return isPlainModel || !difference(subject?.scene, scene).length ? facts.id : null;
 }
 
 /**
- * @param {import('../farframe-view.js').FarframeView} view
- * @param {() => string} currentLink
+ * @param {import('./review/review.js').Review} review
+ * @param {SavedView} saved
+ * @param {string} seconds
  */
-export function wireSharing(view, currentLink) {
-  const [width, height, isClear, save] = ['save-width', 'save-height', 'save-clear', 'save'].map(fieldById);
-  const form = /** @type {HTMLFormElement} */ (byId('save-form'));
+async function makeLink(review, {camera, aspect, options = {}, measurements}, seconds) {
+  const {subject, view} = review, stored = assetShown(review);
+  const isModel = stored && subject?.facts?.kind === 'model';
+  const asset = stored ?? (await post(withQuery(serverUrl('v1/assets'), {name: `${subject?.title}`}),
+    JSON.stringify(withValue(view.scene, ['output'], undefined)))).id;
+  const up = isModel ? review.setting('up') ?? 'y' : 'auto';
+  const terms = textsOf({allow: 'review', expires_in: seconds, up: up === 'auto' ? null : up});
+  const {stream, expires} = await post(withQuery(assetUrl(asset, '/links'), terms));
+  // The answer is a whole URL if the server knows its public one.
+  const signed = serverUrl(stream.replace(/^\//, '')), page = new URL('../../../guest', signed).href;
+  // A guest of a scene is not told where its model lies, and so couldn't place points that are in the model's axes.
+  const kept = measurements?.filter(({spots}) => isModel || spots.every(({part}) => !part));
+  const address = {asset, ...Object.fromEntries(signed.searchParams)};
+  return {link: linkTo(address, {camera, aspect, options, measurements: kept}, page), expires};
+}
 
-  // The size follows the window's until one is typed.
-  listen(view, 'statechange', () => {
-    const size = pixelSize(view);
-    width.defaultValue = `${size.width}`;
-    height.defaultValue = `${size.height}`;
-  });
+/** @param {string} text */
+const asAttribute = (text) => text.replace(/["&<>]/g, (char) => `&#${char.charCodeAt(0)};`);
 
-  function picture() {
-    const stem = `${byId('title').textContent}`.replace(/\.\w+$/, '').replace(/[^\p{L}\p{N}]+/gu, '-');
-    return {
-      url: withQuery(serverUrl('v1/render'), {width: width.valueAsNumber, height: height.valueAsNumber}),
-      scene: {...view.snapshot(), ...isClear.checked && {background: 'transparent'}},
-      name: `${stem.replace(/^-|-$/g, '') || 'view'}.png`,
-    };
+/** @type {(link: string, title: string) => string} */
+const embedCode = (link, title) => `<iframe src="${asAttribute(link)}" title="${asAttribute(title)}" width="100%" ` +
+  'height="560" loading="lazy" allow="fullscreen" frameborder="0"></iframe>';
+
+/**
+ * @param {import('./review/review.js').Review} review
+ * @param {() => SavedView} currentView
+ */
+export function wireSharing(review, currentView) {
+  const dialog = dialogById('share'), [expiry, link, code] = ['expiry', 'guest-link', 'embed-code'].map(fieldById);
+  let attempts = 0;
+
+  async function refresh() {
+    const attempt = ++attempts;
+    link.value = code.value = '';
+    dialog.dataset.state = 'waiting';
+    byId('share-until').textContent = 'Making a link…';
+    try {
+      const made = await makeLink(review, currentView(), expiry.value);
+      if (attempt !== attempts) return;
+      link.value = made.link;
+      code.value = embedCode(made.link, `${review.subject?.title}`);
+      dialog.dataset.state = 'ready';
+      byId('share-until').textContent = `Works until ${moment(made.expires)}`;
+      byId('share-is-local').hidden = !/^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(made.link).hostname);
+    } catch (error) {
+      if (attempt === attempts) fail(error);
+    }
   }
 
-  async function download() {
-    const {url, scene, name} = picture();
-    const href = URL.createObjectURL(await render(url, scene));
-    make('a', {href, download: name}).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
+  /** @param {unknown} error */
+  function fail(error) {
+    dialog.dataset.state = 'failed';
+    byId('share-until').replaceChildren(make('span', {className: 'danger'}, /** @type {Error} */ (error).message));
   }
 
-  function curlCommand() {
-    const {url, scene, name} = picture();
-    // The token goes through a here-document too, since ps would show an argument.
-    const [flag, header] = sessionId()
-      ? [' -H @/dev/fd/3 3<<TOKEN', 'Authorization: Bearer $FARFRAME_TOKEN\nTOKEN\n'] : ['', ''];
-    // The JSON is one line, so nothing in it can end the quoted here-document.
-    return `curl --fail-with-body --data-binary @- ${shellQuoted(url.href)} -o ${shellQuoted(name)}${flag} ` +
-      `<<'SCENE'\n${header}${JSON.stringify(scene)}\nSCENE\n`;
-  }
-
-  /** @type {(makeText: () => string, done: string) => Promise<void>} */
-  const copyAndSay = async (makeText, done) => copy(makeText()).then(() => notify('done', done));
-
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    save.disabled = true;
-    await download().catch(report);
-    save.disabled = false;
+  byId('open-share').onclick = () => {
+    review.view.player.pause();
+    byId('share-stores').hidden = Boolean(assetShown(review));
+    dialog.showModal();
+    refresh();
   };
-  byId('copy-link').onclick = () => copyAndSay(currentLink, 'Link copied').catch(report);
-  byId('copy-curl').onclick = () => form.reportValidity() && copyAndSay(curlCommand, 'Command copied').catch(report);
+  expiry.onchange = refresh;
+  for (const field of [link, code]) {
+    const button = byId(`copy-${field.id}`);
+    field.onfocus = () => field.select();
+    button.onclick = () => field.value && copy(field.value).then(() => {
+      button.textContent = 'Copied';
+      setTimeout(() => button.replaceChildren('Copy'), COPIED_MS);
+    }, fail);
+  }
 }

@@ -10,9 +10,10 @@ const SAME_ESCAPE_MS = 150;
  * Wires the buttons round the picture.
  * @param {import('../farframe-view.js').FarframeView} view
  * @param {() => void} goBack
+ * @param {() => boolean} dismiss ends what a tool or the selection has under way, and says whether there was any
  * @returns {Record<string, KeyAction>} their keys
  */
-export function wireToolbar(view, goBack) {
+export function wireToolbar(view, goBack, dismiss) {
   const {controls} = view;
   let releasedAt = -Infinity;
 
@@ -30,7 +31,7 @@ export function wireToolbar(view, goBack) {
     if (controls.isFirstPerson) toggleFirstPerson();
     else if (performance.now() - releasedAt < SAME_ESCAPE_MS) return;
     else if (document.fullscreenElement) toggleFullScreen();
-    else goBack();
+    else if (!dismiss()) goBack();
   }
 
   const showKeys = () => dialogById('keys').showModal();

@@ -94,7 +94,7 @@ class Page:
         return self.driver.execute_script(script, *arguments)
 
     def until(self, condition, what=""):
-        return WebDriverWait(self.driver, PATIENCE / 2, poll_frequency=0.03).until(lambda _: condition(), what)
+        return WebDriverWait(None, PATIENCE / 2, poll_frequency=0.03).until(lambda _: condition(), what)
 
     def visit(self, address="/"):
         self.driver.get("about:blank")
@@ -114,6 +114,12 @@ class Page:
     def click(self, selector):
         self.until(lambda: self.shows(selector), f"{selector} is not shown")
         self.find(selector).click()
+
+    def centre_of(self, selector):
+        """In the window, once the element is shown."""
+        self.text(selector)
+        box = self.run("return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()", selector)
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
     def choose(self, selector, value):
         Select(self.find(selector)).select_by_value(value)
@@ -193,7 +199,7 @@ class Page:
 
 def copied(page, button):
     page.devtools("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-    page.click("#share-tab")
+    page.click("#export-tab")
     page.click(button)
     assert "copied" in page.text(".notice.done")
     return page.run("return navigator.clipboard.readText()")

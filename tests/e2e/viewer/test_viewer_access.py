@@ -1,52 +1,21 @@
-"""Signing the viewer in, and signed views on another site's page."""
+"""Signing the viewer in, and what another site's page may do."""
 
-import contextlib
-import html
-import http.server
 import os
 import subprocess
-import threading
-import time
 
 import pytest
-import websocket
 from selenium.webdriver.common.keys import Keys
 
-from access_inputs import BEARER, KEY, MODEL, TOKEN, in_seconds, signed, store
+from access_inputs import BEARER, KEY, MODEL, TOKEN, store
 from browser import Page, copied, same
 from harness import PATIENCE, Server, farframe, pixels
+from other_site import other_site, serving
 from proxy import PREFIX, Proxy
-from stream_peer import Stream
-
-
-class OtherSite(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.cookie = self.headers["Cookie"] or self.server.cookie
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html")
-        self.end_headers()
-        self.wfile.write(f"<!doctype html>{self.server.page}".encode())
-
-    def log_message(self, *arguments):
-        pass
-
-
-@contextlib.contextmanager
-def serving(listener):
-    with listener:
-        threading.Thread(target=listener.serve_forever, args=[0.05]).start()
-        try:
-            yield listener
-        finally:
-            listener.shutdown()
 
 
 @pytest.fixture(scope="module")
 def site():
-    with serving(http.server.ThreadingHTTPServer(("127.0.0.1", 0), OtherSite)) as running:
-        running.page = running.cookie = ""
-        # To a browser, this is not the same site as 127.0.0.1.
-        running.url = f"http://localhost:{running.server_port}"
+    with other_site() as running:
         yield running
 
 
@@ -170,47 +139,6 @@ def test_a_session_moves_to_another_replica_and_ends_with_the_token(tmp_path):
             page.text("#sign-in")
 
 
-def embed(page, site, guarded, path):
-    site.page = (f'<script type="module" src="{guarded.url}/farframe-view.js"></script>'
-                 f'<farframe-view src="{html.escape(guarded.url + path)}"></farframe-view>')
-    page.screen(496, 400)
-    page.visit(site.url)
-
-
-def test_a_signed_view_is_live_on_another_site(page, site, guarded):
-    def drawn(**changes):
-        return pixels(guarded.render(MODEL, BEARER, **{**options, "width": 480, "height": 320, **changes}))
-    options = {"azimuth": 70, "background": "123456", "color": "orange"}
-    embed(page, site, guarded, signed(store(guarded, MODEL) + "/stream", expires=in_seconds(600), **options))
-    page.wait_for_state("still")
-    assert same(page.canvas(), drawn(width=512, height=512))
-    page.touch([(0, 0), (0, 0)])
-    start = page.picture()
-    assert same(start, drawn())
-    page.touch([(0, 0), (80, 0)])
-    turned = page.picture(unlike=start)
-    assert page.view("camera.azimuth") == pytest.approx(70 - 80 / 320 * 200)
-    page.view("controls.fit('left')")
-    assert same(page.picture(unlike=turned), drawn(azimuth=-90, elevation=0, fit="orbit"))
-
-
-def test_a_signed_picture_stays_a_still(page, site, guarded):
-    options = {"size": 64, "background": "fff"}
-    embed(page, site, guarded, signed(store(guarded, MODEL) + "/render", **options))
-    page.wait_for_state("still")
-    page.view("wake()")
-    assert page.view("state") == "still" and same(page.canvas(), pixels(guarded.render(MODEL, BEARER, **options)))
-    assert not page.view("shadowRoot.querySelector('p').checkVisibility()")
-
-
-def test_an_expired_view_says_so(page, site, guarded):
-    embed(page, site, guarded, signed(store(guarded, MODEL) + "/stream", expires=in_seconds(-1)))
-    page.wait_for_state("failed")
-    page.view("wake()")
-    page.until(lambda: page.view("session !== null") and page.view("state") == "failed")
-    assert "expired" in page.view("shadowRoot.textContent")
-
-
 def test_an_allowed_site_can_call_with_the_token(page, site, guarded):
     site.page = ""
     page.visit(site.url)
@@ -242,35 +170,3 @@ def test_an_allowed_site_can_open_a_stream_with_the_token(page, site, guarded):
     assert opens(own, TOKEN[:-1]) == "refused"
     page.visit(f"http://127.0.0.1:{site.server_port}")
     assert opens(own, TOKEN) == "refused", "that origin is not allowed"
-
-
-def test_a_view_that_made_way_is_a_still_until_it_is_touched(site, tmp_path):
-    flags = "--workers", 1, "--token", TOKEN, "--signing-key", KEY, "--allow-origin", site.url, "--max-streams", 1
-    with Server(*flags) as server, Page(server.url, tmp_path) as page:
-        path = signed(store(server, MODEL) + "/stream", background="123456")
-        embed(page, site, server, path)
-        page.wait_for_state("still")
-        page.touch([(0, 0), (0, 0)])
-        start = page.picture()
-        page.drag((0, 0), (80, 0))
-        turned = page.picture(unlike=start)
-
-        def take_its_place():
-            with contextlib.suppress(websocket.WebSocketBadStatusException), Stream(server, path=path):
-                return True
-            time.sleep(0.5)
-
-        def wheel():
-            page.mouse("mouseWheel", (0, 0), deltaX=0, deltaY=100)
-
-        def tap():
-            page.touch([(0, 0), (0, 0)])
-
-        for wake, moves in (tap, False), (wheel, True), (lambda: page.press("+"), True):
-            page.until(take_its_place)
-            page.wait_for_state("still")
-            time.sleep(1)  # Longer than it waits before it connects again after any other end.
-            assert page.view("state") == "still" and same(page.canvas(), turned)
-            wake()
-            before, turned = turned, page.picture(unlike=turned if moves else None)
-            assert same(before, turned) != moves

@@ -9,31 +9,22 @@ import numpy as np
 import pytest
 
 from browser import BLACK, BLUE, FRONT, GREEN, RED, area, copied, middle, same, two_boxes
-from harness import PATIENCE, binary_stl, box, data_uri, pixels
+from harness import PATIENCE, binary_stl, box, pixels
+from look_inputs import Gltf
+from review_tools import add_mesh, measure, open_asset, slide
 
 
-def sliding_triangle():
-    """A glTF whose two animations move a triangle one unit in a second: right, and up."""
-    numbers = np.array([0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 0], "<f4")
-    spans = [(0, 3, "VEC3"), (9, 2, "SCALAR"), (11, 2, "VEC3"), (17, 2, "VEC3")]
-    return {
-        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
-        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]},
-                       "extensions": {"KHR_materials_unlit": {}}}],
-        "buffers": [{"byteLength": numbers.nbytes, "uri": data_uri(numbers.tobytes())}],
-        "bufferViews": [{"buffer": 0, "byteLength": numbers.nbytes}],
-        "accessors": [{"bufferView": 0, "byteOffset": 4 * first, "count": count, "type": kind, "componentType": 5126}
-                      for first, count, kind in spans],
-        "animations": [{"name": name, "samplers": [{"input": 1, "output": output}],
-                        "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}
-                       for name, output in (("right", 2), ("up", 3))],
-    }
-
-
-def open_asset(page, server, content):
-    page.visit("/#asset=" + server.post("/v1/assets", content).json()["id"])
-    return page.picture()
+def sliding_box():
+    """Its animations move it 0.3 units: right in 1.5 seconds, and up in 40. Its variant is green."""
+    file = Gltf(extensions={"KHR_materials_variants": {"variants": [{"name": "<b>Mint"}]}})
+    node = file.node(mesh=add_mesh(file, box(), RED))
+    mapping = {"material": file.root["meshes"][add_mesh(file, box(), GREEN)]["primitives"][0]["material"], "variants": [0]}
+    file.root["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": {"mappings": [mapping]}}
+    for name, seconds, end in [("right", 1.5, [0.3, 0, 0]), ("up", 40, [0, 0.3, 0])]:
+        sampler = {"input": file.accessor([0, seconds]), "output": file.accessor([[0, 0, 0], end])}
+        file.add("animations", {"name": name, "samplers": [sampler],
+                                "channels": [{"sampler": 0, "target": {"node": node, "path": "translation"}}]})
+    return file.root
 
 
 def test_background_pass_shadows_and_wireframe(page, server):
@@ -63,22 +54,55 @@ def test_the_up_axis_and_the_theme(page, server):
     lying = page.picture(unlike=standing)
     size = {"width": lying.shape[1], "height": lying.shape[0]}
     assert np.abs(lying - server.picture(model, fit="orbit", up="y", background="e9ecf1", **size)).mean() < 0.01
-    assert not page.shows("#motion")
+    assert not page.shows("#playback")
     page.prefer(scheme="dark")
     assert page.picture(unlike=lying)[0, 0].tolist() == [0x17, 0x1b, 0x24, 255]
 
 
-def test_animation_time_and_clip(page, server):
-    start = open_asset(page, server, sliding_triangle())
-    page.type("#time", 0.2)
+def test_each_animation_is_scrubbed_and_played_over_its_length(page, server):
+    start = open_asset(page, server, sliding_box())
+    assert page.text("#clock") == "0.00 / 1.50 s"
+    slide(page, "#time", 1.5)
     right = page.picture(unlike=start)
-    assert (middle(right, RED) - middle(start, RED))[0] > 30
+    assert (middle(right, RED) - middle(start, RED))[0] > 30 and page.text("#clock") == "1.50 / 1.50 s"
     page.choose("#animation", "1")
+    assert page.text("#clock") == "0.00 / 40.00 s"
+    slide(page, "#time", 30)
     assert (middle(page.picture(unlike=right), RED) - middle(start, RED))[1] < -30
+    page.click("#play")
+    page.until(lambda: page.find("#time").get_property("valueAsNumber") != 30)
+    page.press("k")
+    page.picture()
+    assert not page.view("player.isPlaying")
+    page.click("#rewind")
+    page.until(lambda: same(page.picture(), start))
+
+
+def test_a_measurement_goes_with_its_pose(page, server):
+    open_asset(page, server, sliding_box())
+    page.screen(1300, 700)
+    page.until(lambda: page.picture().shape[1] == 1000)
+    assert measure(page, "distance", (-0.5, 0.5, 0.5), (0.5, 0.5, 0.5)) == "1 m"
+    slide(page, "#time", 1)
+    assert not page.shows("#measurements li") and not page.shows("#labels b")
+
+
+def test_variant_look_and_finish(page, server):
+    shown = open_asset(page, server, sliding_box())
+    options = {"width": shown.shape[1], "height": shown.shape[0], "background": "e9ecf1", "fit": "orbit"}
+    assert page.text("#variant").split("\n") == ["Default", "<b>Mint"] and not page.shows("#plate")
+    for menu, name, value in [("#variant", "variant", "0"), ("#look-name", "look", "technical"),
+                              ("#finish", "finish", "gold")]:
+        page.choose(menu, value)
+        options[name] = value
+        shown = page.picture(unlike=shown)
+        assert np.abs(shown - server.picture(sliding_box(), **options)).mean() < 0.01, name
+    assert page.find("#edges").is_selected()
 
 
 def test_frame_rate_and_latency_are_measured(page):
     page.open(two_boxes())
+    page.click("#about-tab")
     figures = re.compile(r"Frame rate\s+\d+ fps\s+Latency\s+\d+ ms")
     page.until(lambda: page.drag((0, 0), (30, 0)) or figures.search(page.text("#meter")))
 
@@ -125,7 +149,7 @@ def test_an_edit_made_while_a_bad_one_is_on_its_way_is_kept(page):
 def test_a_png_is_saved_at_any_size(page, server, is_clear):
     page.open(two_boxes())
     page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(page.folder))
-    page.click("#share-tab")
+    page.click("#export-tab")
     page.type("#save-width", 1500)
     page.type("#save-height", 333)
     if is_clear:

@@ -1,28 +1,35 @@
-import {byId, listen} from '../shared/dom.js';
-import {toPath, toPointer, valueAt} from '../shared/json-patch.js';
+import {byId, listen} from '../../shared/dom.js';
+import {toPath, toPointer, valueAt} from '../../shared/json-patch.js';
 import {inNodeSpace, moved, turned} from './placement.js';
-import {nodesOf} from '../shared/scenes.js';
-import {centreOf, scale, sizeOf} from '../shared/vectors.js';
+import {nodesOf} from '../../shared/scenes.js';
+import {centreOf, scale, sizeOf} from '../../shared/vectors.js';
 
 const STEPS_ACROSS_SCENE = 50;
 const DEGREES_A_STEP = 5;
 
-/** The selected node, and the keys that move it. */
+/** The scene's selected node, and the keys that move it. */
 export class Selection {
+  name = '';
+
   #view;
+  #onChange;
   /** @type {Path | null} */
   #chosen = null;
   /** A lone node turns about its middle, since a model's origin may be far away. Others turn about their origins. */
   #lonePivot = [0, 0, 0];
 
-  /** @param {import('../farframe-view.js').FarframeView} view */
-  constructor(view) {
+  /**
+   * @param {import('../../farframe-view.js').FarframeView} view
+   * @param {() => void} onChange
+   */
+  constructor(view, onChange) {
     this.#view = view;
+    this.#onChange = onChange;
     listen(view, 'pick', (/** @type {Picked | null} */ picked) => {
-      this.select(picked?.pointer ? toPath(picked.pointer) : null, picked?.node);
+      this.select(picked?.pointer && view.scene ? toPath(picked.pointer) : null, picked?.node);
     });
     listen(view, 'loaded', ({bounds}) => {
-      if (view.scene.nodes?.length === 1) this.#lonePivot = inNodeSpace(view.scene, ['nodes', 0], centreOf(bounds));
+      if (view.scene?.nodes?.length === 1) this.#lonePivot = inNodeSpace(view.scene, ['nodes', 0], centreOf(bounds));
     });
 
     /** @type {(direction: Vector) => KeyAction} */
@@ -43,8 +50,8 @@ export class Selection {
    */
   select(path, name) {
     this.#chosen = path;
-    byId('selection').hidden = !path;
-    if (path) byId('selected-name').textContent = valueAt(this.#view.scene, path)?.name || name || this.#label(path);
+    this.name = path ? `${valueAt(this.#view.scene, path)?.name || name || this.#label(path)}` : '';
+    this.#onChange();
   }
 
   /** @param {Path} path */

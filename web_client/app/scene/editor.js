@@ -1,7 +1,7 @@
-import {byId, listen} from '../shared/dom.js';
-import {isNested, toPath} from '../shared/json-patch.js';
+import {byId, listen} from '../../shared/dom.js';
+import {isNested, toPath} from '../../shared/json-patch.js';
 import {layOut, locate} from './json-text.js';
-import {inBytes} from './words.js';
+import {inBytes} from '../words.js';
 
 const APPLY_AFTER_MS = 200;
 const LONGEST_TEXT = 2 * 1024 * 1024;
@@ -17,7 +17,7 @@ export class Editor {
   #shown;
   #timer = 0;
 
-  /** @param {import('../farframe-view.js').FarframeView} view */
+  /** @param {import('../../farframe-view.js').FarframeView} view */
   constructor(view) {
     this.#view = view;
     listen(view, 'scenechange', () => this.refresh());
@@ -53,7 +53,7 @@ export class Editor {
 
   /**
    * Points at the place that the server refused, and says whether it could.
-   * @param {import('../shared/api.js').Refusal} refusal
+   * @param {import('../../shared/api.js').Refusal} refusal
    */
   pointAt({pointer, message}) {
     if (pointer === undefined || !this.#area.offsetParent || this.#area.readOnly) return false;

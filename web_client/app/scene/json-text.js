@@ -1,5 +1,5 @@
 // JSON as text: laying it out, and finding places in it. Browsers' own parsers give neither.
-import {isNested} from '../shared/json-patch.js';
+import {isNested} from '../../shared/json-patch.js';
 
 const LINE_LENGTH = 62;
 

@@ -1,9 +1,9 @@
 // Moves and turns a scene's node in world space, whatever its parents and however it is placed.
-import {valueAt, withValue} from '../shared/json-patch.js';
-import {RADIANS, add, cross, dot, length, scale} from '../shared/vectors.js';
+import {valueAt, withValue} from '../../shared/json-patch.js';
+import {RADIANS, add, cross, dot, length, scale} from '../../shared/vectors.js';
 
 /** @type {(matrix: DOMMatrix, vector: Vector, w: number) => Vector} */
-function times(matrix, [x, y, z], w) {
+export function times(matrix, [x, y, z], w) {
   const point = matrix.transformPoint({x, y, z, w});
   return [point.x, point.y, point.z];
 }
@@ -51,7 +51,7 @@ function matrixOf({matrix, transform, scale: size = 1, rotation, translation: of
  * From a node's own space to the world.
  * @type {(scene: Scene, path: Path) => DOMMatrix}
  */
-const worldMatrix = (scene, path) =>
+export const worldMatrix = (scene, path) =>
   path.length ? worldMatrix(scene, path.slice(0, -2)).multiply(matrixOf(valueAt(scene, path))) : new DOMMatrix();
 
 /**
