@@ -60,6 +60,9 @@ int run_doctor() {
   }
   fmt::print("\n--backend auto uses {}.\n", chosen->backend);
   print_sandbox(chosen->confinement);
+  fmt::print("\nThe CAD module {}.\n", std::filesystem::exists(converter_program())
+                                           ? "is installed"
+                                           : "is missing; for STEP and the like, install the package farframe-cad");
   fmt::print("\nCores to use: {}. Memory to use: {} MiB.\n", usable_cores(), usable_memory() >> 20);
   return exit_done;
 }

@@ -6,6 +6,7 @@
 
 #include "cli/local_files.h"
 #include "cli/thumbnails/library.h"
+#include "renderer/import/cad/converter.h"
 #include "renderer/import/files/disk_folder.h"
 #include "renderer/import/files/paths.h"
 #include "server/store/sha256.h"
@@ -42,8 +43,12 @@ const Listing& listing_of(const std::pair<fs::path, fs::path>& place) {
   std::string files;
   for (std::string& name : names_within(place.first, place.second)) {
     if (!name.ends_with('/')) {
-      if (!could_be_companion(name)) continue;
-      files.append(name).push_back('\0');
+      // One STEP file may be a part of another, but adding one must not outdate all its neighbours' pictures.
+      if (could_be_companion(name)) {
+        files.append(name).push_back('\0');
+      } else if (!has_ending(name, cad::step_endings)) {
+        continue;
+      }
     }
     listing.names.push_back(std::move(name));
   }

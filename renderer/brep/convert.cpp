@@ -17,14 +17,40 @@
 namespace farframe::brep {
 namespace {
 
+using Boxes = std::vector<std::optional<Box<double>>>;  // By definition.
+
+// Works out the boxes that are not yet known. The readers have refused a tree that is too deep.
+const Box<double>& enclose(const cad::Document& document, uint32_t index, Boxes& boxes) {
+  if (boxes[index]) return *boxes[index];
+  Box<double> whole;
+  for (const cad::Use& use : document.definitions[index].uses) {
+    const Box<double>& part = enclose(document, use.definition, boxes);
+    for (int corner = 0; corner < 8 && !part.empty(); ++corner)
+      whole.add(
+          transform_point(use.transform, mix(part.min, part.max, glm::bvec3(corner & 1, corner & 2, corner & 4))));
+  }
+  return boxes[index].emplace(whole);
+}
+
+double diagonal_of(const Box<double>& box) {
+  return is_finite(box.size()) ? length(box.size()) : 0;
+}
+
 // Fills in the definitions of `count` bodies, side by side. `make` gives a body and the number of its definition.
 template <class Make>
 void mesh_bodies(cad::Document& document, size_t count, bool with_measures, const Make& make) {
+  std::vector<std::pair<uint32_t, Body>> bodies(count);
+  Boxes boxes(document.definitions.size());
+  parallel_for(count, [&](size_t i) {
+    bodies[i] = make(i);
+    boxes[bodies[i].first] = box_of(bodies[i].second);
+  });
+  const double model_diagonal = diagonal_of(enclose(document, 0, boxes));
   std::vector<Warnings> warnings(count);
   parallel_for(count, [&](size_t i) {
-    auto [index, body] = make(i);
+    auto [index, body] = std::move(bodies[i]);
     cad::Definition& definition = document.definitions[index];
-    const std::vector<FaceMesh> meshes = mesh_faces(body);
+    const std::vector<FaceMesh> meshes = mesh_faces(body, diagonal_of(*boxes[index]), model_diagonal);
     definition.patches = join_by_color(body, meshes);
     if (with_measures) definition.measures = measure(body, meshes);
     const std::string owner = definition.name.empty() ? "" : " of " + quote(definition.name);

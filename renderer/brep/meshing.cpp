@@ -1,6 +1,5 @@
 #include "renderer/brep/meshing.h"
 
-#include <BRepAdaptor_Curve.hxx>
 #include <BRepAdaptor_Surface.hxx>
 #include <BRepBndLib.hxx>
 #include <BRepGProp.hxx>
@@ -9,12 +8,15 @@
 #include <BRep_Tool.hxx>
 #include <Bnd_Box.hxx>
 #include <GProp_GProps.hxx>
+#include <Geom2d_Line.hxx>
+#include <Geom2d_TrimmedCurve.hxx>
 #include <Poly_PolygonOnTriangulation.hxx>
 #include <Poly_Triangulation.hxx>
 #include <TopExp_Explorer.hxx>
 #include <TopTools_MapOfShape.hxx>
 #include <TopoDS.hxx>
 #include <TopoDS_Compound.hxx>
+#include <TopoDS_Edge.hxx>
 #include <algorithm>
 #include <map>
 
@@ -24,31 +26,38 @@
 namespace farframe::brep {
 namespace {
 
-// How far a mesh may stray, as a share of its body's diagonal: a third of a pixel when that fills a picture of 1024.
-constexpr double relative_deflection = 3e-4;
+// How far a mesh may stray, as a share of the model's diagonal: half a pixel when that fills a picture of 1024.
+constexpr double model_deflection = 4e-4;
+// And as a share of its own body's, for a small one that is looked at by itself.
+constexpr double body_deflection = 2.5e-3;
 // Radians. It gives the smallest hole about 24 sides, for those who zoom in.
 constexpr double angular_deflection = 0.5;
 
-// Points along the edges tell it well enough, but for a body such as a dome.
-double diagonal_of(const Body& body) {
-  Box<double> box;
-  for (const Face& face : body.faces) {
-    for (TopExp_Explorer edges(face.shape, TopAbs_EDGE); edges.More(); edges.Next()) {
-      TopLoc_Location location;
+// The mesher tells the two sides of a cone's seam apart by where their p-curves start. A line starts at infinity, where
+// the least slant misleads it, and it then takes minutes to fail.
+void trim_seams_of_cones(const TopoDS_Shape& shape) {
+  for (TopExp_Explorer faces(shape, TopAbs_FACE); faces.More(); faces.Next()) {
+    const TopoDS_Face face = TopoDS::Face(faces.Current().Oriented(TopAbs_FORWARD));
+    TopLoc_Location ignored;
+    if (!BRep_Tool::Surface(face, ignored) || BRepAdaptor_Surface(face, false).GetType() != GeomAbs_Cone) continue;
+    for (TopExp_Explorer edges(face, TopAbs_EDGE); edges.More(); edges.Next()) {
+      const TopoDS_Edge& edge = TopoDS::Edge(edges.Current());
+      if (edge.Orientation() != TopAbs_FORWARD || !BRep_Tool::IsClosed(edge, face)) continue;
       double first = 0, last = 0;
-      const Handle(Geom_Curve)& curve = BRep_Tool::Curve(TopoDS::Edge(edges.Current()), location, first, last);
-      for (const double share : {0., 0.33, 0.67}) {
-        if (curve) box.add(to_vector(curve->Value(std::lerp(first, last, share)).Transformed(location).XYZ()));
-      }
+      const auto trimmed = [&](const TopoDS_Shape& side) -> Handle(Geom2d_Curve) {
+        const Handle(Geom2d_Curve) pcurve = BRep_Tool::CurveOnSurface(TopoDS::Edge(side), face, first, last);
+        const bool is_line = pcurve->IsKind(STANDARD_TYPE(Geom2d_Line)) && first < last;
+        return is_line ? Handle(Geom2d_Curve)(new Geom2d_TrimmedCurve(pcurve, first, last)) : pcurve;
+      };
+      const Handle(Geom2d_Curve) onward = trimmed(edge), back = trimmed(edge.Reversed());
+      BRep_Builder().UpdateEdge(edge, onward, back, face, 0);
+      BRep_Builder().Range(edge, face, first, last);
     }
   }
-  if (body.faces.size() > 8 && !box.empty()) return length(box.size());
-  Bnd_Box exact;
-  for (const Face& face : body.faces) BRepBndLib::Add(face.shape, exact);
-  return std::sqrt(exact.SquareExtent());
 }
 
 void triangulate(const TopoDS_Shape& shape, double deflection, double angle) try {
+  trim_seams_of_cones(shape);
   IMeshTools_Parameters parameters;
   parameters.Deflection = std::max(deflection, 10 * Precision::Confusion());
   parameters.Angle = angle;
@@ -146,12 +155,34 @@ bool is_sliver(const TopoDS_Face& face, double deflection) try {
 
 }  // namespace
 
-std::vector<FaceMesh> mesh_faces(Body& body) {
+// Points along the edges tell it well enough, but for a body such as a dome.
+Box<double> box_of(const Body& body) {
+  Box<double> box;
+  for (const Face& face : body.faces) {
+    for (TopExp_Explorer edges(face.shape, TopAbs_EDGE); edges.More(); edges.Next()) {
+      TopLoc_Location location;
+      double first = 0, last = 0;
+      const Handle(Geom_Curve)& curve = BRep_Tool::Curve(TopoDS::Edge(edges.Current()), location, first, last);
+      for (const double share : {0., 0.33, 0.67}) {
+        if (curve) box.add(to_vector(curve->Value(std::lerp(first, last, share)).Transformed(location).XYZ()));
+      }
+    }
+  }
+  if (body.faces.size() > 8 && !box.empty()) return box;
+  Bnd_Box exact;
+  for (const Face& face : body.faces) BRepBndLib::Add(face.shape, exact);
+  if (!exact.IsVoid() && !exact.IsOpen())
+    box = {to_vector(exact.CornerMin().XYZ()), to_vector(exact.CornerMax().XYZ())};
+  return box;
+}
+
+std::vector<FaceMesh> mesh_faces(Body& body, double body_diagonal, double model_diagonal) {
   const BRep_Builder builder;
   TopoDS_Compound all;
   builder.MakeCompound(all);
   for (const Face& face : body.faces) builder.Add(all, face.shape);
-  const double deflection = relative_deflection * diagonal_of(body);
+  const double deflection =
+      std::min(model_deflection * std::max(model_diagonal, body_diagonal), body_deflection * body_diagonal);
   if (!body.faces.empty()) triangulate(all, deflection, angular_deflection);
   std::vector<FaceMesh> meshes(body.faces.size());
   parallel_for(meshes.size(), [&](size_t i) {

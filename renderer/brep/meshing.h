@@ -13,8 +13,11 @@ struct FaceMesh {
   std::vector<std::pair<TopoDS_Shape, std::vector<uint32_t>>> edges;  // Each as a run of vertices, without seams.
 };
 
+// Roughly, and quickly.
+Box<double> box_of(const Body& body);
+
 // One for each face. Those that can't be meshed are added to `body.lost`.
-std::vector<FaceMesh> mesh_faces(Body& body);
+std::vector<FaceMesh> mesh_faces(Body& body, double body_diagonal, double model_diagonal);
 
 std::vector<cad::Patch> join_by_color(const Body& body, std::span<const FaceMesh> meshes);
 

@@ -124,6 +124,13 @@ def test_a_face_that_is_left_out_is_named_and_spoils_the_volume(server):
     assert (facts["volume"], facts["watertight"]) == (None, False) and step.faces[solid][0] in facts["no_volume_reason"]
 
 
+def test_a_solid_that_is_only_a_recipe_is_named(server):
+    step = Step()
+    recipe = step.add("CSG_SOLID", "", step.add("SPHERE", "", 1.0, step.point((0, 0, 0))))
+    step.product("part", step.box((1, 1, 1)), recipe)
+    assert f"{recipe}, a CSG_SOLID" in warnings(server.render(step.file()))["missing_solid"]
+
+
 def test_a_cavity_is_subtracted(server):
     step = Step()
     outer, inner = (step.add("CLOSED_SHELL", "", step.faces[step.sphere(radius)]) for radius in (3, 2))
@@ -237,7 +244,8 @@ AMF = ('<?xml version="1.0" encoding="UTF-8"?>\n<amf unit="inch"><object id="1">
        + "".join(f"<triangle><v1>{a}</v1><v2>{b}</v2><v3>{c}</v3></triangle>" for a, b, c in TETRAHEDRON[1])
        + "</volume></mesh></object></amf>").encode()
 X3D = ('<?xml version="1.0"?>\n<!DOCTYPE X3D PUBLIC "ISO//Web3D//DTD X3D 3.0//EN" "x3d-3.0.dtd">\n<!-- <amf> -->\n'
-       '<X3D profile="Interchange" version="3.0"><Scene><Shape><Appearance><Material diffuseColor="1 0 0"/></Appearance>'
+       '<X3D profile="Interchange" version="3.0"><Scene><Shape>'
+       '<Appearance><Material diffuseColor="1 0 0"/></Appearance>'
        f'<IndexedFaceSet coordIndex="{" ".join(f"{a} {b} {c} -1" for a, b, c in TETRAHEDRON[1])}">'
        f'<Coordinate point="{re.sub("[][,]", "", json.dumps(TETRAHEDRON[0]))}"/>'
        '</IndexedFaceSet></Shape></Scene></X3D>').encode()

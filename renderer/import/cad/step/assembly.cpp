@@ -31,6 +31,13 @@ bool has_faces(const Item& item) {
                                         "CLOSED_SHELL", "ADVANCED_FACE", "FACE_SURFACE"});
 }
 
+// One that is given by a recipe, such as a sweep or a Boolean operation, and not by its faces.
+bool is_procedural(const Item& item) {
+  const std::string_view type = item.type();
+  return (type.ends_with("_SOLID") && !is_tessellated(item)) || type.starts_with("SOLID_") ||
+         type.starts_with("RIGHT_") || item.is_any({"BLOCK", "SPHERE", "TORUS", "BOOLEAN_RESULT"});
+}
+
 // Only such a representation means its loose surfaces as the shape. In others they are construction geometry.
 bool is_bounded_surfaces(const Item& item, const Item& representation) {
   return item.is("GEOMETRIC_SET") && representation.is("GEOMETRICALLY_BOUNDED_SURFACE_SHAPE_REPRESENTATION");
@@ -235,6 +242,11 @@ class AssemblyReader {
         if (!seen.insert(item.id()).second) continue;
         if (has_faces(item) || is_bounded_surfaces(item, representation)) exact.push_back({define_body(item, units)});
         if (is_tessellated(item)) tessellated.emplace_back(item, units);
+        if (is_procedural(item)) {
+          assembly_.document.warnings.add("missing_solid",
+                                          "left out #{}, a {}: only solids given by their faces are read", item.id(),
+                                          item.type().substr(0, 64));
+        }
         if (!item.is("MAPPED_ITEM")) continue;
         const Item own = item.attributes_of("MAPPED_ITEM", 1), source = own[0][1];
         // Cameras and annotations are mapped too.
