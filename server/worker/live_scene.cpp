@@ -308,6 +308,7 @@ stream::Loaded LiveScene::fit(const stream::FitCamera& request) {
     of_parts = std::make_unique<Reading>(files_->reader.read_part(document(), isolating, ignored), Warnings());
   }
   vary(of_parts ? *of_parts : reading(), [&](Shot& shot, Settings& settings) {
+    if (of_parts) std::erase_if(shot.instances, [](const Instance& instance) { return instance.part_number == 0; });
     if (shot.instances.empty()) return;
     settings.camera = wanted;
     shot.aim();

@@ -128,7 +128,8 @@ Descriptor StreamJobs::encode_frame(const message::StreamDraw& request, const Sh
     const Image image = draw_image(renderer_, shot, frame.warnings);
     // Once the encoder has a frame, the client must get it.
     const CancellationScope to_the_end;
-    return seal_bytes(videos_.encode(request, image, frame));
+    const std::optional<std::string> video = videos_.encode(request, image, frame);
+    return seal_bytes(video ? *video : encode_image(image, ImageFormat::jpeg, request.quality));
   }
   return seal_bytes(make_pictures(renderer_, shot, {&shot.scene.settings.output.pass, 1}, frame.warnings, ignored)[0]);
 }

@@ -48,7 +48,8 @@ double StreamPace::spare_for_quality() const {
   return std::clamp(sendable_pixels_ / last_pixels_ - 1, 0.0, 1.0);
 }
 
-message::StreamDraw StreamPace::plan_draft() const {
+message::StreamDraw StreamPace::plan_draft() {
+  has_asked_for_video_ = video_.has_value();
   if (!is_adaptive_)
     return {.quality = best_quality_, .most_error = 0.9f, .is_video = decodes_vp9_, .needs_key = needs_key_};
   const int worst = std::min(best_quality_, lowest_quality);
@@ -90,6 +91,11 @@ uint32_t StreamPace::note_sent(const message::StreamFrame& frame, size_t bytes, 
     sending_.add(link_.time_for(static_cast<double>(bytes)));
     if (video_) video_->note(pixels, sending_.latest[1] / allowance(drawing_), drawable_pixels_);
   } else {
+    if (has_asked_for_video_) {
+      // The worker had no room for an encoder.
+      video_.reset();
+      first_frame_for_video_ = last_frame_ + 60;
+    }
     jpeg_bytes_a_pixel_ = static_cast<double>(bytes) / pixels * 2 / (1 + spare_for_quality());
     note_drawing(frame, pixels);
     // A draft that waits behind a final picture says nothing about drafts.
@@ -107,7 +113,7 @@ void StreamPace::note_ack(uint32_t frame, double now, double round_trip) {
     sending_.add(now - flight->sent - link_.round_trip());
     sendable_pixels_ = adjusted(sendable_pixels_, flight->jpeg_pixels, sending_.value(), allowance(drawing_));
   }
-  if (is_adaptive_ && decodes_vp9_ && link_.is_measured()) choose_codec();
+  if (is_adaptive_ && decodes_vp9_ && link_.is_measured() && last_frame_ >= first_frame_for_video_) choose_codec();
 }
 
 // Video takes a tenth of the bytes, but longer to make. So it is for when JPEG would have to give up much of its

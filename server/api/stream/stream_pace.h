@@ -18,7 +18,7 @@ class StreamPace {
   // 0 if there is room for a frame now, and infinite if that takes an acknowledgement.
   double wait(double now) const;
   uint32_t last_frame() const { return last_frame_; }
-  message::StreamDraw plan_draft() const;
+  message::StreamDraw plan_draft();
 
   // Returns the frame's number.
   uint32_t note_sent(const message::StreamFrame& frame, size_t bytes, bool is_final, double now);
@@ -44,7 +44,7 @@ class StreamPace {
   int best_quality_;
   size_t window_;
   LinkGauge link_;
-  uint32_t last_frame_ = 0;
+  uint32_t last_frame_ = 0, first_frame_for_video_ = 0;
   Cost drawing_, sending_;
   double drawable_pixels_ = 1280 * 720;
   double sendable_pixels_ =
@@ -52,7 +52,7 @@ class StreamPace {
   double last_pixels_ = 1, full_pixels_ = 1;
   double jpeg_bytes_a_pixel_ = 0;   // At the best quality, going by the last JPEG.
   std::optional<VideoRate> video_;  // While an adaptive stream's drafts are video.
-  bool may_trace_ = false, needs_key_ = false;
+  bool may_trace_ = false, needs_key_ = false, has_asked_for_video_ = false;
 };
 
 }  // namespace farframe

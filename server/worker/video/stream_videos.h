@@ -8,12 +8,13 @@
 
 namespace farframe {
 
-// The encoders of a worker's streams. Each holds several pictures, so those of streams at rest are let go, at the price
-// of a key frame.
+// The encoders of a worker's streams. Each takes about 100 bytes a pixel, so those of streams at rest are let go, at
+// the price of a key frame.
 class StreamVideos {
  public:
-  // Sets the frame's `is_video` and `is_key`.
-  std::string encode(const message::StreamDraw& request, const Image& image, message::StreamFrame& frame);
+  // Sets the frame's `is_video` and `is_key`. Empty if other streams' encoders leave no room.
+  std::optional<std::string> encode(const message::StreamDraw& request, const Image& image,
+                                    message::StreamFrame& frame);
   void end(uint64_t stream);
 
  private:
@@ -22,9 +23,12 @@ class StreamVideos {
     Video(uint64_t id, const Image& image);
 
     uint64_t stream;
+    size_t pixels;
     Vp9Encoder encoder;
     Clock::time_point used;
   };
+
+  bool make_room(size_t pixels);
 
   std::list<Video> videos_;  // The one used last comes first.
 };

@@ -8,7 +8,7 @@ import pytest
 
 from bench.relay import relay
 from bench.vp9 import decode
-from harness import Server, texture
+from harness import Server, texture, wait_until
 from scenes import assert_near, flat_scene, rectangle, unlit
 from stream_peer import Stream
 
@@ -101,3 +101,14 @@ def test_no_more_frames_than_the_window_are_unacknowledged(server, window):
             assert stream.unread_frames() == []
         stream.acknowledge(frames[-1])
         assert stream.until("frame")["seq"] == stream.seq - 1
+
+
+def test_encoders_that_rest_make_room_for_others():
+    with Server("--workers", 1, "--stream-workers", 1) as server, ExitStack() as stack:
+        first, second = (stack.enter_context(Stream(server, codec="vp9", adaptive="false", size=1500)) for _ in "12")
+        for stream in first, second:
+            stream.load({"nodes": []})
+            draft(stream)
+        # Until then its drafts are JPEG.
+        wait_until(lambda: turn(second, 0)["format"] == "vp9")
+        assert turn(first, 0).get("key") is not False
