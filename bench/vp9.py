@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_ABI_VERSION, _BT_709, _LIMITED_RANGE = 12, 2, 0
+_ABI_VERSION, _BT_601, _LIMITED_RANGE = 12, 1, 0
 
 
 class _Image(ctypes.Structure):
@@ -20,16 +20,16 @@ class _Image(ctypes.Structure):
 
 
 def _to_rgb(image: Any) -> NDArray[np.uint8]:
-    if (image.color_space, image.range) != (_BT_709, _LIMITED_RANGE):
-        raise ValueError("the frame is not marked as BT.709 in the limited range")
+    if (image.color_space, image.range) != (_BT_601, _LIMITED_RANGE):
+        raise ValueError("the frame is not marked as BT.601 in the limited range")
 
     def plane(index: int, step: int) -> NDArray[np.float64]:
         rows = np.ctypeslib.as_array(image.planes[index], (-(-image.height // step), image.strides[index]))
         return np.asarray(rows.repeat(step, 0).repeat(step, 1)[:image.height, :image.width], float)
 
     luma, blue, red = (plane(0, 1) - 16) / 219, (plane(1, 2) - 128) / 224, (plane(2, 2) - 128) / 224
-    r, b = luma + 1.5748 * red, luma + 1.8556 * blue
-    g = (luma - 0.2126 * r - 0.0722 * b) / 0.7152
+    r, b = luma + 1.402 * red, luma + 1.772 * blue
+    g = (luma - 0.299 * r - 0.114 * b) / 0.587
     return np.asarray(np.clip(255 * np.dstack([r, g, b]), 0, 255).round(), np.uint8)
 
 

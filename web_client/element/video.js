@@ -5,7 +5,7 @@ const {VideoDecoder, EncodedVideoChunk} = /** @type {Json} */ (window);
 
 const CONFIG = {
   codec: 'vp09.00.41.08',
-  colorSpace: {primaries: 'bt709', matrix: 'bt709', transfer: 'iec61966-2-1', fullRange: false},
+  colorSpace: {primaries: 'bt709', matrix: 'smpte170m', transfer: 'iec61966-2-1', fullRange: false},
   optimizeForLatency: true,
   // A hardware decoder may keep a frame back until the next ones come.
   hardwareAcceleration: 'prefer-software',

@@ -13,10 +13,11 @@
 namespace farframe {
 namespace {
 
-// BT.709's weights for the limited range, in 256ths. Sums fit 16 bits, so the compiler takes many pixels at a time.
+// BT.601's weights for the limited range, in 256ths. With BT.709's, browsers show strong blues a twentieth too dark.
+// Sums fit 16 bits, so the compiler takes many pixels at a time.
 void luma_row(const Pixel* __restrict pixels, int width, uint8_t* __restrict luma) {
   for (int x = 0; x < width; ++x)
-    luma[x] = static_cast<uint16_t>(47 * pixels[x].r + 157 * pixels[x].g + 16 * pixels[x].b + 0x1060) >> 8;
+    luma[x] = static_cast<uint16_t>(66 * pixels[x].r + 129 * pixels[x].g + 25 * pixels[x].b + 0x1060) >> 8;
 }
 
 void chroma_row(const Pixel* __restrict top, const Pixel* __restrict bottom, int width, uint8_t* __restrict blue,
@@ -28,8 +29,8 @@ void chroma_row(const Pixel* __restrict top, const Pixel* __restrict bottom, int
              2;
     };
     const int r = mean(&Pixel::r), g = mean(&Pixel::g), b = mean(&Pixel::b);
-    blue[at] = static_cast<uint16_t>(112 * b - 26 * r - 86 * g + 0x8080) >> 8;
-    red[at] = static_cast<uint16_t>(112 * r - 102 * g - 10 * b + 0x8080) >> 8;
+    blue[at] = static_cast<uint16_t>(112 * b - 38 * r - 74 * g + 0x8080) >> 8;
+    red[at] = static_cast<uint16_t>(112 * r - 94 * g - 18 * b + 0x8080) >> 8;
   };
   for (int x = 0; x < width / 2; ++x) set(x, 2 * x, 2 * x + 1);
   if (width % 2 == 1) set(width / 2, width - 1, width - 1);
@@ -92,7 +93,7 @@ Vp9Encoder::Vp9Encoder(int width, int height, int threads, Channels channels)
   Codec::require(vpx_codec_control(&context, VP9E_SET_AQ_MODE, 0));
   Codec::require(vpx_codec_control(&context, VP9E_SET_TILE_COLUMNS, std::bit_width(threads - 1U)));
   Codec::require(vpx_codec_control(&context, VP9E_SET_ROW_MT, threads > 1 ? 1 : 0));
-  Codec::require(vpx_codec_control(&context, VP9E_SET_COLOR_SPACE, VPX_CS_BT_709));
+  Codec::require(vpx_codec_control(&context, VP9E_SET_COLOR_SPACE, VPX_CS_BT_601));
   Codec::require(vpx_codec_control(&context, VP9E_SET_COLOR_RANGE,
                                    channels == Channels::alpha ? VPX_CR_FULL_RANGE : VPX_CR_STUDIO_RANGE));
   if (!vpx_img_alloc(&planes, VPX_IMG_FMT_I420, width, height, 32)) throw std::bad_alloc();

@@ -7,7 +7,7 @@
 
 namespace farframe {
 
-// Codes pictures of one size as VP9, each as soon as it is given: profile 0, BT.709, limited range.
+// Codes pictures of one size as VP9, each as soon as it is given: profile 0, BT.601's matrix, limited range.
 class Vp9Encoder {
  public:
   // A video's alpha is a second video, with alpha for its luma.

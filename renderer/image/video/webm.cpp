@@ -134,8 +134,8 @@ class WebmWriter : public VideoWriter {
   }
 
   std::string tracks() const {
-    constexpr int video_type = 1, bt709 = 1, limited = 1, srgb = 13;
-    const std::string colour = number(Id::matrix_coefficients, bt709) + number(Id::range, limited) +
+    constexpr int video_type = 1, bt601 = 6, bt709 = 1, limited = 1, srgb = 13;
+    const std::string colour = number(Id::matrix_coefficients, bt601) + number(Id::range, limited) +
                                number(Id::transfer_characteristics, srgb) + number(Id::primaries, bt709);
     const std::string video = number(Id::pixel_width, width_) + number(Id::pixel_height, height_) +
                               (with_alpha_ ? number(Id::alpha_mode, 1) : "") + element(Id::colour, colour);

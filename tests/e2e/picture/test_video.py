@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 import zipfile
 
 import numpy as np
@@ -20,14 +19,25 @@ BRICK = binary_stl(box(size=(1, 2, 3)))
 PLAY = """
 const [source, times, done] = arguments, video = document.createElement('video');
 const when = event => new Promise(resolve => video.addEventListener(event, resolve, {once: true}));
+const shows = time => {
+  try {
+    const frame = new VideoFrame(video), {timestamp} = frame;
+    frame.close();
+    return Math.abs(timestamp / 1e6 - time) < 0.002;
+  } catch {
+    return false;
+  }
+};
 video.onerror = () => done({error: video.error.message});
 video.src = source;
 when('loadeddata').then(async () => {
   const canvas = Object.assign(document.createElement('canvas'), {width: video.videoWidth, height: video.videoHeight});
   const pictures = [];
   for (const time of times) {
-    video.currentTime = time;
+    video.currentTime = time + 0.005;
     await when('seeked');
+    // The frame itself may come a moment later.
+    while (!shows(time)) await new Promise(resolve => setTimeout(resolve, 10));
     canvas.getContext('2d').clearRect(0, 0, canvas.width, canvas.height);
     canvas.getContext('2d').drawImage(video, 0, 0);
     pictures.push(canvas.toDataURL().split(',')[1]);
@@ -45,6 +55,7 @@ def gif_frames(content):
 
 
 def play(content, *times):
+    """The frames that start at these seconds, and the length."""
     chromium().get("about:blank")
     played = chromium().execute_async_script(PLAY, data_uri(content, "video/webm"), times)
     assert "error" not in played, played
@@ -91,11 +102,11 @@ def test_an_animation_plays_for_its_length_before_a_camera_that_holds_it_all(ser
     body = {"nodes": [{"model": store(server, blocks())[-64:]}]} if stored else blocks()
     options = {"animation": "rise", "size": 120, "view": "front", "projection": "orthographic", "margin": 0}
     frames, seconds = gif_frames(server.render(body, format="gif", **options).content)
-    played, duration = play(server.render(body, format="webm", **options).content, 0.01, 1.01, 1.61)
+    played, duration = play(server.render(body, format="webm", **options).content, 1, 0, 1.6)
     assert (len(frames), seconds, duration) == (50, 2, 2) and outline(frames[0]) == (0, 80, 120, 120)
     # The picture is 6 units high.
-    for pictures in [frames[0], frames[25], frames[40]], played:
-        assert_near([middle_row(picture, 2) for picture in pictures], [99.5, 59.5, 35.5], within=1)
+    for pictures in [frames[25], frames[0], frames[40]], played:
+        assert_near([middle_row(picture, 2) for picture in pictures], [59.5, 99.5, 35.5], within=1)
         assert_near([middle_row(picture, 0) for picture in pictures], 99.5, within=1)
 
 
@@ -103,12 +114,18 @@ def test_a_webm_is_white_unless_it_is_asked_to_be_clear(server):
     for asked, background in ({}, "white"), ({"background": "transparent"}, "transparent"):
         options = {"turntable": 6, "width": 81, "height": 60}
         reply = server.render(BRICK, format="webm", **options, **asked)
-        played, duration = play(reply.content, 2.5, 0.1)
+        played, duration = play(reply.content, 2.4, 0)
         exact = exact_turntable(server, background=background, **options)
         assert (reply.headers["Content-Type"], duration) == ("video/webm", 3.6)
         for picture, wanted in zip(played, (exact[4], exact[0])):
             assert np.abs(picture - wanted)[..., 3].mean() < 1
             assert np.abs(picture - wanted)[wanted[..., 3] == 255].mean() < 3
+
+
+def test_a_browser_shows_a_webms_colors_as_they_are(server):
+    for color in (0x20, 0x40, 0xD0), (0xE0, 0x30, 0x10), (0x10, 0xA0, 0x30), (0x40, 0x40, 0x40):
+        reply = server.render({"nodes": [], "background": "#%02x%02x%02x" % color}, format="webm", turntable=2, size=32)
+        assert_near(play(reply.content, 1.8)[0][0], (*color, 255), within=3)
 
 
 @pytest.mark.parametrize("ending", ["gif", "webm"])
@@ -126,15 +143,17 @@ def test_every_way_in_gives_the_same_video(server, tmp_path, ending):
     (model := tmp_path / "brick.stl").write_bytes(BRICK)
     farframe("render", model, "-o", tmp_path / f"one.{ending}", "--turntable=3", "--size", 24)
     farframe("thumbnails", model, "-o", tmp_path / "all", "--format", ending, "--frames", 3, "--size", 24)
-    assert (tmp_path / f"one.{ending}").read_bytes() == (tmp_path / f"all/brick.stl.{ending}").read_bytes() == reply.content
+    for name in "one", "all/brick.stl":
+        assert (tmp_path / f"{name}.{ending}").read_bytes() == reply.content
 
 
 def test_a_video_that_cannot_be_made_says_why(server):
-    endless = json.loads(blocks().replace(base64.b64encode(np.array([0, 2], "<f4")), base64.b64encode(np.array([0, 999], "<f4"))))
     for body, options, status, cause in [
         (BRICK, {}, 400, "add turntable"), (BRICK, {"animation": 0}, 400, "animation"),
-        ({"nodes": []}, {"animation": 0}, 400, "make a turntable"), (blocks(), {"animation": 0, "time": 1}, 400, "time"),
-        (endless, {"animation": 0}, 422, "999 seconds"), (BRICK, {"turntable": 180, "size": 2000}, 422, "or a WebM"),
+        ({"nodes": []}, {"animation": 0}, 400, "make a turntable"),
+        (blocks(), {"animation": 0, "time": 1}, 400, "time"),
+        (blocks(seconds=999), {"animation": 0}, 422, "999 seconds"),
+        (BRICK, {"turntable": 180, "size": 2000}, 422, "or a WebM"),
     ]:
         code = "invalid_option" if status == 400 else "limit_exceeded"
         assert cause in problem(server.render(body, format="gif", **options), status, code)["detail"]

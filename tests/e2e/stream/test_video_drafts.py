@@ -71,7 +71,7 @@ def test_a_key_frame_follows_whatever_breaks_the_chain():
 
 def test_streams_of_one_worker_have_a_video_each():
     with Server("--workers", 1, "--stream-workers", 1) as server, ExitStack() as stack:
-        streams = [stack.enter_context(Stream(server, codec="vp9", adaptive="false", size=16, background=f"{i}0{i}0{i}0"))
+        streams = [stack.enter_context(Stream(server, codec="vp9", adaptive="false", size=16, background=f"{i}0" * 3))
                    for i in range(5)]
         videos = [[(stream.load({"nodes": []}), draft(stream))[1]["image"]] for stream in streams]
         for i, (stream, video) in enumerate(zip(streams, videos)):

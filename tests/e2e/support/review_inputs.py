@@ -8,14 +8,14 @@ from harness import box
 from look_inputs import Gltf, lambert
 
 
-def blocks():
-    """Parts 1 and 2: a red cube of side 2 at x = -2, and a blue one with no name at x = 2, which rises 4 in 2 seconds."""
+def blocks(seconds=2):
+    """Parts 1 and 2: a red cube of side 2 at x = -2, and a blue one with no name at x = 2, which rises by 4."""
     file = Gltf()
     for x, color, keys in (-2, (1, 0, 0), {"name": "left"}), (2, (0, 0, 1), {}):
         primitive = {"attributes": {"POSITION": file.accessor(box((2, 2, 2)).reshape(-1, 3))},
                      "material": file.material(lambert(color))}
         node = file.node(mesh=file.add("meshes", {"primitives": [primitive]}), translation=[x, 0, 0], **keys)
-    sampler = {"input": file.accessor([0, 2]), "output": file.accessor([[2, 0, 0], [2, 4, 0]])}
+    sampler = {"input": file.accessor([0, seconds]), "output": file.accessor([[2, 0, 0], [2, 4, 0]])}
     file.add("animations", {"name": "rise", "samplers": [sampler],
                             "channels": [{"sampler": 0, "target": {"node": node, "path": "translation"}}]})
     return json.dumps(file.root).encode()
