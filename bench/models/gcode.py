@@ -42,7 +42,8 @@ def _layers(moves_in_a_layer: int) -> Iterator[str]:
                         (radius + flutes - wall * _SPACING) * np.exp(1j * angle))
         inside = radius + flutes.min() - 2.6 * _SPACING
         if SOLID_LAYERS <= layer < LAYERS - SOLID_LAYERS:
-            yield _path("Internal infill", _fill(inside - 1, 5, moves_in_a_layer // 3, np.sin(z)) * 1j ** int(z / np.pi))
+            waves = _fill(inside - 1, 5, moves_in_a_layer // 3, np.sin(z))
+            yield _path("Internal infill", waves * 1j ** int(z / np.pi))
         else:
             yield _path("Solid infill", _fill(inside, _SPACING, 0, 0) * 1j ** (layer + 0.5))
 

@@ -6,6 +6,8 @@
 namespace farframe {
 namespace {
 
+constexpr size_t most_lines_in_section = 16'000'000;
+
 // Beads that are fewer pixels apart than `least` would beat against the pixels, so they are drawn flat.
 float relief_for(double pixels_apart, double least, double full) {
   return static_cast<float>(std::ceil(4 * std::clamp((pixels_apart - least) / (full - least), 0.0, 1.0)) / 4);
@@ -24,7 +26,7 @@ BeadDetail detail_for(const Instance& instance, const Shot& shot, const glm::dve
   double pixel = std::max(0.0, distance) * shot.magnification / (view.focal.x * scale);
 
   // A moving frame has one sample to a pixel. Any picture has to fit in memory.
-  const double most_lines = shot.is_draft ? 5e5 : 8e6;
+  const double most_lines = shot.is_draft ? 1.5e5 : 4e6;
   const double layers_in_one = static_cast<double>(mesh.primitive_count()) / most_lines;
   pixel = std::max({shot.is_draft ? 2 * pixel : pixel, layers_in_one > 1 ? layers_in_one * bead.y : 0, bead.x / 32});
   pixel = std::min<double>(pixel, std::max<double>(bead.x, mesh.bounds.longest_side()));
@@ -36,7 +38,8 @@ BeadDetail detail_for(const Instance& instance, const Shot& shot, const glm::dve
   return {.pixel = static_cast<float>(std::exp2(std::round(2 * std::log2(pixel)) / 2)),
           .wall_relief = relief_for(walls * bead.y / pixel, 2.4, 7),
           .top_relief = relief_for(tops * bead.x / pixel, 2.4, 8),
-          .shows_inside = layers_in_one < 4 && (!shot.scene.sections.empty() || (material && material->opacity < 1))};
+          .shows_inside = mesh.primitive_count() < most_lines_in_section &&
+                          (!shot.scene.sections.empty() || (material && material->opacity < 1))};
 }
 
 }  // namespace

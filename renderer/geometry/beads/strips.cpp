@@ -28,6 +28,7 @@ class StripMaker {
         continue;
       }
       const bool goes_on = i + 1 < spans.size() && spans[i + 1].is_joined;
+      length_ = span.length;
       if (!toolpath_.colors.empty()) color_ = color_of(span);
       joints_ = {joint_of(span, 0, span.is_joined ? &spans[i - 1] : nullptr),
                  joint_of(span, 1, goes_on ? &spans[i + 1] : nullptr)};
@@ -133,6 +134,10 @@ class StripMaker {
         const BeadSide::Slope& other = next->slopes[0];
         slope = {(slope.lean + other.lean) / 2, (slope.upper + other.upper) / 2.f, (slope.lower + other.lower) / 2.f};
       }
+      // At a corner, a ramp that is much wider than it is long would stick out sideways.
+      const float widest = joint.is_smooth ? 2 * joint.bead.x + 3 * length_ : 2 * joint.bead.x + length_ / 4;
+      slope.upper.x = std::min(slope.upper.x, widest);
+      slope.lower.x = std::min(slope.lower.x, widest);
       const glm::vec3 normal = normalize(glm::vec3(outward, slope.lean));
       add_vertex(joint, edge - sign * slope.lower.x, base(joint) + slope.lower.y, normal);
       if (own.shape == Shape::overhanging) add_vertex(joint, edge, base(joint), normal);
@@ -178,6 +183,7 @@ class StripMaker {
   Mesh& surface_;
   // Of the span at hand.
   std::array<Joint, 2> joints_{};
+  float length_ = 0;
   Color color_{1};
   std::array<End, 4> ends_{};  // Its right side, left side, top and bottom.
 };

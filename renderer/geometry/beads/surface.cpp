@@ -94,7 +94,7 @@ class FaceChooser {
     const float side = std::max(toolpath.bounds.size().x, toolpath.bounds.size().y);
     neighbour.height = slab.height();
     const float cell =
-        std::max({2 * recipe_.bead_width, side / (8 + 4 * std::sqrt(count)), slab.layer->length / (64 + 8 * count)});
+        std::max({2 * recipe_.bead_width, side / (8 + 4 * std::sqrt(count)), slab.layer->length / (16384 + count)});
     neighbour.lines.reset(toolpath.bounds, cell, recipe_.bead_width / 10);
     for (const Span& span : slab.spans) {
       for (size_t line = span.lines.first; span.is_seen && line < span.lines.end; ++line)
@@ -102,20 +102,31 @@ class FaceChooser {
     }
   }
 
+  // Whether a face that is covered at the probes counts as hidden. A very long one may be bare between them.
+  bool may_leave_out(const Span& span) const { return recipe_.leaves_out_hidden && span.length < 20 * span.bead.x; }
+
   BeadFaces faces_of(const Span& span) const {
     BeadFaces faces{.has_bottom = span.is_seen_from_below};
     if (own_.height == 0) return faces;
     const bool is_long = span.length > 6 * std::max(span.bead.x, recipe_.detail.pixel);
     const Probe first = probe_at(recipe_.toolpath, span, is_long ? 0.2f : 0.5f);
     const std::array probes{first, is_long ? probe_at(recipe_.toolpath, span, 0.8f) : first};
-    for (size_t side = 0; side < 2; ++side)
-      faces.sides[side] = side_of(span, side, std::span(probes).first(is_long ? 2 : 1));
+    const std::span<const Probe> used = std::span(probes).first(is_long ? 2 : 1);
+    for (size_t side = 0; side < 2; ++side) faces.sides[side] = side_of(span, side, used);
     // A steep ramp has the next slab right behind it.
     const auto is_steep = [&](float run) { return run > 0 && run < span.bead.x; };
     for (const auto& [shape, slopes] : faces.sides) {
       if (shape == Shape::sloped && slopes[0].lower.x > 0) faces.has_bottom = false;
-      if (is_steep(slopes[0].upper.x) && is_steep(slopes[1].upper.x) && !is_long) faces.has_top = false;
+      if (is_steep(slopes[0].upper.x) && is_steep(slopes[1].upper.x) && may_leave_out(span)) faces.has_top = false;
     }
+    // An inner wall lies under the next.
+    const auto is_under_line = [&](const Probe& probe) {
+      const Crossing line = above_.lines.first_crossing(probe.point, probe.right, -span.bead.x / 2, span.bead.x / 2);
+      return line && line->is_square && line->height - probe.point.z < 1.2f * above_.height;
+    };
+    const bool has_sides = faces.sides[0].shape != Shape::none || faces.sides[1].shape != Shape::none;
+    if (!has_sides && above_.height > 0 && !span.is_seen_from_above && may_leave_out(span))
+      faces.has_top = !std::ranges::all_of(used, is_under_line);
     return faces;
   }
 
@@ -127,9 +138,7 @@ class FaceChooser {
       return own_.lines.first_crossing(probe.point, sign * probe.right, 0.3f * span.bead.x, 1.15f * span.bead.x)
           .has_value();
     };
-    // A long span may be bare between its probes.
-    if (std::ranges::all_of(probes, is_covered))
-      return {recipe_.leaves_out_hidden && probes.size() == 1 ? Shape::none : Shape::riser};
+    if (std::ranges::all_of(probes, is_covered)) return {may_leave_out(span) ? Shape::none : Shape::riser};
     if (!recipe_.has_ramps()) return {};
 
     const Wall first = wall_at(probes[0].point, -sign * probes[0].right, span);
@@ -147,7 +156,8 @@ class FaceChooser {
     if (wall.above) slope.upper = {run(wall.lean * wall.above->height), 0.9f * wall.above->height};
     if (wall.below) slope.lower.x = run(-wall.lean * wall.below->height);
     // The side of the slab below may slant inward as well.
-    if (wall.below && overhangs) slope.lower = {1.3f * slope.lower.x, 0.25f * below_.height};
+    if (wall.below && overhangs)
+      slope.lower += glm::vec2(0.3f * std::min(slope.lower.x, recipe_.bead_width), 0.25f * below_.height);
     return slope;
   }
 
@@ -157,11 +167,16 @@ class FaceChooser {
   Wall wall_at(const glm::vec3& point, const glm::vec2& inward, const Span& span) const {
     constexpr float widest_tread_in_pixels = 8;
     const float width = span.bead.x, edge = 0.45f * width, near = 2 * width;
+    const float widest = near + widest_tread_in_pixels * std::min(recipe_.detail.pixel, width);
     // Only a solid layer has a wide tread. A line of infill may well lie far from the next.
+    const auto is_solid_at = [&](float distance) {
+      return own_.lines.first_crossing(point, inward, distance - 0.7f * width, distance + width).has_value();
+    };
     const auto find = [&](const LineGrid& lines) {
-      const Crossing found = lines.first_crossing(point, inward, -width, near);
-      if (found || !own_.lines.first_crossing(point, inward, 0.3f * width, near)) return found;
-      return lines.first_crossing(point, inward, near, near + widest_tread_in_pixels * recipe_.detail.pixel);
+      Crossing found = lines.first_crossing(point, inward, -width, near);
+      if (found || !is_solid_at(width)) return found;
+      found = lines.first_crossing(point, inward, near, widest);
+      return found && is_solid_at(found->distance + width / 2) ? found : std::nullopt;
     };
     const auto wall_in = [&](const Neighbour& neighbour, float sign, float height) -> Crossing {
       Crossing found = neighbour.height > 0 ? find(neighbour.lines) : std::nullopt;

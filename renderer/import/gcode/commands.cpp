@@ -207,6 +207,8 @@ class LineReader {
         at_ = at;
         skip_brackets();
         at = at_;
+      } else if (*at == '{' || *at == '[') {
+        while (!TextScanner::is_space(*at) && *at != ';') ++at;
       } else {
         break;
       }

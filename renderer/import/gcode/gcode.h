@@ -8,7 +8,7 @@ namespace farframe::gcode {
 // Past any of these, a file is refused with `limit_exceeded`. docs/print.md lists them.
 constexpr size_t most_lines = 50'000'000;
 // One arc can make thousands of lines, so a file may have only so many for its size.
-constexpr size_t lines_in_any_file = 1'000'000, lines_per_byte = 1;
+constexpr size_t lines_in_any_file = 200'000, lines_per_byte = 2;
 constexpr size_t most_objects = 10'000;
 constexpr double farthest_bead = 100'000;  // Millimetres from the origin, along any axis.
 

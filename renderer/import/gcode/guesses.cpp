@@ -24,9 +24,9 @@ Lines level_from(const Mesh& toolpath, size_t first) {
   return {first, end};
 }
 
-Lines path_from(const Mesh& toolpath, size_t first, size_t limit) {
+Lines path_from(const Mesh& toolpath, size_t first) {
   size_t end = first + 1;
-  while (end < limit && toolpath.indices[2 * end] == toolpath.indices[2 * end - 1]) ++end;
+  while (end < toolpath.primitive_count() && toolpath.indices[2 * end] == toolpath.indices[2 * end - 1]) ++end;
   return {first, end};
 }
 
@@ -107,8 +107,9 @@ bool drop_purge_line_and_skirt(Mesh& toolpath) {
     size_t clear = level.first;
     bool has_loop = false;
     while (clear < level.end) {
-      const Lines path = path_from(toolpath, clear, level.end);
-      if (!footprint.is_clear_of(path)) break;
+      const Lines path = path_from(toolpath, clear);
+      // A path that climbs out of its level is a spiral.
+      if (path.end > level.end || !footprint.is_clear_of(path)) break;
       has_loop |= is_loop(toolpath, path);
       clear = path.end;
     }

@@ -122,7 +122,7 @@ TEST(Gcode, EachTurnOfASpiralIsALayer) {
 
 TEST(Gcode, TheLayerOptionCutsAllObjectsAtOneHeight) {
   const std::string text = gcode_start + ";MESH:a\n" + tube_at(0, 0, 6) + ";MESH:b\n" + tube_at(20, 0, 4);
-  for (const auto [layer, top] : {std::pair(1, 0.25), {3, 0.75}, {6, 1.5}, {99, 1.5}}) {
+  for (const auto& [layer, top] : {std::pair(1, 0.25), {3, 0.75}, {6, 1.5}, {99, 1.5}}) {
     const Model model = import(text, "", MemoryFolder(), {.layer = layer});
     EXPECT_EQ(model.layers, 6u);
     EXPECT_THAT(path_box(model), is_near({0, 0, 0.25, 30, 10, top}));
