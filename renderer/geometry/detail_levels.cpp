@@ -78,7 +78,9 @@ void DetailLevels::simplify(Shot& shot, float most_error_in_pixels, InstanceBatc
     const DetailPiecePtr whole = find_or_start(part);
     const auto use = [&](const MeshPtr& level) {
       chosen.push_back(instance);
-      if (level) chosen.back().part = &stand_ins->emplace_back(Part{level, part.material, part.is_stray});
+      if (!level) return;
+      stand_ins->emplace_back(part).mesh = level;
+      chosen.back().part = &stand_ins->back();
     };
     whole ? Chooser(instance, allowed).choose(*whole, use) : use(nullptr);
   }

@@ -135,7 +135,7 @@ void add_caps(const Sectioning& sectioning, const Shot& shot, Purpose purpose, c
   for (const Sectioning::PlacedCap& placed : sectioning.caps()) {
     const Part& own = *placed.owner->part;
     const auto make = [&] {
-      const auto rim = purpose == Purpose::color ? std::span(placed.cap->rim) : std::span<const EdgePlace>();
+      const auto rim = purpose == Purpose::color ? std::span(placed.cap->rim) : std::span<const RimSample>();
       return &materials.emplace_back(cap_material(material_of(own), *own.mesh, rim, textures));
     };
     const Material*& shared = untinted[own.material.get()];

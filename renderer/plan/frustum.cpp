@@ -33,6 +33,8 @@ ClippedPolygon clip(const std::array<glm::vec3, 3>& triangle, const Frustum& fru
                     std::span<const glm::dvec4> sections) {
   ClippedPolygon polygon{{triangle[0], triangle[1], triangle[2]}, 3};
   const auto cut_at = [&](const glm::dvec4& plane) {
+    const auto is_inside = [&](const glm::dvec3& corner) { return dot(plane, glm::dvec4(corner, 1)) >= 0; };
+    if (std::ranges::all_of(std::span(polygon.corners).first(polygon.count), is_inside)) return;
     ClippedPolygon kept;
     for (size_t i = 0; i < polygon.count && kept.count + 2 <= kept.corners.size(); ++i) {
       const glm::dvec3 &from = polygon.corners[i], &to = polygon.corners[(i + 1) % polygon.count];

@@ -12,10 +12,10 @@ namespace {
 // Calls `use` with the mesh, the first corner and the heights of the corners, for each triangle in the clusters
 // that come within `tolerance` of the plane.
 template <class Use>
-void for_triangles_near(std::span<const MeshPtr> solid, const glm::dvec4& plane, double tolerance, const Use& use) {
+void for_triangles_near(std::span<const SolidPiece> solid, const glm::dvec4& plane, double tolerance, const Use& use) {
   for (uint32_t index = 0; index < solid.size(); ++index) {
-    const Mesh& mesh = *solid[index];
-    const glm::dvec3 offset = mesh.origin - solid[0]->origin, normal = plane;
+    const Mesh& mesh = *solid[index].mesh;
+    const glm::dvec3 offset = mesh.origin - solid[0].mesh->origin, normal = plane;
     const glm::dvec4 own_plane(normal, plane.w + dot(normal, offset));
     const auto is_near = [&](const Box<float>& box) {
       const glm::dvec2 heights = heights_over(own_plane, box);
@@ -49,10 +49,10 @@ glm::dmat4 placement_on(const glm::dvec4& plane, const glm::dvec3& near) {
 
 class Capper {
  public:
-  Capper(std::span<const MeshPtr> solid, const Closure& closure) : solid_(solid), closure_(closure) {}
+  Capper(std::span<const SolidPiece> solid, const Closure& closure) : solid_(solid), closure_(closure) {}
 
   CrossSection cut(const glm::dvec4& plane) {
-    CrossSection section{placement_on(plane, solid_[0]->bounds.center())};
+    CrossSection section{placement_on(plane, solid_[0].mesh->bounds.center())};
     slice(plane, section.placement);
     loops_ = join_loops(segments_);
     for (const auto& [look, loops] : sort_by_look()) {
@@ -66,38 +66,50 @@ class Capper {
  private:
   // A mesh, and roughly the colour of its vertices.
   using Look = std::pair<uint32_t, int>;
+  // A place on the edge between two of a mesh's vertices.
+  struct EdgePlace {
+    RimSample sample() const {
+      const auto blend = [&](const auto& values, auto none) {
+        return values.empty() ? none : mix(values[from], values[to], share);
+      };
+      return {blend(mesh->colors, Color(1)), {blend(mesh->uvs[0], glm::vec2(0)), blend(mesh->uvs[1], glm::vec2(0))}};
+    }
+
+    const Mesh* mesh;
+    uint32_t from, to;
+    float share;
+  };
 
   void slice(const glm::dvec4& plane, const glm::dmat4& placement) {
     const glm::dvec3 right = placement[0], up = placement[1], origin = placement[3];
     for_triangles_near(solid_, plane, 0, [&](uint32_t index, size_t first, const std::array<double, 3>& heights) {
       const auto ends = cross_triangle(heights);
-      if (!ends || !closure_.holds(index, first / 3)) return;
-      const Mesh& mesh = *solid_[index];
+      if (!ends || !closure_.holds(solid_[index].source, first / 3)) return;
+      const Mesh& mesh = *solid_[index].mesh;
       const auto place = [&](const EdgeCrossing& end) {
         const glm::dvec3 point =
             end.between<glm::dvec3>(mesh.position_at(first + end.below), mesh.position_at(first + end.above)) +
-            (mesh.origin - solid_[0]->origin - origin);
+            (mesh.origin - solid_[0].mesh->origin - origin);
         return glm::dvec2(dot(point, right), dot(point, up));
       };
       const auto& [start, end] = *ends;
-      const Segment segment{place(start), place(end), index};
+      const Segment segment{place(start), place(end), solid_[index].source};
       if (segment.from == segment.to || !is_finite(segment.from + segment.to)) return;
       segments_.push_back(segment);
-      starts_.push_back(
-          {mesh.vertex_at(first + start.below), mesh.vertex_at(first + start.above), static_cast<float>(start.share)});
+      starts_.push_back({&mesh, mesh.vertex_at(first + start.below), mesh.vertex_at(first + start.above),
+                         static_cast<float>(start.share)});
     });
   }
 
   // A loop that runs over several meshes goes to the largest, so that its colour holds while the plane moves.
   Look look_of(const Loop& loop) const {
     const auto area_at = [&](uint32_t segment) { return closure_.areas[segments_[segment].layer]; };
-    const uint32_t index = segments_[std::ranges::max(loop.segments, {}, area_at)].layer;
-    const Buffer<Color>& colors = solid_[index]->colors;
-    if (colors.empty()) return {index, 0};
+    const uint32_t chosen = std::ranges::max(loop.segments, {}, area_at), index = segments_[chosen].layer;
+    if (starts_[chosen].mesh->colors.empty()) return {index, 0};
     const Loop* const alone = &loop;
-    const std::vector<EdgePlace> rim = spread_around(index, {&alone, 1});
+    const std::vector<RimSample> rim = spread_around(index, {&alone, 1});
     Color sum(0);
-    for (const EdgePlace& place : rim) sum += place.among(colors);
+    for (const RimSample& sample : rim) sum += sample.color;
     const glm::ivec3 shades = sqrt(clamp(sum / static_cast<float>(rim.size()), 0.f, 1.f)) * 15.f + 0.5f;
     return {index, shades.r << 8 | shades.g << 4 | shades.b};
   }
@@ -122,25 +134,27 @@ class Capper {
     return sorted;
   }
 
-  std::vector<EdgePlace> spread_around(uint32_t mesh, std::span<const Loop* const> loops) const {
+  std::vector<RimSample> spread_around(uint32_t source, std::span<const Loop* const> loops) const {
     constexpr int count = 64;
     std::vector<std::pair<double, uint32_t>> reached;  // The length up to the end of each segment.
     double length = 0;
     for (const Loop* loop : loops) {
       for (const uint32_t i : loop->segments) {
-        if (segments_[i].layer == mesh) reached.emplace_back(length += distance(segments_[i].from, segments_[i].to), i);
+        if (segments_[i].layer == source)
+          reached.emplace_back(length += distance(segments_[i].from, segments_[i].to), i);
       }
     }
-    std::vector<EdgePlace> places;
+    std::vector<RimSample> places;
     for (int i = 0; i < count; ++i)
-      places.push_back(starts_[std::ranges::lower_bound(reached, std::pair(length * (i + 0.5) / count, 0u))->second]);
+      places.push_back(
+          starts_[std::ranges::lower_bound(reached, std::pair(length * (i + 0.5) / count, 0u))->second].sample());
     return places;
   }
 
   std::optional<Cap> make_cap(uint32_t index, std::span<const Loop* const> loops) {
-    Cap cap{.mesh = index};
-    if (!solid_[index]->colors.empty() || !solid_[index]->uvs[0].empty() || !solid_[index]->uvs[1].empty())
-      cap.rim = spread_around(index, loops);
+    Cap cap{.source = index};
+    const Mesh& own = *std::ranges::lower_bound(solid_, index, {}, &SolidPiece::source)->mesh;
+    if (!own.colors.empty() || !own.uvs[0].empty() || !own.uvs[1].empty()) cap.rim = spread_around(index, loops);
     for (const Loop* loop : loops) {
       cap.rule.is_even_odd |= loop->is_mixed;
       for (size_t i = 0, before = loop->corners.size() - 1; i < loop->corners.size(); before = i++)
@@ -159,9 +173,9 @@ class Capper {
     return cap;
   }
 
-  std::span<const MeshPtr> solid_;
+  std::span<const SolidPiece> solid_;
   const Closure& closure_;
-  std::vector<Segment> segments_;  // Each one's layer is its mesh.
+  std::vector<Segment> segments_;  // Each one's layer is its source.
   std::vector<EdgePlace> starts_;
   std::vector<Loop> loops_;
   int64_t steps_left_ = 400'000'000;
@@ -169,11 +183,11 @@ class Capper {
 
 }  // namespace
 
-CrossSection cut_solid(std::span<const MeshPtr> solid, const Closure& closure, const glm::dvec4& plane) {
+CrossSection cut_solid(std::span<const SolidPiece> solid, const Closure& closure, const glm::dvec4& plane) {
   return Capper(solid, closure).cut(plane);
 }
 
-bool has_face_on(std::span<const MeshPtr> solid, const glm::dvec4& plane, double tolerance) {
+bool has_face_on(std::span<const SolidPiece> solid, const glm::dvec4& plane, double tolerance) {
   bool is_found = false;
   for_triangles_near(
       solid, plane, tolerance, [&](uint32_t /*mesh*/, size_t /*first*/, const std::array<double, 3>& heights) {

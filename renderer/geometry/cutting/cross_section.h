@@ -5,22 +5,24 @@
 
 namespace farframe {
 
-// A place on the edge between two of a mesh's vertices.
-struct EdgePlace {
-  template <class Value>
-  Value among(const Buffer<Value>& values) const {
-    return mix(values[from], values[to], share);
-  }
+// A solid is the meshes of triangles that share a node. This is one of those or, if all of the solid is closed, a piece
+// that stands in for one at a level of detail.
+struct SolidPiece {
+  MeshPtr mesh;
+  uint32_t source;  // Which of the solid's meshes. Pieces are listed in that order.
+};
 
-  uint32_t from, to;
-  float share;
+// What a mesh's vertices give a place on a cap's rim.
+struct RimSample {
+  Color color{1};
+  std::array<glm::vec2, 2> uvs{};
 };
 
 // What a plane lays open of a solid, or of those of its pieces that have one colour. It lies where z is 0, and faces
 // +Z.
 struct Cap {
-  uint32_t mesh;               // The one whose material it takes,
-  std::vector<EdgePlace> rim;  // and places on that, evenly spread around the cap, to take a colour from.
+  uint32_t source;             // The mesh whose material it takes.
+  std::vector<RimSample> rim;  // Evenly spread, if that has colours or UVs.
   std::vector<Segment> loops;
   FillRule rule;
   MeshPtr surface;  // Its `edges` are its outline.
@@ -32,12 +34,12 @@ struct CrossSection {
   bool is_tangled = false;  // A cap was left out, since it would have taken too long to fill.
 };
 
-// A solid is meshes of triangles that share a node, and its space is that of the first one's positions. The plane cuts
-// away the points p where dot(plane, (p, 1)) >= 0. The work goes with the clusters that it crosses.
-CrossSection cut_solid(std::span<const MeshPtr> solid, const Closure& closure, const glm::dvec4& plane);
+// The solid's space is that of its first mesh's positions. The plane cuts away the points p where
+// dot(plane, (p, 1)) >= 0. The work goes with the clusters that it crosses.
+CrossSection cut_solid(std::span<const SolidPiece> solid, const Closure& closure, const glm::dvec4& plane);
 
 // Whether a triangle lies wholly within this height of the plane.
-bool has_face_on(std::span<const MeshPtr> solid, const glm::dvec4& plane, double tolerance);
+bool has_face_on(std::span<const SolidPiece> solid, const glm::dvec4& plane, double tolerance);
 
 // The parts on a cap of the lines where dot(ruler, (x, y, 1)) is a whole number from `first` to `last`. Null for none.
 MeshPtr rule_lines(const Cap& cap, const glm::dvec3& ruler, double first, double last);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace farframe {
 namespace {
@@ -59,17 +58,21 @@ class Joiner {
   }
 
   void pair_coincident_ends() {
-    std::vector<uint32_t> ends(partners_.size());
-    std::iota(ends.begin(), ends.end(), 0);
-    std::ranges::sort(ends, {}, [&](uint32_t end) { return std::tuple(place(end).y, place(end).x, end); });
+    // Sorting the places themselves is several times as quick as sorting numbers that lead to them.
+    std::vector<std::pair<glm::dvec2, uint32_t>> sorted(partners_.size());
+    for (uint32_t end = 0; end < sorted.size(); ++end) sorted[end] = {place(end), end};
+    std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) { return is_below(a.first, b.first); });
+    std::vector<uint32_t> ends;
     const auto goes_on = [](uint32_t a, uint32_t b) { return is_start(a) != is_start(b); };
-    for (auto first = ends.begin(), last = first; first != ends.end(); first = last) {
-      last = std::find_if(first, ends.end(), [&](uint32_t end) { return place(end) != place(*first); });
-      pair_up({first, last}, [&](uint32_t a, uint32_t b) {
+    for (size_t i = 0; i < sorted.size();) {
+      ends.clear();
+      for (const glm::dvec2 here = sorted[i].first; i < sorted.size() && sorted[i].first == here; ++i)
+        ends.push_back(sorted[i].second);
+      pair_up(ends, [&](uint32_t a, uint32_t b) {
         return goes_on(a, b) && segments_[a / 2].layer == segments_[b / 2].layer;
       });
-      pair_up({first, last}, goes_on);
-      pair_up({first, last}, [](uint32_t /*a*/, uint32_t /*b*/) { return true; });
+      pair_up(ends, goes_on);
+      pair_up(ends, [](uint32_t /*a*/, uint32_t /*b*/) { return true; });
     }
   }
 

@@ -21,6 +21,8 @@ class TriangleTree {
  public:
   explicit TriangleTree(std::span<const Corners> triangles);
 
+  const Box<double>& bounds() const { return boxes_[1]; }
+
   // Lists the triangles that may reach into a prism, and returns how many boxes it looked at.
   size_t find(const Prism& prism, std::vector<uint32_t>& found) const;
 

@@ -49,6 +49,8 @@ class Stencil {
       return dot(glm::dvec3(row), point) + row.w;
     };
     const auto height = [&](int i) { return value(strip_.rows[0], other[i]); };
+    const auto up = [&](int i) { return value(strip_.rows[1], other[i]); };
+    if (std::max({up(0), up(1), up(2)}) <= 0 || std::min({up(0), up(1), up(2)}) >= apex_.y) return;
     const std::array heights{height(0), height(1), height(2)};
     const double level = side * hair_;
     const auto ends = cross_triangle({heights[0] - level, heights[1] - level, heights[2] - level});
@@ -104,9 +106,16 @@ class Stencil {
   bool is_touched_ = false;
 };
 
+bool is_clear_of(const Corners& corners, const Solids& solids, double hair) {
+  const Box<double>& box = solids.tree.bounds();
+  return any(lessThan(max(corners[0], max(corners[1], corners[2])), box.min - 2 * hair)) ||
+         any(greaterThan(min(corners[0], min(corners[1], corners[2])), box.max + 2 * hair));
+}
+
 }  // namespace
 
 Remains Trimmer::trim_face(const Corners& face, bool is_inside_out) const {
+  if (is_clear_of(face, holes, hair)) return {.is_whole = true};
   Stencil stencil(face, *this);
   if (stencil.is_flat()) return {};
   for (const uint32_t i : stencil.find_near(holes))
@@ -115,6 +124,7 @@ Remains Trimmer::trim_face(const Corners& face, bool is_inside_out) const {
 }
 
 Remains Trimmer::trim_wall(const Corners& wall, size_t earlier) const {
+  if (is_clear_of(wall, solid, hair)) return {};
   Stencil stencil(wall, *this);
   if (stencil.is_flat()) return {};
   for (const uint32_t i : stencil.find_near(solid)) {

@@ -24,7 +24,7 @@ Pixel texel_at(const Mipmaps& all, const Texture& texture, const glm::vec2& uv) 
 
 }  // namespace
 
-Material cap_material(const Material& own, const Mesh& mesh, std::span<const EdgePlace> rim,
+Material cap_material(const Material& own, const Mesh& mesh, std::span<const RimSample> rim,
                       const FrameTextures& textures) {
   Material material = own;
   material.textures = {};
@@ -44,11 +44,11 @@ Material cap_material(const Material& own, const Mesh& mesh, std::span<const Edg
   const bool has_colors = !mesh.colors.empty() && !own.ignores_vertex_colors;
   if (rim.empty() || (!map && !has_colors)) return material;
   Color sum(0);
-  for (const EdgePlace& place : rim) {
-    Color color = has_colors ? place.among(mesh.colors) : Color(1);
+  for (const RimSample& sample : rim) {
+    Color color = has_colors ? sample.color : Color(1);
     if (own.srgb_vertex_colors) color = from_srgb(color);
     if (map) {
-      const Pixel texel = texel_at(map->mipmaps, texture, place.among(uvs));
+      const Pixel texel = texel_at(map->mipmaps, texture, sample.uvs[texture.uv_set]);
       color *= from_srgb8(texel.r, texel.g, texel.b);
     }
     sum += color;

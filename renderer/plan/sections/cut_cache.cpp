@@ -32,7 +32,9 @@ std::vector<CutCache::Cut> CutCache::provide(std::span<const Request> requests) 
   for (const Request& request : requests) {
     Solid& solid = solid_of(request.solid);
     const glm::dvec4& plane = request.plane;
-    Entry& entry = cuts_[{solid.number, {plane.x, plane.y, plane.z, plane.w, request.tolerance}}];
+    std::vector<const Mesh*> stand_ins;
+    for (const auto& [mesh, source] : request.stand_ins) stand_ins.push_back(mesh.get());
+    Entry& entry = cuts_[{solid.number, {plane.x, plane.y, plane.z, plane.w, request.tolerance}, std::move(stand_ins)}];
     entry.last_frame = frame_;
     const Task& task = all.emplace_back(Task{&request, &solid, &entry.cut});
     if (!solid.closure && seen.insert(&solid).second) to_close.push_back(task);
@@ -42,10 +44,16 @@ std::vector<CutCache::Cut> CutCache::provide(std::span<const Request> requests) 
     to_close[i].solid->closure = std::make_shared<const Closure>(to_close[i].request->solid);
   });
   parallel_for(to_cut.size(), [&](size_t i) {
-    const auto& [meshes, plane, tolerance] = *to_cut[i].request;
+    const auto& [meshes, plane, tolerance, stand_ins] = *to_cut[i].request;
     const Closure& closure = *to_cut[i].solid->closure;
-    *to_cut[i].cut = {std::make_shared<const CrossSection>(cut_solid(meshes, closure, plane)),
-                      has_face_on(meshes, plane, tolerance), !closure.is_whole};
+    std::vector<SolidPiece> pieces;
+    if (closure.is_whole && !stand_ins.empty()) {
+      for (const auto& [mesh, source] : stand_ins) pieces.push_back({mesh, source});
+    } else {
+      for (uint32_t source = 0; source < meshes.size(); ++source) pieces.push_back({meshes[source], source});
+    }
+    *to_cut[i].cut = {std::make_shared<const CrossSection>(cut_solid(pieces, closure, plane)),
+                      has_face_on(pieces, plane, tolerance), !closure.is_whole};
   });
   std::vector<Cut> cuts(all.size());
   std::ranges::transform(all, cuts.begin(), [](const Task& task) { return *task.cut; });

@@ -20,6 +20,8 @@ class CutCache {
     std::vector<MeshPtr> solid;
     glm::dvec4 plane;
     double tolerance;
+    // Coarser meshes to cut instead, if there are any and the solid is closed, each with the one that it stands for.
+    std::vector<std::pair<MeshPtr, uint32_t>> stand_ins;
   };
   struct Cut {
     std::shared_ptr<const CrossSection> section;
@@ -49,7 +51,8 @@ class CutCache {
   Solid& solid_of(std::span<const MeshPtr> meshes);
 
   std::map<std::vector<const Mesh*>, Solid> solids_;
-  std::map<std::pair<size_t, std::array<double, 5>>, Entry> cuts_;  // By solid, plane and tolerance.
+  // By solid, plane and tolerance, and stand-ins, which last as long as their solid.
+  std::map<std::tuple<size_t, std::array<double, 5>, std::vector<const Mesh*>>, Entry> cuts_;
   size_t solid_count_ = 0, frame_ = 0;
 };
 

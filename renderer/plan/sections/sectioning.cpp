@@ -58,6 +58,30 @@ std::vector<std::vector<const Instance*>> solids_across(std::span<const Instance
   return solids;
 }
 
+// What a moving frame draws for a large solid, each with the instance that it stands for. Cutting those is quicker, and
+// the cap then fits them. There are none if any of the solid has been merged with its neighbours.
+std::vector<std::pair<MeshPtr, uint32_t>> stand_ins_for(std::span<const Instance* const> solid, const Shot& shot) {
+  constexpr size_t fewest_triangles = 20'000, most_meshes = 64;
+  size_t triangles = 0;
+  for (const Instance* own : solid) triangles += own->part->mesh->primitive_count();
+  if (shot.unsimplified.empty() || triangles < fewest_triangles || solid.size() > most_meshes) return {};
+  const auto stands_for = [](const Instance& drawn, const Instance& own) {
+    return drawn.node == own.node && drawn.part_number == own.part_number &&
+           drawn.part->material == own.part->material && drawn.transform == own.transform && is_surface(drawn);
+  };
+  std::vector<std::pair<MeshPtr, uint32_t>> pieces;
+  for (uint32_t source = 0; source < solid.size(); ++source) {
+    // The pieces of meshes that have one material can't be told apart.
+    const auto is_twin = [&](const Instance* earlier) { return stands_for(*earlier, *solid[source]); };
+    if (std::ranges::any_of(solid.first(source), is_twin)) return {};
+    for (const Instance& drawn : shot.instances) {
+      if (stands_for(drawn, *solid[source])) pieces.emplace_back(drawn.part->mesh, source);
+    }
+    if (pieces.empty() || pieces.back().second != source) return {};
+  }
+  return pieces;
+}
+
 // Along a plane: one that is level, or X on a floor, and one across that.
 glm::dmat2x3 axes_on(const glm::dvec3& normal) {
   const glm::dvec3 right = std::abs(normal.y) > 0.999 ? cross(normal, glm::dvec3(0, 0, 1)) : cross({0, 1, 0}, normal);
@@ -107,7 +131,7 @@ void Sectioning::cut(std::span<const Instance> instances, size_t section, CutCac
     std::vector<CutCache::Request> requests;
     requests.reserve(solids.size());
     for (const auto& solid : solids) {
-      requests.push_back({{}, plane * solid[0]->transform, tolerance_});
+      requests.push_back({{}, plane * solid[0]->transform, tolerance_, stand_ins_for(solid, shot_)});
       for (const Instance* instance : solid) requests.back().solid.push_back(instance->part->mesh);
     }
     return cache.provide(requests);
@@ -128,12 +152,12 @@ void Sectioning::cut(std::span<const Instance> instances, size_t section, CutCac
     if (cut.is_tangled)
       warnings.add("tangled_section", "left a cut without its cap, whose outline is too tangled to fill");
     for (const Cap& cap : cut.caps) {
-      const Instance& owner = *solids[i][cap.mesh];
+      const Instance& owner = *solids[i][cap.source];
       const glm::dmat4 transform = solids[i][0]->transform * cut.placement;
       caps_.push_back({&owner, {cuts[i].section, &cap}, transform, section});
       const glm::dvec2 across = heights_over(glm::dvec4(axes[0], 0) * transform, cap.surface->bounds),
                        up = heights_over(glm::dvec4(axes[1], 0) * transform, cap.surface->bounds);
-      patches.push_back({{across.x, up.x}, {across.y, up.y}, owner.part_number + cap.mesh, owner.part->is_highlight});
+      patches.push_back({{across.x, up.x}, {across.y, up.y}, owner.part_number + cap.source, owner.part->is_highlight});
     }
   }
   const std::vector<Standing> standings = stand_apart(patches);

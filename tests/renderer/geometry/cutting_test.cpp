@@ -64,7 +64,9 @@ MeshPtr mesh_of(const Soup& soup) {
 }
 
 CrossSection cut(const std::vector<MeshPtr>& solid, const glm::dvec4& plane) {
-  return cut_solid(solid, Closure(solid), plane * translation_matrix(solid[0]->origin));
+  std::vector<SolidPiece> pieces;
+  for (uint32_t i = 0; i < solid.size(); ++i) pieces.push_back({solid[i], i});
+  return cut_solid(pieces, Closure(solid), plane * translation_matrix(solid[0]->origin));
 }
 
 double area_of(const Cap& cap) {
@@ -153,8 +155,8 @@ TEST(CrossSection, PassesThroughCornersAndAlongEdgesAndFaces) {
   EXPECT_NEAR(cap_area(cube, {0, 0, 1, -1}), 1, 1e-6);
   EXPECT_EQ(cap_area(cube, {0, 0, 1, 0}), 0);
   EXPECT_EQ(cap_area(cube, {1, 1, 1, -3}), 0);
-  EXPECT_TRUE(has_face_on({{mesh_of(cube)}}, {0, 0, 1, -1}, 1e-6));
-  EXPECT_FALSE(has_face_on({{mesh_of(cube)}}, {1, -1, 0, 0}, 1e-6));
+  EXPECT_TRUE(has_face_on({{SolidPiece{mesh_of(cube), 0}}}, {0, 0, 1, -1}, 1e-6));
+  EXPECT_FALSE(has_face_on({{SolidPiece{mesh_of(cube), 0}}}, {1, -1, 0, 0}, 1e-6));
 }
 
 TEST(CrossSection, BridgesCracksAndIgnoresWinding) {
@@ -190,9 +192,9 @@ TEST(CrossSection, GivesEachCapToTheMeshAroundIt) {
            mesh_of(inside_out(box({-1, -1, -1}, {1, 1, 1}))), mesh_of(box({2, -2, -2}, {3, 2, 2}))},
           {0, 0, 1, 0});
   ASSERT_EQ(section.caps.size(), 2);
-  EXPECT_EQ(section.caps[0].mesh, 1);
+  EXPECT_EQ(section.caps[0].source, 1);
   EXPECT_NEAR(area_of(section.caps[0]), 12, 1e-5);
-  EXPECT_EQ(section.caps[1].mesh, 3);
+  EXPECT_EQ(section.caps[1].source, 3);
   EXPECT_NEAR(area_of(section.caps[1]), 4, 1e-5);
 }
 
