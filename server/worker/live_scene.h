@@ -33,7 +33,7 @@ class LiveScene {
   void set_size(uint32_t width, uint32_t height);
   // Returns the camera, if it was automatic and has been pinned so that it stays. If more changes follow, a slider's
   // move is only read once it is needed.
-  std::optional<Json> set_options(const stream::NewOptions& options, bool more_follow);
+  std::optional<Json> set_options(const stream::NewOptions& changes, bool more_follow);
 
   // Each throws if there is no scene yet.
   stream::Loaded describe();
