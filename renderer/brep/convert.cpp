@@ -55,7 +55,7 @@ void mesh_bodies(cad::Document& document, size_t count, bool with_measures, cons
     if (with_measures) definition.measures = measure(body, meshes);
     const std::string owner = definition.name.empty() ? "" : " of " + quote(definition.name);
     for (const auto& [label, cause] : body.lost)
-      warnings[i].add("missing_face", "left out the face {}{}: {}", label, owner, cause);
+      warnings[i].add("missing_face", "the face {}{} leaves a hole: {}", label, owner, cause);
   });
   for (const Warnings& some : warnings) document.warnings.add(some);
 }

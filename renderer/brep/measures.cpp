@@ -98,7 +98,7 @@ std::optional<StatedMeasures> measure(const Body& body, std::span<const FaceMesh
   const bool is_closed = check_joins(body).are_closed || (is_solid && length(whole.vector_area) < 1e-4 * whole.area);
   StatedMeasures measures{is_solid ? 1 : shells.size(), is_closed && body.lost.empty(), whole.area};
   if (!body.lost.empty()) {
-    measures.no_volume_reason = fmt::format("the face {} is left out", body.lost[0].first);
+    measures.no_volume_reason = fmt::format("the face {} leaves a hole", body.lost[0].first);
   } else if (!is_closed) {
     measures.no_volume_reason = "its surfaces do not enclose a solid";
   } else if (length(whole.vector_area) > 0.01 * whole.area || !(volume_within(shells) > 0)) {

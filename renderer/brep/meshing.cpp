@@ -94,6 +94,44 @@ void add_normals(const TopoDS_Face& face, const Poly_Triangulation& triangles, F
     mesh.normals[first + i] = sign * normal_at(surface, triangles.UVNode(i + 1), middle);
 }
 
+// The nodes along an edge. A seam has two such runs, which the mesher stores in either order.
+Handle(Poly_PolygonOnTriangulation)
+    run_along(const TopoDS_Edge& edge, const TopoDS_Face& face, const Handle(Poly_Triangulation) & triangles,
+              const TopLoc_Location& location) {
+  const auto one = BRep_Tool::PolygonOnTriangulation(edge, triangles, location);
+  const auto other = BRep_Tool::PolygonOnTriangulation(TopoDS::Edge(edge.Reversed()), triangles, location);
+  if (one == other) return one;
+  gp_Pnt2d start, end;
+  BRep_Tool::UVPoints(edge, face, start, end);
+  return start.Distance(triangles->UVNode(one->Node(1))) < start.Distance(triangles->UVNode(other->Node(1))) ? one
+                                                                                                             : other;
+}
+
+// The mesher may leave a hole and report nothing, as beside a slit with no width. In the surface's parameters, the
+// triangles' area should be exactly that of the polygon along the edges.
+double misfit_of(const TopoDS_Face& face, const Handle(Poly_Triangulation) & triangles,
+                 const TopLoc_Location& location) {
+  if (!triangles->HasUVNodes()) return 0;
+  const auto twice_area = [&](int a, int b, int c) {
+    const gp_XY start = triangles->UVNode(a).XY();
+    return (triangles->UVNode(b).XY() - start).Crossed(triangles->UVNode(c).XY() - start);
+  };
+  double covered = 0, enclosed = 0;
+  for (int i = 1; i <= triangles->NbTriangles(); ++i) {
+    const Poly_Triangle& triangle = triangles->Triangle(i);
+    covered += std::abs(twice_area(triangle(1), triangle(2), triangle(3)));
+  }
+  const TopoDS_Face forward = TopoDS::Face(face.Oriented(TopAbs_FORWARD));
+  for (TopExp_Explorer edges(forward, TopAbs_EDGE); edges.More(); edges.Next()) {
+    const TopoDS_Edge& edge = TopoDS::Edge(edges.Current());
+    const auto run = run_along(edge, forward, triangles, location);
+    if (!run) return 0;
+    const int sign = edge.Orientation() == TopAbs_FORWARD ? 1 : edge.Orientation() == TopAbs_REVERSED ? -1 : 0;
+    for (int i = 1; i < run->NbNodes(); ++i) enclosed += sign * twice_area(1, run->Node(i), run->Node(i + 1));
+  }
+  return covered > 0 ? std::abs(covered - std::abs(enclosed)) / std::max(covered, std::abs(enclosed)) : 0;
+}
+
 bool add_face(const TopoDS_Face& face, FaceMesh& mesh) {
   TopLoc_Location location;
   const Handle(Poly_Triangulation)& triangles = BRep_Tool::Triangulation(face, location);
@@ -114,6 +152,7 @@ bool add_face(const TopoDS_Face& face, FaceMesh& mesh) {
     std::vector<uint32_t>& vertices = mesh.edges.emplace_back(edge, std::vector<uint32_t>()).second;
     for (int i = 1; i <= run->NbNodes(); ++i) vertices.push_back(vertex(run->Node(i)));
   }
+  mesh.misfit = std::max(mesh.misfit, misfit_of(face, triangles, location));
   // A BREP file may bring triangles of its own.
   return std::ranges::all_of(mesh.indices, [&](uint32_t index) { return index < mesh.positions.size(); });
 }
@@ -129,18 +168,22 @@ FaceMesh take_mesh(const TopoDS_Shape& shape) try {
   return {};
 }
 
-// Its sides may then not meet its neighbours' exactly. Chords that cross in a narrow face part when they are shorter.
-FaceMesh mesh_alone(const TopoDS_Face& face, double tolerance, double deflection) {
-  for (const auto& [with_new_pcurves, fineness] : {std::pair(false, 1), {true, 2}, {false, 8}}) {
+// Tries repaired copies until one fits. Its sides may then not meet its neighbours' exactly. Chords that cross in a
+// narrow face part when they are shorter.
+FaceMesh best_mesh(const TopoDS_Face& face, double tolerance, double deflection) {
+  const auto fault = [](const FaceMesh& mesh) { return mesh.indices.empty() ? HUGE_VAL : mesh.misfit; };
+  FaceMesh best = take_mesh(face);
+  for (const auto& [with_new_pcurves, fineness] : {std::pair(false, 1), {true, 2}, {false, 4}}) {
+    if (fault(best) < 1e-3) break;
     try {
       const TopoDS_Shape copy = repaired(face, tolerance, with_new_pcurves);
       triangulate(copy, deflection / (fineness * fineness), angular_deflection / fineness);
-      if (FaceMesh mesh = take_mesh(copy); !mesh.indices.empty()) return mesh;
+      if (FaceMesh mesh = take_mesh(copy); fault(mesh) < fault(best) / 2) best = std::move(mesh);
     } catch (const Standard_Failure&) {
       continue;
     }
   }
-  return {};
+  return best;
 }
 
 // Modellers leave faces with no width, whose absence makes no hole.
@@ -185,13 +228,12 @@ std::vector<FaceMesh> mesh_faces(Body& body, double body_diagonal, double model_
       std::min(model_deflection * std::max(model_diagonal, body_diagonal), body_deflection * body_diagonal);
   if (!body.faces.empty()) triangulate(all, deflection, angular_deflection);
   std::vector<FaceMesh> meshes(body.faces.size());
-  parallel_for(meshes.size(), [&](size_t i) {
-    meshes[i] = take_mesh(body.faces[i].shape);
-    if (meshes[i].indices.empty()) meshes[i] = mesh_alone(body.faces[i].shape, body.tolerance, deflection);
-  });
+  parallel_for(meshes.size(),
+               [&](size_t i) { meshes[i] = best_mesh(body.faces[i].shape, body.tolerance, deflection); });
   for (size_t i = 0; i < meshes.size(); ++i) {
-    if (meshes[i].indices.empty() && !is_sliver(body.faces[i].shape, deflection))
-      body.lost.emplace_back(body.faces[i].label, "it can't be meshed");
+    const bool is_empty = meshes[i].indices.empty();
+    if ((is_empty || meshes[i].misfit > 0.01) && !is_sliver(body.faces[i].shape, deflection))
+      body.lost.emplace_back(body.faces[i].label, is_empty ? "it can't be meshed" : "only a part of it can be meshed");
   }
   return meshes;
 }

@@ -11,6 +11,7 @@ struct FaceMesh {
   Buffer<glm::vec3> normals;  // The surface's own.
   Buffer<uint32_t> indices;
   std::vector<std::pair<TopoDS_Shape, std::vector<uint32_t>>> edges;  // Each as a run of vertices, without seams.
+  double misfit = 0;  // The share of the face that the triangles miss, or of them that lies outside it.
 };
 
 // Roughly, and quickly.

@@ -12,6 +12,11 @@ namespace {
 
 using step::Item;
 
+template <class T>
+NCollection_Array1<T> array_over(const std::vector<T>& values) {
+  return NCollection_Array1<T>(values[0], 1, static_cast<int>(values.size()));
+}
+
 // A spline along one parameter, as Open CASCADE takes it.
 class Basis {
  public:
@@ -33,8 +38,8 @@ class Basis {
     choose_poles(pole_count);
   }
 
-  TColStd_Array1OfReal knots() const { return {knots_[0], 1, static_cast<int>(knots_.size())}; }
-  TColStd_Array1OfInteger multiplicities() const { return {repeats_[0], 1, static_cast<int>(repeats_.size())}; }
+  TColStd_Array1OfReal knots() const { return array_over(knots_); }
+  TColStd_Array1OfInteger multiplicities() const { return array_over(repeats_); }
   int size() const { return static_cast<int>(poles.size()); }
 
   int degree;

@@ -124,6 +124,17 @@ def test_a_face_that_is_left_out_is_named_and_spoils_the_volume(server):
     assert (facts["volume"], facts["watertight"]) == (None, False) and step.faces[solid][0] in facts["no_volume_reason"]
 
 
+def test_a_face_with_slits_is_meshed_whole(server):
+    """Open CASCADE's mesher leaves a hole beside them, and says nothing."""
+    corners = [(22, -14), (22, -9), (10, 0), (0, -5), (-10, 0), (-22, -9), (-22, -14), (-8, -14), (-8, -10), (-8, -14),
+               (8, -14), (8, -10), (8, -14)]
+    step = Step()
+    loop = step.add("POLY_LOOP", "", [step.point((x, y, 0)) for x, y in corners])
+    step.product("sheet", step.add("FACE_SURFACE", "", [step.add("FACE_OUTER_BOUND", "", loop, True)],
+                                   step.add("PLANE", "", step.axes()), True))
+    assert parts_of(server, step.file())["area"] == pytest.approx(44 * 14 - 12 * 9 - 10 * 5)
+
+
 def test_a_solid_that_is_only_a_recipe_is_named(server):
     step = Step()
     recipe = step.add("CSG_SOLID", "", step.add("SPHERE", "", 1.0, step.point((0, 0, 0))))
