@@ -1,6 +1,7 @@
 #include "renderer/geometry/beads/spans.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "base/parallel.h"
@@ -110,7 +111,7 @@ void find_seen_spans(std::span<Slab> slabs, const Box<float>& bounds, float cell
     });
   };
   for_each_span([&](const Span& span) { grid.fill(span.from, span.to, span.bead.y); });
-  const int reach = std::max(1, static_cast<int>(depth / cell_size + 0.5f));
+  const int reach = std::max(1, static_cast<int>(std::lround(depth / cell_size)));
   grid.flood(reach);
   for_each_span([&](Span& span) { look_around(span, grid, reach); });
 }

@@ -248,8 +248,10 @@ glm::vec2 typical_bead(std::span<const ToolpathLayer> layers) {
 std::vector<MeshPtr> make_bead_surface(const Mesh& toolpath, std::span<const ToolpathLayer> layers,
                                        const BeadDetail& detail) {
   const float width = typical_bead(layers).x, tolerance = std::min(detail.pixel / 4, width / 4);
-  // A slab that is thicker than the solid layers under a top surface could pass over them all.
-  const float thickest_slab = detail.wall_relief > 0 ? 0 : std::min(1.4f * detail.pixel, 1.5f * width);
+  // A slab that is thicker than the solid layers under a top surface could pass over them all. Only a very coarse
+  // picture risks that.
+  const float safe_slab = std::clamp(0.4f * detail.pixel, 1.5f * width, 2.25f * width);
+  const float thickest_slab = detail.wall_relief > 0 ? 0 : std::min(1.4f * detail.pixel, safe_slab);
   std::vector<Slab> slabs = make_slabs(toolpath, layers, thickest_slab, tolerance);
 
   size_t spans = 0;
