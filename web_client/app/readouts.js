@@ -15,7 +15,8 @@ const FRAMES_AVERAGED = 20;
 export function measureRows({bounds, area, volume, no_volume_reason: reason}, unit) {
   const sides = bounds && subtract(bounds.max, bounds.min);
   return {
-    Size: sides && withUnit(sides.map((side) => figure(side, Math.max(...sides))).join(' × '), unit),
+    // A digit fewer, since the box is that of the triangles, which fall a little short of a curved face.
+    Size: sides && withUnit(sides.map((side) => figure(side, 10 * Math.max(...sides))).join(' × '), unit),
     Area: area && withUnit(figure(area), unit, '²'),
     Volume: typeof volume === 'number' ? withUnit(figure(volume), unit, '³') : reason && `None: ${reason}`,
   };

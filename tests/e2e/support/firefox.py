@@ -20,8 +20,8 @@ PREFERENCES = {
     "datareporting.policy.dataSubmissionEnabled": False, "datareporting.healthreport.uploadEnabled": False,
     "app.normandy.enabled": False, "extensions.update.enabled": False, "media.gmp-manager.updateEnabled": False,
     "browser.safebrowsing.malware.enabled": False, "browser.safebrowsing.phishing.enabled": False,
-    "dom.push.connection.enabled": False, "browser.newtabpage.enabled": False, "dom.ipc.processPrelaunch.enabled": False,
-    "ui.prefersReducedMotion": 1,
+    "dom.push.connection.enabled": False, "browser.newtabpage.enabled": False,
+    "dom.ipc.processPrelaunch.enabled": False, "ui.prefersReducedMotion": 1,
 }
 
 
@@ -43,7 +43,7 @@ class FirefoxPage(Page):
                 env={**os.environ, "HOME": str(self.folder), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         try:
-            address = wait_until(lambda: re.search(r"listening on (ws://127\.0\.0\.1:\d+)\s", log.read_text()), "Firefox")
+            address = wait_until(lambda: re.search(r"listening on (ws://127\.0\.0\.1:\d+)\s", log.read_text()))
             self._socket = websocket.create_connection(f"{address[1]}/session", timeout=PATIENCE, suppress_origin=True,
                                                        http_no_proxy=["127.0.0.1"])
             self._call("session.new", capabilities={})

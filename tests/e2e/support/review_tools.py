@@ -57,7 +57,7 @@ def two_plates():
 
 def open_asset(page, server, content, name="rig.gltf"):
     page.visit("/#asset=" + server.post("/v1/assets", content, params={"name": name}).json()["id"])
-    page.until(lambda: "Area" in page.run("return facts.textContent"), "the measures never came")
+    page.until(lambda: "Volume" in page.run("return facts.textContent"), "the measures never came")
     return page.picture()
 
 
@@ -91,4 +91,5 @@ def numbers_in(text):
 
 def slide(page, selector, value):
     page.run("const [slider, value] = arguments; slider.value = value;"
-             "for (const type of ['input', 'change']) slider.dispatchEvent(new Event(type))", page.find(selector), value)
+             "for (const type of ['input', 'change']) slider.dispatchEvent(new Event(type))",
+             page.find(selector), value)

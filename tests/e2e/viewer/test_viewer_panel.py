@@ -10,7 +10,7 @@ import pytest
 
 from browser import BLACK, BLUE, FRONT, GREEN, RED, area, copied, middle, same, two_boxes
 from harness import PATIENCE, binary_stl, box, pixels
-from look_inputs import Gltf
+from look_inputs import Gltf, lambert
 from review_tools import add_mesh, measure, open_asset, slide
 
 
@@ -18,7 +18,7 @@ def sliding_box():
     """Its animations move it 0.3 units: right in 1.5 seconds, and up in 40. Its variant is green."""
     file = Gltf(extensions={"KHR_materials_variants": {"variants": [{"name": "<b>Mint"}]}})
     node = file.node(mesh=add_mesh(file, box(), RED))
-    mapping = {"material": file.root["meshes"][add_mesh(file, box(), GREEN)]["primitives"][0]["material"], "variants": [0]}
+    mapping = {"material": file.material(lambert((0, 1, 0))), "variants": [0]}
     file.root["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": {"mappings": [mapping]}}
     for name, seconds, end in [("right", 1.5, [0.3, 0, 0]), ("up", 40, [0, 0.3, 0])]:
         sampler = {"input": file.accessor([0, seconds]), "output": file.accessor([[0, 0, 0], end])}
@@ -98,6 +98,17 @@ def test_variant_look_and_finish(page, server):
         shown = page.picture(unlike=shown)
         assert np.abs(shown - server.picture(sliding_box(), **options)).mean() < 0.01, name
     assert page.find("#edges").is_selected()
+
+
+def test_a_print_is_drawn_up_to_a_layer(page, server):
+    moves = (f"G1 X0 Y0 Z{layer * 0.2:.1f}\nG1 X2 E0.07\nG1 Y2 E0.07\nG1 X0 E0.07\n" for layer in range(1, 13))
+    whole = open_asset(page, server, "G21\nG90\nM83\n" + "".join(moves), "tower.gcode")
+    assert page.text("#layer-number") == "12 of 12"
+    slide(page, "#layer", 3)
+    low = page.picture(unlike=whole)
+    assert page.text("#layer-number") == "3 of 12" and 0 < (low != low[0, 0]).sum() < (whole != whole[0, 0]).sum() / 2
+    slide(page, "#layer", 12)
+    assert same(page.picture(unlike=low), whole)
 
 
 def test_frame_rate_and_latency_are_measured(page):
