@@ -29,8 +29,9 @@ function exampleCard({name}) {
 
 /** @param {Facts} facts */
 function assetCard(facts) {
-  const {id, format, triangles, points = 0, lines} = facts;
-  const count = triangles ? counted(triangles, 'triangle') : lines ? counted(lines, 'line') : counted(points, 'point');
+  const {id, format, layers, triangles, points, lines} = facts;
+  const counts = Object.entries({layer: layers, triangle: triangles, line: lines, point: points});
+  const [noun, number = 0] = counts.find(([, found]) => found) ?? ['triangle'], count = counted(number, noun);
   const note = make('span', {}, `${format.toUpperCase()} · ${count}`);
   return card(linkTo({asset: id}), thumbnail(withQuery(assetUrl(id, '/render'), THUMBNAIL)), titleOf(facts), note);
 }

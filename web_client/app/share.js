@@ -31,7 +31,7 @@ function assetShown({subject, view: {scene}}) {
  * @param {SavedView} saved
  * @param {string} seconds
  */
-async function makeLink(review, {camera, aspect, options = {}, measurements}, seconds) {
+async function makeLink(review, {camera, narrowness, options = {}, measurements}, seconds) {
   const {subject, view} = review, stored = assetShown(review);
   const isModel = stored && subject?.facts?.kind === 'model';
   const asset = stored ?? (await post(withQuery(serverUrl('v1/assets'), {name: `${subject?.title}`}),
@@ -44,7 +44,7 @@ async function makeLink(review, {camera, aspect, options = {}, measurements}, se
   // A guest of a scene is not told where its model lies, and so couldn't place points that are in the model's axes.
   const kept = measurements?.filter(({spots}) => isModel || spots.every(({part}) => !part));
   const address = {asset, ...Object.fromEntries(signed.searchParams)};
-  return {link: linkTo(address, {camera, aspect, options, measurements: kept}, page), expires};
+  return {link: linkTo(address, {camera, narrowness, options, measurements: kept}, page), expires};
 }
 
 /** @param {string} text */

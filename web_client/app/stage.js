@@ -9,6 +9,7 @@ import {linkTo} from './link.js';
 import {dismiss, notify, report} from './notices.js';
 import {Panel} from './panel.js';
 import {Meter, showFacts} from './readouts.js';
+import {narrownessOf, reframeOnResize, reframed} from './reframing.js';
 import {wireCube} from './review/cube.js';
 import {wireExplode} from './review/explode.js';
 import {Measuring} from './review/measuring.js';
@@ -37,16 +38,6 @@ const STATUS = {moving: 'Live', ready: 'Live', still: 'Resting', reconnecting: '
 
 /** There the panel and a tool's card would leave no room for the picture, so one closes the other. */
 const isPhone = () => matchMedia('(max-width: 720px)').matches;
-
-/**
- * A field of view is vertical, so a camera from a wide window backs off in a tall one, where it would crop the model.
- * @type {(camera: Camera, from: number, to: number) => Camera}
- */
-function fitted(camera, from, to) {
-  const factor = Math.min(from, 1) / Math.min(to, 1);
-  const needsRoom = camera.distance && camera.projection !== 'orthographic' && factor > 0;
-  return needsRoom ? {...camera, distance: Number(camera.distance) * factor} : camera;
-}
 
 /** The page that shows one subject live. */
 export class Stage {
@@ -78,6 +69,7 @@ export class Stage {
     wireExplode(review, this.#tools);
     wireSharing(review, () => this.#savedView());
     wireExport(view);
+    reframeOnResize(view);
     watchKeys(document.documentElement, {
       ...view.controls.keys, ...this.#selection.keys, ...wireToolbar(view, goBack, () => this.#dismiss()),
       ...this.#reviewKeys(wirePlayback(review)),
@@ -110,7 +102,7 @@ export class Stage {
    * @param {Subject} subject
    * @param {SavedView} saved
    */
-  open(subject, {camera, aspect = 1, edits = [], wireframe = false, options, measurements}) {
+  open(subject, {camera, narrowness = 1, edits = [], wireframe = false, options, measurements}) {
     const {guest, stream: url} = subject, scene = url ? undefined : patched(subject.scene, edits);
     this.close();
     byId('stage').hidden = false;
@@ -121,9 +113,9 @@ export class Stage {
     document.title = `${subject.title} · Farframe`;
     this.#view.wireframe = wireframe;
     const start = {url, options: {...guest?.options, ...options}};
-    this.#view.open(scene, camera && fitted(camera, aspect, this.#aspect), start);
+    this.#view.open(scene, camera && reframed(camera, narrowness, narrownessOf(this.#view)), start);
     // In another site's frame, that would scroll its page and take its keys.
-    if (window === top) this.#view.focus();
+    if (window === top) this.#view.focus(/** @type {FocusOptions} */ ({focusVisible: false}));
     this.#review.open(subject);
     this.#measuring.open(measurements);
     this.#editor.refresh();
@@ -143,10 +135,6 @@ export class Stage {
 
   get #subject() {
     return this.#review.subject;
-  }
-
-  get #aspect() {
-    return this.#view.clientWidth / this.#view.clientHeight;
   }
 
   /** @returns {string} */
@@ -195,8 +183,8 @@ export class Stage {
   #savedView() {
     const {scene, camera, wireframe} = this.#view, {measurements} = this.#measuring;
     const options = Object.fromEntries(Object.entries(this.#view.options).filter(([, value]) => value !== null));
-    const edits = difference(this.#subject?.scene, scene);
-    return {camera: camera ?? undefined, aspect: Math.min(this.#aspect, 1), edits, wireframe, options, measurements};
+    const edits = difference(this.#subject?.scene, scene), narrowness = narrownessOf(this.#view);
+    return {camera: camera ?? undefined, narrowness, edits, wireframe, options, measurements};
   }
 
   #link() {

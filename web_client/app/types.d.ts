@@ -27,6 +27,6 @@ type Measurement = {kind: string, spots: Spot[]};
 
 /** What a link holds beside its subject. */
 type SavedView = {
-  camera?: Camera, aspect?: number, edits?: Operation[], wireframe?: boolean,
+  camera?: Camera, narrowness?: number, edits?: Operation[], wireframe?: boolean,
   options?: StreamOptions, measurements?: Measurement[],
 };

@@ -124,6 +124,9 @@ def test_a_link_from_a_desk_fits_a_phone(owner, server):
     columns = np.nonzero(mask(start, RED))[1]
     assert 0 < columns.min() and columns.max() < 359 and np.ptp(columns) > 200
     page.click("#toggle-panel")
+    page.until(lambda: page.picture().shape[0] < 360)
+    short = page.picture()
+    assert np.ptp(np.nonzero(mask(short, RED))[1]) / short.shape[0] == pytest.approx(np.ptp(columns) / 360, rel=0.15)
     page.click("#part-4 .name")
     page.click("#isolate-part")
     for tool in ("section", "explode", "measure"):
