@@ -34,7 +34,7 @@ std::vector<CutCache::Cut> CutCache::provide(std::span<const Request> requests) 
     const glm::dvec4& plane = request.plane;
     std::vector<const Mesh*> stand_ins;
     for (const auto& [mesh, source] : request.stand_ins) stand_ins.push_back(mesh.get());
-    Entry& entry = cuts_[{solid.number, {plane.x, plane.y, plane.z, plane.w, request.tolerance}, std::move(stand_ins)}];
+    Entry& entry = cuts_[{solid.number, {plane.x, plane.y, plane.z, plane.w, request.tolerance}, stand_ins}];
     entry.last_frame = frame_;
     const Task& task = all.emplace_back(Task{&request, &solid, &entry.cut});
     if (!solid.closure && seen.insert(&solid).second) to_close.push_back(task);
