@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import numpy as np
@@ -39,7 +40,8 @@ class FirefoxPage(Page):
                                                  for name, value in PREFERENCES.items()))
         with log.open("wb") as output:
             self._process = subprocess.Popen(
-                ["firefox-esr", "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"],
+                [shutil.which("firefox-esr") or "firefox", "--headless", "--no-remote", "--profile", profile,
+                 "--remote-debugging-port", "0"],
                 env={**os.environ, "HOME": str(self.folder), "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         try:
