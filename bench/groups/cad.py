@@ -1,37 +1,45 @@
 """STEP to 512 px PNG, beside F3D, and a stored STEP file's later pictures."""
 
+import base64
 import itertools
 import json
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from bench.camera import SIZE
 from bench.case import Bench, Case
-from bench.measure import FARFRAME, Contender, Result, Sample, Stopwatch, race
+from bench.measure import FARFRAME, Contender, Failure, Result, Sample, race
 from bench.models.step import fixtures
 from bench.models.store import stored
-from bench.peers.process import PeerProcess
 
 TARGET = 2.0
+F3D_SCRIPT = Path(__file__).parents[1] / "peers" / "f3d_peer.py"
 ENDINGS = (".step", ".stp")
 SIZES = range(500_000, 3_000_001)  # Bytes, of the files that the target is for.
 
 
-def _thumbnail(peer: Any, path: Path) -> Sample:
-    peer.clear()
-    stopwatch = Stopwatch()
-    picture = peer.thumbnail(path, None, "")
-    return Sample(stopwatch.milliseconds(), picture)
+def _thumbnail(f3d: subprocess.Popen[str], path: Path) -> Sample:
+    assert f3d.stdin and f3d.stdout
+    with suppress(BrokenPipeError):
+        print(path, file=f3d.stdin, flush=True)
+    answer = f3d.stdout.readline().split()
+    if len(answer) != 2:
+        raise Failure("its process failed")
+    return Sample(float(answer[0]), base64.b64decode(answer[1]))
 
 
 def _upload(model: Callable[[], Path], bench: Bench, name: str) -> Result:
     path = model()
     contenders: dict[str, Contender] = {FARFRAME: partial(bench.server.render, path)}
-    with closing(PeerProcess("F3D", False)) as peer:
+    with ExitStack() as stack:
         if bench.peers:
-            contenders["F3D"] = partial(peer.run, _thumbnail, path)
+            f3d = subprocess.Popen([sys.executable, F3D_SCRIPT, str(SIZE)], stdin=subprocess.PIPE,
+                                   stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+            contenders["F3D"] = partial(_thumbnail, stack.enter_context(f3d), path)
         result = race(name, contenders, bench.rounds, TARGET if path.stat().st_size in SIZES else None)
     result.columns["MB"] = f"{path.stat().st_size / 1e6:.1f}"
     return result

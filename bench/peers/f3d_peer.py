@@ -1,33 +1,31 @@
-"""F3D, which reads STEP through Open CASCADE as it comes. It needs a process of its own, apart from VTK's."""
+"""F3D, which reads STEP through Open CASCADE as it comes.
 
-from pathlib import Path
+It runs as a script that imports little else, since the OpenSSL that it brings must be the first to load. For each path
+on its standard input, it prints the milliseconds to a PNG, and that as base64.
+"""
+
+import binascii
+import sys
+import time
 
 import f3d
 
-from bench.camera import SIZE, Camera
-from bench.peers.peer import Peer
+
+def main(size: int) -> None:
+    """It has its default settings but for the up axis, the angle and the background."""
+    f3d.Log.set_verbose_level(f3d.Log.QUIET)
+    f3d.Engine.autoload_plugins()
+    engine = f3d.Engine.create_egl()
+    engine.window.size = (size, size)
+    engine.options["scene.up_direction"] = "+Z"
+    for line in sys.stdin:
+        engine.scene.clear()
+        start = time.perf_counter()
+        engine.scene.add(line.rstrip("\n"))
+        engine.window.camera.azimuth(30).elevation(25).reset_to_bounds()
+        picture = engine.window.render_to_image(no_background=True).save_buffer()
+        print((time.perf_counter() - start) * 1000, binascii.b2a_base64(picture, newline=False).decode(), flush=True)
 
 
-class F3d(Peer):
-    """It fits its own camera, and has its default settings but for the up axis and the background."""
-
-    def __init__(self) -> None:
-        f3d.Log.set_verbose_level(f3d.Log.QUIET)
-        f3d.Engine.autoload_plugins()
-        self._engine = f3d.Engine.create_egl()
-        self._engine.window.size = (SIZE, SIZE)
-        self._engine.options["scene.up_direction"] = "+Z"
-
-    def variants(self, path: Path) -> list[str]:
-        return [""]
-
-    def thumbnail(self, path: Path, camera: Camera | None, variant: str) -> bytes:
-        self._engine.scene.add(str(path))
-        camera_of_window = self._engine.window.camera
-        camera_of_window.azimuth(30)
-        camera_of_window.elevation(25)
-        camera_of_window.reset_to_bounds()
-        return bytes(self._engine.window.render_to_image(no_background=True).save_buffer())
-
-    def clear(self) -> None:
-        self._engine.scene.clear()
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

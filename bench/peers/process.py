@@ -86,9 +86,6 @@ def _start(name: str, cull: bool) -> Peer:
         os.environ["VTK_DEFAULT_OPENGL_WINDOW"] = "vtkEGLRenderWindow"
         from bench.peers.vtk_peer import Vtk
         return Vtk(cull)
-    if name == "F3D":
-        from bench.peers.f3d_peer import F3d
-        return F3d()
     os.environ["PYOPENGL_PLATFORM"] = "egl"
     import OpenGL
     OpenGL.ERROR_CHECKING = False  # Else glGetError follows every call.

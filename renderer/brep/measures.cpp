@@ -1,5 +1,6 @@
 #include "renderer/brep/measures.h"
 
+#include <BRepAdaptor_Surface.hxx>
 #include <BRepGProp_Domain.hxx>
 #include <BRepGProp_Face.hxx>
 #include <BRepGProp_Sinert.hxx>
@@ -49,16 +50,24 @@ std::optional<Sums> of_surface(const TopoDS_Shape& shape, const glm::dvec3& apex
     if (!BRep_Tool::Surface(face)) return std::nullopt;
     BRepGProp_Face surface(face);
     BRepGProp_Domain outline(face);
-    sums.area += BRepGProp_Sinert(surface, outline, to_xyz(apex)).Mass();
-    outline.Init(face);
-    sums.volume += BRepGProp_Vinert(surface, outline, to_xyz(apex)).Mass();
+    // One fixed rule does for a plane or a quadric. A spline needs more points where it has more spans.
+    constexpr double relative_error = 1e-4;
+    const bool is_simple = BRepAdaptor_Surface(face, false).GetType() <= GeomAbs_Torus;
+    const auto integrate = [&](auto integral) {
+      outline.Init(face);
+      integral.SetLocation(to_xyz(apex));
+      is_simple ? integral.Perform(surface, outline) : void(integral.Perform(surface, outline, relative_error));
+      return integral.Mass();
+    };
+    sums.area += integrate(BRepGProp_Sinert());
+    sums.volume += integrate(BRepGProp_Vinert());
   }
   return sums;
 } catch (const Standard_Failure&) {
   return std::nullopt;
 }
 
-// Quadrature goes astray on a spline with many spans, and the triangles are then nearer to the truth.
+// Quadrature can go astray on a face whose outline is faulty, and the triangles are then nearer to the truth.
 Sums of_face(const FaceMesh& mesh, const glm::dvec3& apex) {
   Sums sums = of_triangles(mesh, apex);
   const std::optional<Sums> exact = of_surface(mesh.meshed, apex);

@@ -98,8 +98,8 @@ void add_normals(const TopoDS_Face& face, const Poly_Triangulation& triangles, F
 Handle(Poly_PolygonOnTriangulation)
     run_along(const TopoDS_Edge& edge, const TopoDS_Face& face, const Handle(Poly_Triangulation) & triangles,
               const TopLoc_Location& location) {
-  const auto one = BRep_Tool::PolygonOnTriangulation(edge, triangles, location);
-  const auto other = BRep_Tool::PolygonOnTriangulation(TopoDS::Edge(edge.Reversed()), triangles, location);
+  const auto& one = BRep_Tool::PolygonOnTriangulation(edge, triangles, location);
+  const auto& other = BRep_Tool::PolygonOnTriangulation(TopoDS::Edge(edge.Reversed()), triangles, location);
   if (one == other) return one;
   gp_Pnt2d start, end;
   BRep_Tool::UVPoints(edge, face, start, end);

@@ -44,6 +44,18 @@ std::string name_of(const Handle(IGESData_IGESEntity) & entity) {
   return name ? std::string(trim(name->ToCString())) : "";
 }
 
+// Open CASCADE knows a BREP's first line only if nothing follows it. It counts on the blank lines too.
+std::string with_clean_lines(std::string_view text) {
+  std::string clean;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i, 2) == "\r\n") continue;
+    const bool is_line_end = text[i] == '\r' || text[i] == '\n';
+    while (is_line_end && (clean.ends_with(' ') || clean.ends_with('\t'))) clean.pop_back();
+    clean += is_line_end ? '\n' : text[i];
+  }
+  return clean;
+}
+
 // A face, a trimmed surface or a bounded surface.
 bool is_face(const IGESData_IGESEntity& entity) {
   return entity.TypeNumber() == 510 || entity.TypeNumber() == 144 || entity.TypeNumber() == 143;
@@ -53,9 +65,8 @@ bool is_face(const IGESData_IGESEntity& entity) {
 
 TopoDS_Shape read_brep_file(std::string_view bytes) {
   const bool is_binary = trim(bytes.substr(0, 64)).starts_with("Open CASCADE");
-  std::string content(is_binary ? bytes : decode_text(Bytes(bytes, nullptr)).view());
-  if (!is_binary) std::erase(content, '\r');
-  std::istringstream stream(std::move(content) + "\n");
+  std::istringstream stream(
+      (is_binary ? std::string(bytes) : with_clean_lines(decode_text(Bytes(bytes, nullptr)).view())) + "\n");
   // Its readers would go on for ever past the end.
   stream.exceptions(std::ios::failbit | std::ios::eofbit);
   TopoDS_Shape shape;

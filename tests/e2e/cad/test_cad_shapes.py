@@ -203,7 +203,7 @@ def test_iges(server, unit, scale):
 
 def test_brep(server):
     model = brep_boxes((2, 3, 4), [(0, 0, 0), (10, 0, 0)])
-    for saved in (model, model.replace(b"\n", b"\r\n"), model.rstrip()):
+    for saved in (model, model.replace(b"\n", b" \r\n"), model.replace(b"\n", b"\r"), model.rstrip()):
         facts = parts_of(server, saved)
         assert_bounds(facts, (0, 0, 0), (12, 3, 4))
         assert [facts[key]
