@@ -42,8 +42,8 @@ T load(const void* address) {
 
 template <class T>
 struct UninitializedAllocator : std::allocator<T> {
-  // A vector of two or three floats is read as four, so the last one needs something after it.
-  static constexpr size_t spare = std::is_class_v<T> && (sizeof(T) == 8 || sizeof(T) == 12) ? 1 : 0;
+  // Small values are read 16 bytes at a time, from any one of them, so the last needs something after it.
+  static constexpr size_t spare = 15 / sizeof(T);
 
   T* allocate(size_t count) { return std::allocator<T>::allocate(count + spare); }
   void deallocate(T* values, size_t count) { std::allocator<T>::deallocate(values, count + spare); }
