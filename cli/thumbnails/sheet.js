@@ -62,6 +62,11 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+/** @type {(src: string, alt: string) => HTMLElement} */
+const picture = (src, alt) => src.endsWith(".webm")
+  ? element("video", { src, title: alt, autoplay: true, loop: true, muted: true })
+  : element("img", { src, alt, decoding: "async" });
+
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -89,7 +94,7 @@ function showDetails(row) {
   ];
   find("#details h2").textContent = row.file;
   find("#details .pictures").replaceChildren(
-    ...row.pictures.map((src) => element("a", { href: src }, element("img", { src, alt: src }))));
+    ...row.pictures.map((src) => element("a", { href: src }, picture(src, src))));
   find("#details dl").replaceChildren(...facts.flatMap(
     ([name, value]) => value ? [element("dt", {}, `${name}`), element("dd", {}, value)] : []));
   find("#details").showModal();
@@ -102,10 +107,12 @@ function makeWell(row) {
   }
   const still = row.pictures[0];
   const turning = row.pictures.find((url) => /\.turntable(\.\d+)?\.webp$/.test(url)) ?? still;
-  const image = element("img", { src: still, alt: "", decoding: "async" });
+  const image = picture(still, "");
   const well = element("span", { className: "well" }, image);
-  well.onpointerenter = () => image.setAttribute("src", turning);
-  well.onpointerleave = () => image.setAttribute("src", still);
+  if (turning !== still) {
+    well.onpointerenter = () => image.setAttribute("src", turning);
+    well.onpointerleave = () => image.setAttribute("src", still);
+  }
   if (row.warnings.length > 0) {
     well.append(element("span", { className: "badge" }, counted(row.warnings.length, "warning")));
   }
