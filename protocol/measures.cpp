@@ -6,11 +6,11 @@ namespace farframe {
 namespace {
 
 void add(const Measures& measures, Json::Object& facts) {
-  facts.emplace_back("area", measures.area);
+  facts.emplace_back("area", measures.has_toolpath ? Json() : Json(measures.area));
   facts.emplace_back("volume", measures.volume ? Json(*measures.volume) : Json());
   if (!measures.volume) facts.emplace_back("no_volume_reason", measures.no_volume_reason);
   facts.emplace_back("watertight", measures.watertight);
-  facts.emplace_back("shells", measures.shells);
+  facts.emplace_back("shells", measures.has_toolpath ? Json() : Json(measures.shells));
 }
 
 }  // namespace

@@ -292,7 +292,7 @@ std::vector<Option> make_table() {
           [](Options& o, int v) { of_one_size(o).height = v; }),
       row("format", "png", format, drawing, output, "png, jpeg, webp or npy, or webm or gif for a video",
           [](Options& o, ImageFormat v) { o.output.format = v; }),
-      row("quality", "90", whole_number(1, 100), drawing, output, "For JPEG and WebP, from 1 to 100",
+      row("quality", "90", whole_number(1, 100), drawing, output, "For JPEG, WebP and WebM, from 1 to 100",
           [](Options& o, int v) { o.output.quality = v; }),
       row("pass", "color", choice<Pass>({"color", "depth", "normal", "id"}), drawing, output,
           "color, depth, normal or id", [](Options& o, Pass v) { o.output.pass = v; }),

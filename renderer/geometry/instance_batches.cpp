@@ -93,8 +93,8 @@ struct Recipe {
       append(whole, transformed(*meshes[i], transform));
     }
     Warnings ignored;
-    const Part& first = *owners[0]->part;
-    *result = std::make_shared<Part>(Part{finish_mesh(std::move(whole), ignored), first.material, first.is_stray});
+    *result = std::make_shared<Part>(*owners[0]->part);
+    (*result)->mesh = finish_mesh(std::move(whole), ignored);
   }
 };
 

@@ -122,6 +122,7 @@ class TreeMeasurer {
     const auto& [meshes, stated] = tally.shape->first;
     const StatedMeasures& surface = tally.shape->second;
     part.measures.bounds = bounds_of(flatten({.transform = part.to_model, .parts = part.node->parts}));
+    for (const Part& own : part.node->parts) part.measures.has_toolpath |= !own.mesh->beads.empty();
     if (meshes.empty() && !stated) return;
     for (const Mesh* mesh : meshes) part.measures.triangles += mesh->primitive_count();
     const glm::dmat3 linear(part.to_model);
@@ -169,6 +170,7 @@ class TreeMeasurer {
     Measures& above = parts_[tally.parent].measures;
     above.triangles += measures.triangles;
     above.area += measures.area;
+    above.has_toolpath |= measures.has_toolpath;
     above.bounds.add(measures.bounds);
   }
 

@@ -12,6 +12,7 @@ struct Measures {
   double area = 0;
   size_t shells = 0;
   bool watertight = false;
+  bool has_toolpath = false;  // Its beads have a surface, which is not in `area` or `shells`.
   std::optional<double> volume;
   std::string no_volume_reason;
 };

@@ -164,6 +164,11 @@ def test_lines_have_no_volume_and_spoil_none(server):
     assert parts_of(server, lines)["no_volume_reason"] == "it has no surfaces"
 
 
+def test_a_toolpath_has_no_measures(server):
+    measured = parts_of(server, b"G21\nM83\nG1 Z0.2\nG1 X9 E0.3\nG1 Y9 E0.3\n")
+    assert summary(measured) == [None, None, None, False] and "toolpath" in measured["no_volume_reason"]
+
+
 def test_each_model_in_a_zip_is_a_part(server):
     measured = parts_of(server, zipped({"a.stl": binary_stl(BLOCK), "b.stl": binary_stl(box())}))
     assert {each["name"]: each["volume"] for each in measured["parts"]} == pytest.approx({"a.stl": 24, "b.stl": 1})
