@@ -1,7 +1,7 @@
 """Each group is a module with a list of CASES, and a line here. Those of `real` depend on the models named."""
 
-from bench.groups import (cached, cameras, cold, costs, extras, folder, formats, glass, parts, scaling, stl, stream,
-                          textured)
+from bench.groups import (cached, cameras, cold, costs, extras, folder, formats, glass, parts, scaling, sections, stl,
+                          stream, textured, toolpaths)
 
 GROUPS = {
     "stl": stl.CASES,
@@ -15,6 +15,8 @@ GROUPS = {
     "cold": cold.CASES,
     "costs": costs.CASES,
     "parts": parts.CASES,
+    "sections": sections.CASES,
+    "toolpaths": toolpaths.CASES,
     "cached": cached.CASES,
     "extras": extras.CASES,
 }
