@@ -7,16 +7,19 @@ import {figure, inBytes, withUnit} from './words.js';
 // Frames further apart than this are separate moves, and tell nothing of the rate.
 const PAUSE_MS = 400;
 const FRAMES_AVERAGED = 20;
+const CAD_FORMATS = ['step', 'iges', 'brep', 'fcstd'];
 
 /**
  * Rows for a model's or a part's size, area and volume.
- * @type {(measures: Measures & {bounds?: Bounds | null}, unit: string) => Record<string, unknown>}
+ * @type {(measures: Measures & {bounds?: Bounds | null}, unit: string, format?: string) => Record<string, unknown>}
  */
-export function measureRows({bounds, area, volume, no_volume_reason: reason}, unit) {
+export function measureRows({bounds, area, volume, no_volume_reason: reason}, unit, format = '') {
   const sides = bounds && subtract(bounds.max, bounds.min);
+  // The box is that of the triangles, which fall a little short of a CAD file's curved faces.
+  const [sign, coarseness] = CAD_FORMATS.includes(format) ? ['≈ ', 10] : ['', 1];
+  const size = sides?.map((side) => figure(side, coarseness * Math.max(...sides))).join(' × ');
   return {
-    // A digit fewer, since the box is that of the triangles, which fall a little short of a curved face.
-    Size: sides && withUnit(sides.map((side) => figure(side, 10 * Math.max(...sides))).join(' × '), unit),
+    Size: size && withUnit(sign + size, unit),
     Area: area && withUnit(figure(area), unit, '²'),
     Volume: typeof volume === 'number' ? withUnit(figure(volume), unit, '³') : reason && `None: ${reason}`,
   };
@@ -29,7 +32,7 @@ export function showFacts({subject, facts: model, unit, view}) {
   /** @param {number | undefined} number */
   const count = (number) => number && number.toLocaleString('en');
   fillList('facts', {
-    ...measureRows(facts ?? {bounds: view.session?.bounds}, facts === model ? unit : ''),
+    ...measureRows(facts ?? {bounds: view.session?.bounds}, facts === model ? unit : '', facts?.format),
     Format: facts ? `${facts.format.toUpperCase()}, ${inBytes(facts.size)}` : 'JSON scene',
     Nodes: !facts && count(nodesOf(view.scene).length),
     Layers: count(facts?.layers),

@@ -58,7 +58,7 @@ def test_a_guest_finds_isolates_cuts_and_measures_a_part_of_a_step_assembly(brow
         page.visit(guest_address(server, cart(), "cart.step"))
         whole = page.picture()
         assert page.text("#title") == "cart.step" and page.text("#part-count") == "5 parts"
-        assert numbers_in(page.text("#part-facts"))[:3] == [60, 38, 30]
+        assert numbers_in(page.text("#part-facts"))[:3] == pytest.approx([60, 38, 30], rel=5e-3)
 
         page.click("#part-search")
         page.press("wheel")
@@ -67,8 +67,9 @@ def test_a_guest_finds_isolates_cuts_and_measures_a_part_of_a_step_assembly(brow
         page.click("#isolate-part")
         wheel = page.picture(unlike=whole)
         assert is_mostly(whole, 0).sum() > 1000 and not is_mostly(wheel, 0).any()
-        assert page.text("#part-facts dd") == "20 × 4 × 20 mm"
-        assert numbers_in(page.text("#part-facts"))[-1] == pytest.approx(math.pi * 10 ** 2 * 4, rel=1e-4)
+        *size, surface, volume = numbers_in(page.text("#part-facts"))
+        assert size == pytest.approx([20, 4, 20], rel=5e-3) and page.text("#part-facts dd").startswith("≈")
+        assert [surface, volume] == pytest.approx([2 * math.pi * 10 * (10 + 4), math.pi * 10 ** 2 * 4], rel=1e-4)
 
         # The wheel stands in the picture's world with its centre at x = y = 10, from z = 0 to 4.
         page.click("#section-tool")

@@ -58,7 +58,9 @@ def test_the_tree_is_worked_by_keys(page, server):
     assert page.find("#tree").get_attribute("aria-activedescendant") == "part-3"
     page.press(Keys.RIGHT, Keys.RIGHT, "o")
     assert selected(page) == ["Post"] and colours(page.picture()) == [GREEN]
-    page.press("o", Keys.HOME, Keys.DOWN, "h", Keys.ESCAPE)
+    page.press("o")
+    assert colours(page.picture()) == [RED, BLUE], "all are back, and the post is tinted"
+    page.press(Keys.HOME, Keys.DOWN, "h", Keys.ESCAPE)
     assert selected(page) == [] and colours(page.picture()) == [GREEN, BLUE]
     page.press("h", holding=Keys.SHIFT)
     assert same(page.picture(), start)

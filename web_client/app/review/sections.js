@@ -117,11 +117,11 @@ class Section {
   }
 
   /**
-   * To a round number, with 200 to 2,000 of them across the model.
+   * To a round number, with 100 to 1,000 of them across the model.
    * @param {number} at
    */
   #rounded(at) {
-    const step = 10 ** Math.floor(Math.log10(this.#depth / 200));
+    const step = 10 ** Math.floor(Math.log10(this.#depth / 100));
     return Number((Math.round(at / step) * step).toPrecision(14));
   }
 

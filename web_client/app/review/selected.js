@@ -38,7 +38,7 @@ export function wireSelected(review, nodeName) {
     byId('hide-part').setAttribute('aria-pressed', `${review.isSelectionHidden}`);
     byId('isolate-part').setAttribute('aria-pressed', `${review.isIsolated}`);
     byId('measured-name').textContent = hasParts ? partName : 'Whole model';
-    fillList('part-facts', measureRows(hasParts ? measuresOf(review) : review.facts ?? {}, unit));
+    fillList('part-facts', measureRows(hasParts ? measuresOf(review) : review.facts ?? {}, unit, review.facts?.format));
   }
 
   listen(review.view, 'pick', (picked) => review.select([review.partOf(picked)].filter(Boolean)));
