@@ -19,7 +19,7 @@ from access_inputs import KEY
 from api_description import Description
 from batches import finish, results
 from harness import Server, binary_stl, box, data_uri, farframe, pixels, problem, zipped
-from library import store
+from library import store, two_plates
 from look_inputs import Gltf, hdr, lambert
 from scenes import outline
 from stream_peer import Stream
@@ -45,21 +45,8 @@ def gltf():
     return json.dumps(file.root).encode()
 
 
-def project():
-    """A slicer's project with a triangle on its first plate, and two on its second."""
-    plates = "".join("<plate>" + "".join(f"<model_instance><metadata key='object_id' value='1'/>"
-                                         f"<metadata key='instance_id' value='{item}'/></model_instance>"
-                                         for item in items) + "</plate>" for items in ([0], [1, 2]))
-    items = "".join(f"<item objectid='1' transform='1 0 0 0 1 0 0 0 1 {x} 0 0'/>" for x in (0, 300, 305))
-    mesh = ("<mesh><vertices><vertex x='0' y='0' z='0'/><vertex x='4' y='0' z='0'/><vertex x='0' y='0' z='4'/>"
-            "</vertices><triangles><triangle v1='0' v2='1' v3='2'/></triangles></mesh>")
-    return zipped({"3D/3dmodel.model": f"<model><resources><object id='1'>{mesh}</object></resources>"
-                                       f"<build>{items}</build></model>",
-                   "Metadata/model_settings.config": f"<config>{plates}</config>"})
-
-
 RED_SKY = hdr(np.broadcast_to([2.0, 0, 0], (4, 8, 3)))
-STEP, PROJECT = gltf(), project()
+STEP, PROJECT = gltf(), two_plates()
 KIT = zipped({"cube.stl": binary_stl(box()), "rod.stl": binary_stl(box((9, 1, 1))), "sky.hdr": RED_SKY})
 TOWER = "\n".join(["G21", "G90", "M83", *(f"G1 X0 Y0 Z{layer * 0.2:.1f}\nG1 X2 E0.07\nG1 Y2 E0.07\nG1 X0 E0.07"
                                           for layer in range(1, 9))]).encode()

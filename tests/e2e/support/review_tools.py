@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from browser import BLUE, GREEN, RED
-from harness import box, zipped
+from harness import box
 from look_inputs import Gltf
 
 PIN_SIDES = 24
@@ -40,19 +40,6 @@ def rig(post_name="Post"):
                                                       ("Pïn", pin(), BLUE)])
     file.node(name="Rig", children=[base, file.add("nodes", {"name": "Top", "children": [post, peg]})])
     return file.root
-
-
-def two_plates():
-    """A slicer's project with a triangle on its first plate, and two on its second."""
-    plates = "".join("<plate>" + "".join(f"<model_instance><metadata key='object_id' value='1'/>"
-                                         f"<metadata key='instance_id' value='{item}'/></model_instance>"
-                                         for item in items) + "</plate>" for items in ([0], [1, 2]))
-    items = "".join(f"<item objectid='1' transform='1 0 0 0 1 0 0 0 1 {x} 0 0'/>" for x in (0, 300, 305))
-    mesh = ("<mesh><vertices><vertex x='0' y='0' z='0'/><vertex x='4' y='0' z='0'/><vertex x='0' y='0' z='4'/>"
-            "</vertices><triangles><triangle v1='0' v2='1' v3='2'/></triangles></mesh>")
-    return zipped({"3D/3dmodel.model": f"<model><resources><object id='1'>{mesh}</object></resources>"
-                                       f"<build>{items}</build></model>",
-                   "Metadata/model_settings.config": f"<config>{plates}</config>"})
 
 
 def open_asset(page, server, content, name="rig.gltf"):

@@ -13,7 +13,8 @@ from cad_files import cart
 from firefox import FirefoxPage
 from harness import Server, farframe
 from other_site import other_site
-from review_tools import measure, numbers_in, open_asset, rig, rows, two_plates
+from library import two_plates
+from review_tools import measure, numbers_in, open_asset, rig, rows
 
 
 @pytest.fixture(scope="module")
