@@ -48,7 +48,7 @@ void walk(const Node& root) {
 
 void aim(const Scene& scene, const Warnings& warnings) {
   const Shot shot(scene);
-  Json::parse(stream::loaded_message(0, bounds_of(shot.instances), shot.camera, warnings));
+  Json::parse(stream::loaded_message(0, {bounds_of(shot.instances), shot.camera, warnings}));
 }
 
 std::optional<std::string> last_of(const std::vector<std::string>& names) {

@@ -14,7 +14,7 @@ namespace farframe::fuzz {
 namespace {
 
 Json changed(const Json& document, const stream::Command& command) {
-  if (const auto* scene = std::get_if<stream::NewScene>(&command)) return scene->scene;
+  if (const auto* scene = std::get_if<stream::NewScene>(&command)) return scene->scene.value_or(document);
   if (const auto* camera = std::get_if<stream::NewCamera>(&command)) {
     read_camera(camera->camera);
     return with_member(document, "camera", camera->camera.json());
@@ -48,7 +48,7 @@ bool run(std::string_view input) {
     });
   }
   // A worker that takes over the stream is given this.
-  const std::string snapshot = stream::scene_message(document);
+  const std::string snapshot = stream::scene_message({document});
   try {
     expect(*Json::parse(snapshot).find("scene") == document, "a snapshot holds the scene");
   } catch (const Error& error) {
