@@ -68,7 +68,8 @@ class Player {
       document_.budget().spend(layer->sources.size());
       for (const Object* node : layer->sources_of("AnimationCurveNode")) {
         document_.budget().spend(node->sources.size());
-        for (const Object* curve : node->sources_of("AnimationCurve")) {
+        for (const auto& [curve, component] : node->sources) {
+          if (curve->kind != "AnimationCurve") continue;
           const Buffer<double> times = document_.array((*curve->record)["KeyTime"]);
           if (!times.empty()) last = std::max(last, times.back() / ticks_per_second_);
         }

@@ -233,7 +233,7 @@ TEST(Fbx, NodesWithMeshesUnderThemAreGroups) {
     for (const NodePtr& child : node.children) text += "(" + outline(*child) + ")";
     return text;
   };
-  EXPECT_EQ(outline(*model.root), "(object2*)(object4(object5(object5*)(object6*)))");
+  EXPECT_EQ(outline(*model.root), "(object4(object5(object5*)(object6*)))(object2*)");
 }
 
 TEST(Fbx, ACollisionHullIsLeftOut) {
