@@ -32,6 +32,19 @@ void log_current_failure() {
     spdlog::error("batch work failed: {}", printable(failure.what()));
 }
 
+// Nothing else would offer a batch's items again, so a store that is away is asked until it answers.
+Async<Store::Ids> ask_until_answered(EventLoop& loop, std::function<Async<Store::Ids>()> ask) {
+  for (;;) {
+    try {
+      co_return co_await ask();
+    } catch (const std::exception&) {
+      if (const ErrorCode code = current_error().code(); code != ErrorCode::storage_failed && code != ErrorCode::busy)
+        throw;
+    }
+    co_await sleep_for(loop, 1s);
+  }
+}
+
 Task task_for(Store& store, const BatchItem& item, OwedItem owed) {
   Task task{{owed.options, owed.input.size, owed.input.asset.name(), item.asset}};
   task.input = std::make_shared<const Descriptor>(std::move(owed.input.content));
@@ -74,14 +87,16 @@ void BatchRunner::stop(const std::string& batch) {
 }
 
 Async<> BatchRunner::offer_all_owed() try {
-  const Store::Ids batches = co_await store_.batch_ids();
+  const std::function<Async<Store::Ids>()> ask = [this] { return store_.batch_ids(); };
+  const Store::Ids batches = co_await ask_until_answered(loop_, ask);
   for (const std::string& batch : batches) co_await offer_owed(batch);
 } catch (const std::exception&) {
   log_current_failure();
 }
 
 Async<> BatchRunner::offer_owed(std::string batch) try {
-  Store::Ids owed = co_await store_.owed_items(batch);
+  const std::function<Async<Store::Ids>()> ask = [&] { return store_.owed_items(batch); };
+  Store::Ids owed = co_await ask_until_answered(loop_, ask);
   queue_->offer(batch, std::move(owed));
 } catch (const std::exception&) {
   log_current_failure();

@@ -235,7 +235,10 @@ std::vector<std::string> BatchStore::items(std::string_view id) const {
 }
 
 std::vector<std::string> BatchStore::take_stock(std::string_view id) const {
-  if (!fs::exists(place(id) / "assets")) return {};
+  if (!fs::exists(place(id) / "assets")) {
+    folder_.check_present();
+    return {};
+  }
   std::vector<std::string> owed = fs::exists(place(id) / "cancelled") ? std::vector<std::string>() : items(id);
   const std::vector<std::string> ended = sorted_names(place(id) / "results");
   std::erase_if(owed, [&](const std::string& asset) { return std::ranges::binary_search(ended, asset); });

@@ -68,6 +68,18 @@ TEST_F(Runner, LeavesAnItemOwedWhileTheStoreFails) {
   EXPECT_EQ(finish(batch), "done 1 0");
 }
 
+TEST_F(Runner, TakesUpABatchWhoseFolderWasAwayWhenItWasToStart) {
+  const std::filesystem::path away = scratch.path.string() + "-away";
+  for (const bool is_running : {false, true}) {
+    const std::string batch = add_batch({add(triangle)}, {{"size", "16"}});
+    std::filesystem::rename(scratch.path, away);
+    is_running ? runner->start(batch) : start_runner();
+    await(sleep_for(loop, 100ms));
+    std::filesystem::rename(away, scratch.path);
+    EXPECT_EQ(finish(batch), "done 1 0") << is_running;
+  }
+}
+
 TEST_F(Runner, RefusesMoreItemsThanAQueueHolds) {
   start_runner();
   EXPECT_NO_THROW(runner->check_room(1'000'000));
