@@ -52,8 +52,10 @@ PictureSet::PictureSet(OptionValues options, const Json& document) : options_(st
   if (is_video_) {
     turntable_ = std::exchange(asked.turntable, 0);
     if (turntable_ == 0 && !asked.model.animation && !scene.find("animation")) {
-      throw Error(ErrorCode::invalid_option, "format: {} is for a video; add turntable, or animation with a name or 0",
-                  file_ending(asked.output.format));
+      const std::string fault = fmt::format("{} is for a video; add turntable, or animation with a name or 0",
+                                            file_ending(asked.output.format));
+      if (!options_.contains("format")) scene.require("output").require("format").fail("{}", fault);
+      throw Error(ErrorCode::invalid_option, "format: {}", fault);
     }
   }
   if (asks_for_a_set(asked)) {
