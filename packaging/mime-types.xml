@@ -19,6 +19,10 @@
     <sub-class-of type="application/xml"/>
     <glob pattern="*.dae"/>
   </mime-type>
+  <mime-type type="application/x-amf">
+    <comment>AMF 3D model</comment>
+    <glob pattern="*.amf"/>
+  </mime-type>
   <mime-type type="model/step">
     <comment>STEP CAD model</comment>
     <sub-class-of type="text/plain"/>
