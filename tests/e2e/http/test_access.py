@@ -52,7 +52,7 @@ def test_what_needs_the_token(guarded, method, path):
     assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, 'Bearer realm="farframe"')
 
 
-@pytest.mark.parametrize("path", ["/", "/app/app.js", "/sign-in/", "/sign-in/sign-in.js"])
+@pytest.mark.parametrize("path", ["/", "/viewer.js", "/sign-in/", "/sign-in/sign-in.js"])
 def test_the_viewers_files_need_no_token_and_have_a_strict_policy(guarded, path):
     reply = guarded.get(path)
     policy = dict(part.split(maxsplit=1) for part in reply.headers["Content-Security-Policy"].split(";"))
@@ -150,7 +150,7 @@ def test_cors_is_open_to_the_named_sites(guarded):
         for method in ("OPTIONS", "GET"):
             reply = guarded.request(method, "/v1/info", headers={"Origin": origin, **asking, **BEARER})
             assert reply.status_code == 403 and "Access-Control-Allow-Origin" not in reply.headers
-    assert guarded.get("/app/app.js").headers["Vary"] == "Accept-Encoding, Origin"
+    assert guarded.get("/viewer.js").headers["Vary"] == "Accept-Encoding, Origin"
 
 
 def sign_in(server, secret=TOKEN, **headers):

@@ -15,6 +15,7 @@ PLACES = {
     "Scene": ({"nodes": []}, lambda it: it),
     "Output": ({}, lambda it: {"nodes": [], "output": it}),
     "Environment": ({"source": "studio"}, lambda it: {"nodes": [], "environment": it}),
+    "Section": ({"point": [0, 0, 0], "normal": [0, 0, 1]}, lambda it: {"nodes": [], "sections": [it]}),
     "View": ({}, lambda it: {"nodes": [], "views": [it]}),
     "Node": ({"model": data_uri(binary_stl(box()))}, lambda it: {"nodes": [it]}),
     "Step": ({}, lambda it: {"nodes": [{"transform": [it]}]}),
@@ -68,7 +69,8 @@ def test_the_keys_are_the_readers(server, api, schema, name):
 def test_the_values_are_the_readers(server, api, schema, name):
     good, scene_with = PLACES[name]
     for key, values in api.schema(name)["properties"].items():
-        base = {} if key == "shape" else good
+        # A video's format needs something that moves.
+        base = {"shape": {}, "format": {"turntable": 2}}.get(key, good)
         inside, outside = api.edge_values(values)
         for value in inside + outside + [{"?": 0}]:
             scene, is_good = scene_with({**base, key: value}), any(value is other for other in inside)

@@ -220,7 +220,8 @@ def test_what_is_stored_is_private(tmp_path, mode, for_others):
         server.get(f"/v1/assets/{asset}/render?size=16")
         wait_until(lambda: pictures(folder))
     assert folder.stat().st_mode & 0o777 == (mode or 0o700)
-    for path in folder.rglob("*"):
+    assert (folder / "signing-key").stat().st_mode & 0o077 == 0
+    for path in set(folder.rglob("*")) - {folder / "signing-key"}:
         assert path.stat().st_mode & 0o077 == for_others & (0o077 if path.is_dir() else 0o066), path
 
 

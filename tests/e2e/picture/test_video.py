@@ -19,11 +19,15 @@ BRICK = binary_stl(box(size=(1, 2, 3)))
 PLAY = """
 const [source, times, done] = arguments, video = document.createElement('video');
 const when = event => new Promise(resolve => video.addEventListener(event, resolve, {once: true}));
-const shows = time => {
+// It draws the very frame that it has checked, since the element's may change in between.
+const draws = (time, context) => {
   try {
-    const frame = new VideoFrame(video), {timestamp} = frame;
+    const frame = new VideoFrame(video), isIt = Math.abs(frame.timestamp / 1e6 - time) < 0.002;
+    const {width, height} = context.canvas;
+    context.clearRect(0, 0, width, height);
+    context.drawImage(frame, 0, 0);
     frame.close();
-    return Math.abs(timestamp / 1e6 - time) < 0.002;
+    return isIt && context.getImageData(0, 0, width, height).data.some(Boolean);
   } catch {
     return false;
   }
@@ -37,9 +41,7 @@ when('loadeddata').then(async () => {
     video.currentTime = time + 0.005;
     await when('seeked');
     // The frame itself may come a moment later.
-    while (!shows(time)) await new Promise(resolve => setTimeout(resolve, 10));
-    canvas.getContext('2d').clearRect(0, 0, canvas.width, canvas.height);
-    canvas.getContext('2d').drawImage(video, 0, 0);
+    while (!draws(time, canvas.getContext('2d'))) await new Promise(resolve => setTimeout(resolve, 10));
     pictures.push(canvas.toDataURL().split(',')[1]);
   }
   done({duration: video.duration, pictures});
