@@ -99,7 +99,8 @@ Handle(Poly_PolygonOnTriangulation)
     run_along(const TopoDS_Edge& edge, const TopoDS_Face& face, const Handle(Poly_Triangulation) & triangles,
               const TopLoc_Location& location) {
   const auto& one = BRep_Tool::PolygonOnTriangulation(edge, triangles, location);
-  const auto& other = BRep_Tool::PolygonOnTriangulation(TopoDS::Edge(edge.Reversed()), triangles, location);
+  const TopoDS_Edge reversed = TopoDS::Edge(edge.Reversed());
+  const auto& other = BRep_Tool::PolygonOnTriangulation(reversed, triangles, location);
   if (one == other) return one;
   gp_Pnt2d start, end;
   BRep_Tool::UVPoints(edge, face, start, end);

@@ -1,5 +1,7 @@
 #include "renderer/geometry/cutting/closure.h"
 
+#include <algorithm>
+
 #include "base/parallel.h"
 #include "renderer/geometry/cutting/disjoint_sets.h"
 #include "renderer/geometry/weld.h"

@@ -105,7 +105,8 @@ class Rebuilder {
 
 ModelOptions without_pose(ModelOptions options) {
   options.time.reset();
-  options.animation = options.variant = std::nullopt;
+  options.animation.reset();
+  options.variant.reset();
   return options;
 }
 
