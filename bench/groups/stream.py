@@ -36,11 +36,12 @@ def _cad(triangles: int) -> Path:
 
 
 @contextmanager
-def _viewing(bench: Bench, path: Path, adaptive: bool = True) -> Iterator[tuple[Server, str, Client]]:
+def _viewing(bench: Bench, path: Path, adaptive: bool = True,
+             **scene: object) -> Iterator[tuple[Server, str, Client]]:
     """A new server, the file's id there, and a stream of it whose levels of detail are built."""
     with serve(bench.binary) as server:
         asset = json.loads(server.post("/v1/assets", path).picture)["id"]
-        with closing(Client(server.port, asset, adaptive)) as client:
+        with closing(Client(server.port, asset, adaptive, False, **scene)) as client:
             client.latest(final=True)
             wait_until_idle(server.pid)
             yield server, asset, client

@@ -7,7 +7,7 @@ from bench.case import Bench, Case
 from bench.groups import untextured
 from bench.groups.costs import relative
 from bench.groups.stream import SECONDS, _case, _flight_result, _viewing
-from bench.groups.stream_client import frame_time
+from bench.groups.stream_client import HEIGHT, WIDTH, frame_time
 from bench.measure import Result, verdict
 from bench.models import files, gcode
 from bench.models.shapes import organic
@@ -27,8 +27,10 @@ def _thumbnail(bench: Bench, name: str) -> Result:
 
 
 def _turning(bench: Bench, name: str) -> Result:
-    with _viewing(bench, _model(), adaptive=False) as (_, _, client):
-        frames = client.fly(lambda seconds: {"azimuth": 40 * seconds}, SECONDS)
+    """It stands upright, and the camera is pinned, as in the viewer."""
+    with _viewing(bench, _model(), adaptive=False, up="auto") as (_, _, client):
+        camera = client.fitted_camera(WIDTH, HEIGHT)
+        frames = client.fly(lambda seconds: {**camera, "azimuth": 40 * seconds}, SECONDS)
     return _flight_result(name, frames, verdict("30 a second", frame_time(frames) <= 1000 / 30))
 
 
