@@ -288,6 +288,7 @@ void Stream::on_frame(const message::StreamFrame& frame, const Descriptor& image
   net::Chunk bytes = to_chunk(map_sealed(image));
   const uint32_t number = pace_.note_sent(frame, bytes.bytes.size(), is_final, now_in_milliseconds());
   socket_->send_binary(stream::frame_head(number, changed_seq_, is_final, frame), std::move(bytes));
+  inbox_.note_frame();
   deaths_ = changes_of_worker_ = 0;
   last_active_ = Clock::now();
   owes_draft_ = false;

@@ -119,6 +119,10 @@ StreamMessage StreamInbox::pop() {
   return message;
 }
 
+void StreamInbox::note_frame() {
+  paid_until_ -= Clock::duration(2s) / service_.config.message_rate;
+}
+
 // Dropping a change would leave the client with another scene than it thinks, so one that is too fast is read slowly.
 void StreamInbox::count_against_rate() {
   constexpr auto burst = 5s;

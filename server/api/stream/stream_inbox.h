@@ -43,6 +43,9 @@ class StreamInbox {
   const StreamMessage& front() const { return messages_.front(); }
   StreamMessage pop();
 
+  // A client that waits for each frame is no flood, however fast frames come. So each pays for a change and an `ack`.
+  void note_frame();
+
  private:
   void append(std::string_view piece, bool is_text);
   bool finish();

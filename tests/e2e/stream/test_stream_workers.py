@@ -182,3 +182,12 @@ def test_a_client_that_never_reads_is_not_read_from():
             for _ in range(1_000_000):
                 stream.socket.send(json.dumps({"type": "x" * 200}))
         assert server.get("/healthz").ok
+
+
+def test_a_client_that_waits_for_each_frame_is_never_too_fast():
+    with serving("--max-message-rate", 2) as (server, workers), Stream(server, size=16) as stream:
+        stream.load({"nodes": [{"mesh": {"shape": "box"}}]})
+        for step in range(50):
+            stream.send("camera", camera={"azimuth": step})
+            while (message := stream.receive()).get("seq") != stream.seq:
+                assert message["type"] != "error", message
