@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "protocol/facts.h"
 #include "protocol/problem.h"
 
 namespace farframe::stream {
@@ -9,19 +10,15 @@ namespace {
 
 constexpr size_t longest_warnings = 16 << 10, longest_name = 4096;
 
-Json to_list(const glm::dvec3& point) {
-  return Json::Array{point.x, point.y, point.z};
-}
-
 Json::Object describe_pose(const Camera& camera, const Box<double>& bounds) {
   const glm::dmat4& pose = *camera.pose;
   const glm::dvec3 position = pose[3], forward = -normalize(glm::dvec3(pose[2])), up = pose[1];
   // A client turns about the target, so one that was not given is put as deep as the scene's middle.
   const double depth = bounds.empty() ? 0 : dot(bounds.center() - position, forward);
   const bool is_level = std::abs(pose[0].y) < 1e-12 && up.y > 1e-6;
-  return {{"position", to_list(position)},
-          {"target", to_list(camera.target.value_or(position + forward * (depth > 0 ? depth : 1)))},
-          {"up", to_list(is_level ? glm::dvec3(0, 1, 0) : up)}};
+  return {{"position", to_json(position)},
+          {"target", to_json(camera.target.value_or(position + forward * (depth > 0 ? depth : 1)))},
+          {"up", to_json(is_level ? glm::dvec3(0, 1, 0) : up)}};
 }
 
 }  // namespace
@@ -31,7 +28,7 @@ Json pinned_camera(const Camera& camera, const Box<double>& bounds) {
   Json::Object members = camera.pose ? describe_pose(camera, bounds)
                                      : Json::Object{{"azimuth", *camera.azimuth},
                                                     {"elevation", *camera.elevation},
-                                                    {"target", to_list(*camera.target)},
+                                                    {"target", to_json(*camera.target)},
                                                     {"distance", *camera.distance}};
   members.emplace(members.begin(), "projection", is_perspective ? "perspective" : "orthographic");
   if (const auto& lens = camera.intrinsics; lens && is_perspective) {
@@ -60,10 +57,9 @@ std::string loaded_message(const Json& seq, const Loaded& loaded) {
     if ((length += animation.dump().size()) > longest_animations) break;
     listed.push_back(animation);
   }
-  const Json box = bounds.empty() ? Json() : Json::Object{{"min", to_list(bounds.min)}, {"max", to_list(bounds.max)}};
   return Json(Json::Object{{"type", "loaded"},
                            {"seq", seq},
-                           {"bounds", box},
+                           {"bounds", to_json(bounds)},
                            {"camera", pinned_camera(camera, bounds)},
                            {"animations", std::move(listed)},
                            {"transparent", is_transparent},
@@ -75,11 +71,11 @@ std::string picked_message(const Json& seq, const std::optional<Hit>& hit) {
   return Json(Json::Object{{"type", "picked"},
                            {"seq", seq},
                            {"node", hit && !hit->name.empty() ? hit->name.substr(0, longest_name) : Json()},
-                           {"position", hit ? to_list(hit->position) : Json()},
+                           {"position", hit ? to_json(hit->position) : Json()},
                            {"pointer", hit ? hit->pointer : Json()},
                            {"part", hit && hit->part > 0 ? hit->part : Json()},
                            {"part_name", hit && hit->part > 0 ? hit->part_name.substr(0, longest_name) : Json()},
-                           {"normal", hit && hit->normal ? to_list(*hit->normal) : Json()},
+                           {"normal", hit && hit->normal ? to_json(*hit->normal) : Json()},
                            {"snapped", hit && !hit->snapped.empty() ? hit->snapped : Json()}})
       .dump();
 }
